@@ -1,0 +1,27 @@
+AC_INIT([maisbx], [0.1.0])
+AC_CONFIG_SRCDIR([runtime/spec/spec.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+dnl A container could reach the shared libraries of a process that enters it, and they slow every start.
+AC_ARG_ENABLE([static], [AS_HELP_STRING([--disable-static], [link dynamically, as sanitizers need])])
+AS_IF([test "$enable_static" != no], [
+	AC_SUBST([LINK_MODE], [-static-pie])
+	PKG_CONFIG="$PKG_CONFIG --static"
+])
+
+PKG_CHECK_MODULES([DEPS], [libseccomp >= 2.5 libcap >= 2.32 libcrypto >= 3 yajl >= 2.1])
+dnl yajl gives its static archive another name.
+AS_IF([test "$enable_static" != no], [DEPS_LIBS=$(echo "$DEPS_LIBS" | sed 's/-lyajl/-lyajl_s/')])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,30 @@
+#include "base/embedded.h"
+
+#include "base/text.h"
+
+/* Makefile.am lists the same files as this object's dependencies. */
+#define EMBEDDED_FILES(X) \
+	X(default_profile, "seccomp-profiles/default.json") \
+	X(strict_profile, "seccomp-profiles/strict.json") \
+	X(default_template, "bundle-templates/default.json") \
+	X(sandbox_template, "bundle-templates/sandbox.json")
+
+#define INCLUDE(symbol, path) \
+	__asm__(".pushsection .rodata\nembedded_" #symbol ": .incbin \"" SOURCE_DIR "/" path "\"\n" \
+		".byte 0\n.popsection"); \
+	extern const char embedded_##symbol[] __attribute__((visibility("hidden")));
+#define ROW(symbol, path) { path, embedded_##symbol },
+
+EMBEDDED_FILES(INCLUDE)
+
+static const struct {
+	const char *path, *text;
+} files[] = { EMBEDDED_FILES(ROW) };
+
+const char *embedded_file(const char *path)
+{
+	for_each_row(file, files)
+		if (same(file->path, path))
+			return file->text;
+	return NULL;
+}

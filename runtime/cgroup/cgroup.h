@@ -1,0 +1,63 @@
+/* A container's cgroup. One interface serves cgroup v2, v1, and hybrid hosts that have both. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "spec/spec.h"
+
+#define CGROUP_ROOT "/sys/fs/cgroup"
+
+struct cgroup_dir {
+	const char *controllers; /* as in /proc/self/cgroup: "cpu,cpuacct", "name=systemd", or "" for v2 */
+	const char *path;	 /* relative to CGROUP_ROOT */
+};
+
+/* Only names, so that the container's state can hold it. With no directories there is no cgroup. */
+struct cgroup {
+	uint32_t version; /* 1 for hybrid too */
+	struct LIST(struct cgroup_dir) dirs;
+};
+
+extern const struct schema cgroup_schema;
+
+/* -1 where the kernel does not count it. */
+struct cgroup_usage {
+	int64_t cpu_us, memory_peak, pids_peak, oom_kills, refused_forks;
+};
+
+struct pids LIST(pid_t);
+
+/* Works out where `path` is, and makes nothing. A relative path is taken from our own cgroup, as runc does. */
+int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, struct error *err);
+/* The same, for a given text of /proc/self/cgroup, whether or not each hierarchy is mounted. */
+struct cgroup cgroup_plan(struct arena *arena, uint32_t version, const char *own_cgroups, const char *path);
+/* Fails for a cgroup that has processes or is frozen. */
+int cgroup_check_unused(const struct cgroup *cgroup, struct error *err);
+int cgroup_create(const struct cgroup *cgroup, struct error *err);
+/* Removes sub-groups too. Waits until the deadline for dying processes to leave. */
+int cgroup_remove(const struct cgroup *cgroup, uint64_t deadline, struct error *err);
+
+/* `path` below each directory, or only below the one with `controller`. */
+struct cgroup cgroup_below(struct arena *arena, const struct cgroup *cgroup, const char *controller, const char *path);
+/* Only the directory that tracks and kills processes. */
+struct cgroup cgroup_tracking_part(struct arena *arena, const struct cgroup *cgroup);
+
+/* What to bind at the container's /sys/fs/cgroup: for each directory, its name there and its host path. */
+struct pairs cgroup_views(struct arena *arena, const struct cgroup *cgroup, bool in_cgroup_namespace);
+
+/* A new process enters in two steps: born in the v2 directory, if any, it then joins the others itself. */
+int cgroup_open_birthplace(const struct cgroup *cgroup, int *fd, struct error *err);
+int cgroup_join(const struct cgroup *cgroup, struct error *err);
+
+/* Sets what `resources` sets, devices aside. With `undo`, a failure restores the old values. */
+int cgroup_set_resources(const struct cgroup *cgroup, const struct resources *resources, bool undo,
+			 struct error *err);
+/* Denies every device, then applies the spec's rules and the ones that every container needs. */
+int cgroup_set_devices(const struct cgroup *cgroup, const struct spec *spec, struct error *err);
+struct cgroup_usage cgroup_usage(const struct cgroup *cgroup);
+
+int cgroup_freeze(const struct cgroup *cgroup, bool frozen, struct error *err);
+bool cgroup_is_frozen(const struct cgroup *cgroup);
+/* These cover sub-groups, and take a cgroup that is gone as empty. */
+int cgroup_list(struct arena *arena, const struct cgroup *cgroup, struct pids *pids, struct error *err);
+int cgroup_signal(const struct cgroup *cgroup, int signal, struct error *err);

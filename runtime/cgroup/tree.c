@@ -1,0 +1,229 @@
+/* Where a container's cgroup is, and making, entering and removing it. */
+#include <linux/magic.h>
+
+#include "base/clock.h"
+#include "cgroup/driver.h"
+
+static const struct field dir_fields[] = {
+	REQUIRED(cgroup_dir, "controllers", controllers, AS_STRING),
+	REQUIRED(cgroup_dir, "path", path, AS_STRING),
+	{ 0 },
+};
+
+static const struct field cgroup_fields[] = {
+	FIELD(cgroup, "version", version, AS_RANGE(uint32_t, 0, 2)),
+	FIELD(cgroup, "dirs", dirs, AS_LIST(AS_OBJECT(struct cgroup_dir, dir_fields, NULL))),
+	{ 0 },
+};
+
+const struct schema cgroup_schema = OBJECT_SCHEMA(struct cgroup, cgroup_fields, NULL);
+
+/* Where a hierarchy is mounted under CGROUP_ROOT. Joined controllers each have a link by their own name. */
+static const char *hierarchy_name(struct arena *arena, uint32_t version, const char *controllers)
+{
+	const char *named = after_prefix(controllers, "name=");
+
+	if (is_empty(controllers))
+		return version == 2 ? "." : "unified";
+	return named ? named : arena_copy(arena, controllers, strcspn(controllers, ","));
+}
+
+struct cgroup cgroup_plan(struct arena *arena, uint32_t version, const char *own_cgroups, const char *path)
+{
+	struct cgroup cgroup = { .version = version };
+	struct strings lines = split(arena, own_cgroups, "\n");
+
+	for_each(line, lines) {
+		char *own = arena_format(arena, "%s", *line);
+
+		strsep(&own, ":");
+		const char *controllers = strsep(&own, ":");
+
+		if (!own || (version == 2 && !is_empty(controllers)))
+			continue;
+		/* On v2 our own cgroup has processes, so it cannot give controllers to a child. */
+		if (version == 2 && strrchr(own, '/'))
+			*strrchr(own, '/') = '\0';
+		*list_add(arena, &cgroup.dirs) = (struct cgroup_dir){
+			.controllers = controllers,
+			.path = arena_format(arena, "%s%s", hierarchy_name(arena, version, controllers),
+					     path_join(arena, own, path)),
+		};
+	}
+	return cgroup;
+}
+
+int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, struct error *err)
+{
+	scoped_fd int root_fd = open_directory(AT_FDCWD, CGROUP_ROOT);
+	scoped_buffer struct buffer own = { 0 };
+
+	if (root_fd < 0)
+		return fail_errno(err, "open " CGROUP_ROOT);
+	if (read_file(AT_FDCWD, "/proc/self/cgroup", MIB, &own) < 0)
+		return fail_errno(err, "read /proc/self/cgroup");
+	if (same(path_join(arena, "/", path), "/"))
+		return fail(err, "linux.cgroupsPath: \"%s\" names no cgroup of the container's own", path);
+
+	uint32_t version = is_on_filesystem(root_fd, CGROUP2_SUPER_MAGIC) ? 2 : 1;
+	struct cgroup plan = cgroup_plan(arena, version, own.data, path);
+
+	*cgroup = (struct cgroup){ .version = version };
+	for_each(dir, plan.dirs) {
+		scoped_fd int fd = open_directory(root_fd, hierarchy_name(arena, version, dir->controllers));
+
+		if (!is_on_filesystem(fd, is_empty(dir->controllers) ? CGROUP2_SUPER_MAGIC : CGROUP_SUPER_MAGIC))
+			continue;
+		if (path_climbs(dir->path))
+			return fail(err, "our own cgroup is outside our cgroup namespace: give an absolute linux.cgroupsPath");
+		*list_add(arena, &cgroup->dirs) = *dir;
+	}
+	return 0;
+}
+
+struct cgroup cgroup_below(struct arena *arena, const struct cgroup *cgroup, const char *controller, const char *path)
+{
+	const struct cgroup_dir *chosen = controller ? cgroup_dir_for(cgroup, controller) : NULL;
+	struct cgroup below = { .version = cgroup->version };
+
+	for_each(dir, cgroup->dirs) {
+		struct cgroup_dir *copy = list_add(arena, &below.dirs);
+
+		*copy = *dir;
+		if (!controller || dir == chosen)
+			copy->path = arena_format(arena, "%s/%s", dir->path, path);
+	}
+	return below;
+}
+
+struct cgroup cgroup_tracking_part(struct arena *arena, const struct cgroup *cgroup)
+{
+	const struct cgroup_dir *dir = cgroup_dir_for(cgroup, driver_of(cgroup)->tracking_controller);
+	struct cgroup part = { .version = cgroup->version };
+
+	if (dir)
+		*list_add(arena, &part.dirs) = *dir;
+	return part;
+}
+
+struct pairs cgroup_views(struct arena *arena, const struct cgroup *cgroup, bool in_cgroup_namespace)
+{
+	struct pairs views = { 0 };
+
+	/* Outside a cgroup namespace, programs look up /proc/self/cgroup's path in the whole v2 tree. */
+	if (cgroup->version == 2 && (!in_cgroup_namespace || cgroup->dirs.count == 0)) {
+		*list_add(arena, &views) = (struct pair){ "", CGROUP_ROOT };
+		return views;
+	}
+	for_each(dir, cgroup->dirs) {
+		const char *named = after_prefix(dir->controllers, "name=");
+
+		if (cgroup->version == 2 || !is_empty(dir->controllers))
+			*list_add(arena, &views) = (struct pair){ named ? named : dir->controllers,
+								  arena_format(arena, CGROUP_ROOT "/%s", dir->path) };
+	}
+	return views;
+}
+
+int cgroup_check_unused(const struct cgroup *cgroup, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct pids pids = { 0 };
+
+	if (cgroup_list(&arena, cgroup, &pids, err) < 0)
+		return -1;
+	if (pids.count > 0)
+		return fail(err, "container's cgroup is not empty: %zu process(es) found", pids.count);
+	return cgroup_is_frozen(cgroup) ? fail(err, "container's cgroup unexpectedly frozen") : 0;
+}
+
+static int create_dir(const struct cgroup_driver *driver, const struct cgroup_dir *dir)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct strings names = split(&arena, dir->path, "/");
+	scoped_fd int parent_fd = cgroup_open_dir(&(struct cgroup_dir){ .path = names.items[0] });
+
+	for (size_t i = 1; i < names.count && parent_fd >= 0; i++) {
+		if (driver->prepare_parent)
+			driver->prepare_parent(parent_fd);
+		if (mkdirat(parent_fd, names.items[i], 0755) < 0 && errno != EEXIST)
+			return -1;
+
+		scoped_fd int fd = open_directory(parent_fd, names.items[i]);
+
+		if (fd >= 0 && driver->prepare_child && driver->prepare_child(dir, parent_fd, fd) < 0)
+			return -1;
+		release_fd(&parent_fd);
+		parent_fd = take_fd(&fd);
+	}
+	return parent_fd < 0 ? -1 : 0;
+}
+
+int cgroup_create(const struct cgroup *cgroup, struct error *err)
+{
+	for_each(dir, cgroup->dirs)
+		if (create_dir(driver_of(cgroup), dir) < 0)
+			return fail_errno(err, "create the cgroup " CGROUP_ROOT "/%s", dir->path);
+	return 0;
+}
+
+static int remove_dir(int parent_fd, const char *name)
+{
+	if (unlinkat(parent_fd, name, AT_REMOVEDIR) == 0)
+		return 0;
+	if (errno != EBUSY) {
+		int cause = errno;
+		/* Without permission to remove it, the kernel does not say that it is not there. */
+		bool gone = !file_exists(parent_fd, name);
+
+		errno = cause;
+		return gone ? 0 : -1;
+	}
+
+	scoped_arena struct arena arena = { 0 };
+	scoped_fd int fd = open_directory(parent_fd, name);
+	struct strings children = { 0 };
+
+	list_directory(&arena, fd, DT_DIR, &children);
+	for_each(child, children)
+		remove_dir(fd, *child);
+	return unlinkat(parent_fd, name, AT_REMOVEDIR) < 0 && errno != ENOENT ? -1 : 0;
+}
+
+int cgroup_remove(const struct cgroup *cgroup, uint64_t deadline, struct error *err)
+{
+	scoped_fd int root_fd = open_directory(AT_FDCWD, CGROUP_ROOT);
+	int result = 0;
+
+	for_each(dir, cgroup->dirs) {
+		while (remove_dir(root_fd, dir->path) < 0) {
+			if (errno != EBUSY || !pause_before_retry(deadline)) {
+				result = fail_errno(err, "remove the cgroup " CGROUP_ROOT "/%s", dir->path);
+				break;
+			}
+		}
+	}
+	return result;
+}
+
+int cgroup_open_birthplace(const struct cgroup *cgroup, int *fd, struct error *err)
+{
+	for_each(dir, cgroup->dirs)
+		if (is_empty(dir->controllers) && (*fd = cgroup_open_dir(dir)) < 0)
+			return fail_errno(err, "open the cgroup " CGROUP_ROOT "/%s", dir->path);
+	return 0;
+}
+
+int cgroup_join(const struct cgroup *cgroup, struct error *err)
+{
+	for_each(dir, cgroup->dirs) {
+		if (is_empty(dir->controllers))
+			continue;
+		scoped_fd int dir_fd = cgroup_open_dir(dir);
+
+		/* A thread that moves itself skips a machine-wide lock, which cgroup.procs waits milliseconds for. */
+		if (dir_fd < 0 || write_control(dir_fd, "tasks", "0") < 0)
+			return fail_errno(err, "join the cgroup " CGROUP_ROOT "/%s", dir->path);
+	}
+	return 0;
+}

@@ -1,0 +1,50 @@
+#include "linux/executable.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int check_executable(const char *path)
+{
+	struct stat info;
+
+	if (stat(path, &info) < 0)
+		return -1;
+	if (S_ISREG(info.st_mode))
+		return access(path, X_OK);
+	errno = S_ISDIR(info.st_mode) ? EISDIR : EACCES;
+	return -1;
+}
+
+static int search_path(struct arena *arena, const struct process *process, const char **path, struct error *err)
+{
+	const char *name = process->args.items[0], *search = env_find(process->env, "PATH");
+	struct strings directories = split(arena, search ? search : "", ":");
+
+	for_each(directory, directories) {
+		*path = arena_format(arena, "%s/%s", *directory, name);
+		if (check_executable(*path) == 0)
+			return 0;
+	}
+	return fail_as(err, ERROR_NOT_FOUND, "exec: \"%s\": executable file not found in $PATH", name);
+}
+
+int executable_find(struct arena *arena, const struct process *process, const char **path, struct error *err)
+{
+	const char *name = process->args.items[0];
+
+	if (!strchr(name, '/'))
+		return search_path(arena, process, path, err);
+	*path = name;
+	if (check_executable(name) == 0)
+		return 0;
+	if (errno == EISDIR)
+		return fail_as(err, ERROR_NOT_EXECUTABLE, "exec: \"%s\": is a directory: permission denied", name);
+	return executable_blame(name, err);
+}
+
+int executable_blame(const char *path, struct error *err)
+{
+	enum error_kind kind = errno == ENOENT || errno == ENOTDIR ? ERROR_NOT_FOUND : ERROR_NOT_EXECUTABLE;
+
+	return failed(error_set(err, kind, errno, "exec: \"%s\"", path));
+}

@@ -1,0 +1,15 @@
+/* Mounts by fd: each is built detached, given its flags, and only then attached. No path is handed to the kernel. */
+#pragma once
+
+#include "spec/mount.h"
+
+/* These two return the fd of a detached mount. */
+int mount_new(const char *type, const char *source, struct strings data, struct error *err);
+int mount_clone(int source_fd, bool recursive, struct error *err);
+
+int mount_change(int mount_fd, struct mount_changes changes, bool recursive, struct error *err);
+int mount_make_read_only(int mount_fd, struct error *err);
+int mount_set_option(int mount_fd, const char *option, struct error *err);
+int mount_attach(int mount_fd, int target_fd, struct error *err);
+/* Clones `source_fd` and attaches the clone. */
+int mount_bind(int source_fd, int target_fd, struct error *err);

@@ -1,0 +1,56 @@
+#include "linux/network.h"
+
+#include <net/if.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include "base/fd.h"
+#include "base/text.h"
+
+static int set_link(const char *name, bool up, struct error *err)
+{
+	scoped_fd int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct ifreq request = { 0 };
+
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", name);
+	if (fd >= 0 && ioctl(fd, SIOCGIFFLAGS, &request) == 0) {
+		request.ifr_flags = (short)(up ? request.ifr_flags | IFF_UP : request.ifr_flags & ~IFF_UP);
+		if (ioctl(fd, SIOCSIFFLAGS, &request) == 0)
+			return 0;
+	}
+	return fail_errno(err, "set the interface %s %s", name, up ? "up" : "down");
+}
+
+int network_raise_loopback(struct error *err)
+{
+	return set_link("lo", true, err);
+}
+
+static int lower_links(struct error *err)
+{
+	struct if_nameindex *links = if_nameindex();
+	int result = 0;
+
+	if (!links)
+		return fail_errno(err, "list the container's interfaces");
+	for (const struct if_nameindex *link = links; link->if_name && result == 0; link++)
+		if (!same(link->if_name, "lo"))
+			result = set_link(link->if_name, false, err);
+	if_freenameindex(links);
+	return result;
+}
+
+int network_disconnect(int pidfd, struct error *err)
+{
+	scoped_fd int own_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+
+	if (own_fd < 0 || setns(pidfd, CLONE_NEWNET) < 0)
+		return fail_errno(err, "enter the container's network namespace");
+	int result = lower_links(err);
+
+	if (setns(own_fd, CLONE_NEWNET) < 0)
+		return fail_errno(err, "return to our own network namespace");
+	return result;
+}

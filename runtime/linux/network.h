@@ -1,0 +1,8 @@
+/* The little that a runtime does to a network namespace. */
+#pragma once
+
+#include "base/error.h"
+
+int network_raise_loopback(struct error *err);
+/* Takes down every interface but loopback in the namespace of the process `pidfd`. */
+int network_disconnect(int pidfd, struct error *err);

@@ -1,0 +1,9 @@
+/* A container can reach our executable through /proc/PID/exe, and must not be able to write it (CVE-2019-5736). */
+#pragma once
+
+#include "base/memory.h"
+
+/* Runs the program again from an image that cannot be written. Returns 0 if this is already one. */
+int seal_program(char **argv, struct error *err);
+/* Where the program's file is on the host, sealed or not. Call it before running any other program. */
+const char *program_path(struct arena *arena);

@@ -1,0 +1,69 @@
+#include "policy/verdict.h"
+
+const struct word verdict_words[] = {
+	{ "none", VERDICT_NONE },	    { "low", VERDICT_LOW },	    { "high", VERDICT_HIGH },
+	{ "unscanned", VERDICT_UNSCANNED }, { "blocked", VERDICT_BLOCKED }, { 0 },
+};
+
+const struct word severity_words[] = {
+	{ "low", SEVERITY_LOW }, { "medium", SEVERITY_MEDIUM }, { "high", SEVERITY_HIGH }, { 0 },
+};
+
+static const enum verdict verdict_for_severity[] = {
+	[SEVERITY_LOW] = VERDICT_LOW,
+	[SEVERITY_MEDIUM] = VERDICT_HIGH,
+	[SEVERITY_HIGH] = VERDICT_BLOCKED,
+};
+
+static const struct field finding_fields[] = {
+	REQUIRED(finding, "scanner", scanner, AS_STRING),
+	REQUIRED(finding, "rule", rule, AS_STRING),
+	REQUIRED(finding, "severity", severity, AS_WORD(uint32_t, severity_words)),
+	REQUIRED(finding, "file", file, AS_STRING),
+	REQUIRED(finding, "line", line, AS_U32),
+	REQUIRED(finding, "message", message, AS_STRING),
+	{ 0 },
+};
+
+static const struct field file_fields[] = {
+	REQUIRED(scanned_file, "file", file, AS_STRING),
+	REQUIRED(scanned_file, "sha256", sha256, AS_STRING),
+	{ 0 },
+};
+
+static const struct field report_fields[] = {
+	REQUIRED(scan_report, "verdict", verdict, AS_WORD(uint32_t, verdict_words)),
+	FIELD(scan_report, "cached", cached, AS_BOOL),
+	FIELD(scan_report, "findings", findings, AS_LIST(AS_OBJECT(struct finding, finding_fields, NULL))),
+	FIELD(scan_report, "files", files, AS_LIST(AS_OBJECT(struct scanned_file, file_fields, NULL))),
+	FIELD(scan_report, "skipped", skipped, AS_STRINGS),
+	{ 0 },
+};
+
+const struct schema scan_report_schema = OBJECT_SCHEMA(struct scan_report, report_fields, NULL);
+
+enum verdict verdict_of(const struct scan_report *report)
+{
+	enum verdict verdict = report->skipped.count > 0 ? VERDICT_UNSCANNED
+			       : report->files.count > 0 ? VERDICT_LOW
+							 : VERDICT_NONE;
+
+	for_each(finding, report->findings)
+		if (verdict_for_severity[finding->severity] > verdict)
+			verdict = verdict_for_severity[finding->severity];
+	return verdict;
+}
+
+const char *finding_text(struct arena *arena, const struct finding *finding)
+{
+	return arena_format(arena, "%s:%u: %s (%s, %s): %s", finding->file, finding->line, finding->rule,
+			    finding->scanner, word_name(severity_words, finding->severity), finding->message);
+}
+
+const char *verdict_reason(struct arena *arena, const struct scan_report *report)
+{
+	for_each(finding, report->findings)
+		if (verdict_for_severity[finding->severity] == report->verdict)
+			return finding_text(arena, finding);
+	return report->skipped.count > 0 ? report->skipped.items[0] : "no findings";
+}

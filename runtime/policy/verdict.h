@@ -1,0 +1,36 @@
+/* What a scan found, as the scan hook reports it to the runtime. */
+#pragma once
+
+#include "base/schema.h"
+
+/* From best to worst. Code that was not scanned could hold anything short of a proven block. */
+enum verdict { VERDICT_NONE, VERDICT_LOW, VERDICT_HIGH, VERDICT_UNSCANNED, VERDICT_BLOCKED, VERDICTS };
+enum severity { SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH };
+
+#define EXIT_REFUSED 123
+
+struct finding {
+	const char *scanner, *rule, *file, *message;
+	uint32_t severity, line;
+};
+
+struct scanned_file {
+	const char *file, *sha256;
+};
+
+struct scan_report {
+	uint32_t verdict;
+	bool cached;
+	struct LIST(struct finding) findings;
+	struct LIST(struct scanned_file) files;
+	struct strings skipped; /* one sentence for each piece of code that was not scanned */
+};
+
+extern const struct word verdict_words[], severity_words[];
+extern const struct schema scan_report_schema;
+
+enum verdict verdict_of(const struct scan_report *report);
+/* "job.py:3: B602 (bandit, high): subprocess call with shell=True" */
+const char *finding_text(struct arena *arena, const struct finding *finding);
+/* The finding or the gap that decided the verdict. */
+const char *verdict_reason(struct arena *arena, const struct scan_report *report);

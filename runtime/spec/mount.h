@@ -1,0 +1,45 @@
+/* One entry of `mounts`, with its option words turned into values for the mount API. */
+#pragma once
+
+#include "base/schema.h"
+
+struct id_mapping {
+	uint32_t container_id, host_id, size;
+};
+struct id_mappings LIST(struct id_mapping);
+
+extern const struct schema id_mappings_schema;
+
+/* MOUNT_ATTR_* bits to set and to clear, and an MS_* propagation type or 0. */
+struct mount_changes {
+	uint64_t set, clear, propagation;
+};
+
+enum mount_kind {
+	MOUNT_BIND = 1,
+	MOUNT_RECURSIVE = 2, /* the bind takes the mounts below its source too */
+	MOUNT_REMOUNT = 4,
+	MOUNT_IDMAP = 8,
+	MOUNT_IDMAP_RECURSIVE = 16,
+};
+
+struct mount {
+	const char *destination, *type, *source;
+	struct strings options;
+	struct id_mappings uid_mappings, gid_mappings;
+
+	unsigned kind;
+	struct mount_changes top, tree;
+	struct strings data; /* for the filesystem: "name" or "name=value" */
+	uint64_t size;	     /* of a tmpfs, in bytes; 0 when not set */
+};
+
+extern const struct schema mount_schema;
+
+/* Whether this entry makes a new filesystem of the given type. */
+bool mount_makes(const struct mount *mount, const char *type);
+const char *mount_data(const struct mount *mount, const char *name);
+/* The files under /proc that may be mounted over, as LXCFS does. */
+extern const char *const replaceable_proc_files[];
+/* Every option word that maisbx acts on itself. */
+struct strings mount_option_names(struct arena *arena);
