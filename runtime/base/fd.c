@@ -1,6 +1,7 @@
 #include "base/fd.h"
 
 #include <limits.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -22,6 +23,9 @@ int write_all(int fd, const void *data, size_t length)
 	for (const char *rest = data; length > 0;) {
 		ssize_t written = TEMP_FAILURE_RETRY(write(fd, rest, length));
 
+		/* A standard stream is shared with other programs, which may have made it non-blocking. */
+		if (written < 0 && errno == EAGAIN && poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1) >= 0)
+			continue;
 		if (written < 0)
 			return -1;
 		rest += written;
@@ -45,6 +49,17 @@ int read_all(int fd, size_t limit, struct buffer *out)
 			return -1;
 		}
 	} while (count > 0);
+	return 0;
+}
+
+int make_pipe(int *read_end, int *write_end)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return -1;
+	*read_end = ends[0];
+	*write_end = ends[1];
 	return 0;
 }
 

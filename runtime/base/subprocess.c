@@ -1,6 +1,7 @@
 #include "base/subprocess.h"
 
 #include <ctype.h>
+#include <linux/close_range.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +34,8 @@ static int become_program(const struct subprocess *run, const int stdio[3], pid_
 	for (int fd = 0; fd < 3; fd++)
 		if (dup2(stdio[fd], fd) < 0)
 			return fail_errno(err, "redirect fd %d", fd);
+	/* What our own caller left open is not for this program. */
+	sys_close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
 	if (run->directory && chdir(run->directory) < 0)
 		return fail_errno(err, "chdir to %s", run->directory);
 	if (run->prepare && run->prepare(run->context, err) < 0)
@@ -71,13 +74,12 @@ int subprocess_run(struct subprocess *run, struct error *err)
 	scoped_fd int input = memory_file("stdin", run->input.data, run->input.length);
 	scoped_fd int output = memory_file("stdout", "", 0);
 	scoped_fd int errors = memory_file("stderr", "", 0);
-	int report[2];
+	scoped_fd int report_in = -1;
+	scoped_fd int report_out = -1;
 
-	if (input < 0 || output < 0 || errors < 0 || pipe2(report, O_CLOEXEC) < 0)
+	if (input < 0 || output < 0 || errors < 0 || make_pipe(&report_in, &report_out) < 0)
 		return fail_errno(err, "prepare to run %s", run->path);
 
-	scoped_fd int report_in = report[0];
-	scoped_fd int report_out = report[1];
 	pid_t parent = getpid(), pid = fork();
 	struct error child_error = { 0 };
 

@@ -50,6 +50,13 @@ struct strings strings_from(struct arena *arena, const char *const *array)
 	return list;
 }
 
+const char *const *strings_or_none(struct strings list)
+{
+	static const char *const none[] = { NULL };
+
+	return list.items ? list.items : none;
+}
+
 bool strings_contain(const char *const *array, const char *text)
 {
 	for (; array && *array; array++)

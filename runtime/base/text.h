@@ -29,6 +29,8 @@ const char *base_name(const char *path);
 struct strings split(struct arena *arena, const char *text, const char *separators);
 /* The NULL-terminated `array` as a list. */
 struct strings strings_from(struct arena *arena, const char *const *array);
+/* The reverse, which is never NULL. */
+const char *const *strings_or_none(struct strings list);
 bool strings_contain(const char *const *array, const char *text);
 /* The value of the last NAME=VALUE entry for `name`, or NULL. */
 const char *env_find(struct strings env, const char *name);

@@ -37,10 +37,12 @@ int cgroup_create(const struct cgroup *cgroup, struct error *err);
 /* Removes sub-groups too. Waits until the deadline for dying processes to leave. */
 int cgroup_remove(const struct cgroup *cgroup, uint64_t deadline, struct error *err);
 
-/* `path` below each directory, or only below the one with `controller`. */
-struct cgroup cgroup_below(struct arena *arena, const struct cgroup *cgroup, const char *controller, const char *path);
-/* Only the directory that tracks and kills processes. */
-struct cgroup cgroup_tracking_part(struct arena *arena, const struct cgroup *cgroup);
+/*
+ * Makes `part`, a sub-group that only tracks processes: they stay under the limits of `cgroup`, and can be
+ * killed apart from its others. `entry` is where such a process goes in every hierarchy.
+ */
+int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const char *name, struct cgroup *part,
+		     struct cgroup *entry, struct error *err);
 
 /* What to bind at the container's /sys/fs/cgroup: for each directory, its name there and its host path. */
 struct pairs cgroup_views(struct arena *arena, const struct cgroup *cgroup, bool in_cgroup_namespace);

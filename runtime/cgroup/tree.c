@@ -81,29 +81,24 @@ int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, 
 	return 0;
 }
 
-struct cgroup cgroup_below(struct arena *arena, const struct cgroup *cgroup, const char *controller, const char *path)
+int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const char *name, struct cgroup *part,
+		     struct cgroup *entry, struct error *err)
 {
-	const struct cgroup_dir *chosen = controller ? cgroup_dir_for(cgroup, controller) : NULL;
-	struct cgroup below = { .version = cgroup->version };
+	const struct cgroup_dir *tracking = cgroup_dir_for(cgroup, driver_of(cgroup)->tracking_controller);
+	scoped_fd int parent_fd = tracking ? cgroup_open_dir(tracking) : -1;
 
-	for_each(dir, cgroup->dirs) {
-		struct cgroup_dir *copy = list_add(arena, &below.dirs);
+	if (!tracking)
+		return fail(err, "this host has no %s cgroup to track processes in", driver_of(cgroup)->tracking_controller);
+	if (parent_fd < 0 || mkdirat(parent_fd, name, 0755) < 0)
+		return fail_errno(err, "create the cgroup " CGROUP_ROOT "/%s/%s", tracking->path, name);
 
-		*copy = *dir;
-		if (!controller || dir == chosen)
-			copy->path = arena_format(arena, "%s/%s", dir->path, path);
-	}
-	return below;
-}
+	struct cgroup_dir below = { tracking->controllers, arena_format(arena, "%s/%s", tracking->path, name) };
 
-struct cgroup cgroup_tracking_part(struct arena *arena, const struct cgroup *cgroup)
-{
-	const struct cgroup_dir *dir = cgroup_dir_for(cgroup, driver_of(cgroup)->tracking_controller);
-	struct cgroup part = { .version = cgroup->version };
-
-	if (dir)
-		*list_add(arena, &part.dirs) = *dir;
-	return part;
+	*part = *entry = (struct cgroup){ .version = cgroup->version };
+	*list_add(arena, &part->dirs) = below;
+	for_each(dir, cgroup->dirs)
+		*list_add(arena, &entry->dirs) = dir == tracking ? below : *dir;
+	return 0;
 }
 
 struct pairs cgroup_views(struct arena *arena, const struct cgroup *cgroup, bool in_cgroup_namespace)

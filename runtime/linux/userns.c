@@ -84,13 +84,12 @@ int userns_open(pid_t pid, struct error *err)
 
 int userns_make(struct id_mappings uids, struct id_mappings gids, struct error *err)
 {
-	int ends[2];
+	scoped_fd int wait_end = -1;
+	scoped_fd int release_end = -1;
 
-	if (pipe2(ends, O_CLOEXEC) < 0)
+	if (make_pipe(&wait_end, &release_end) < 0)
 		return fail_errno(err, "make a pipe");
 
-	scoped_fd int wait_end = ends[0];
-	scoped_fd int release_end = ends[1];
 	pid_t pid = process_spawn(CLONE_NEWUSER, -1, err);
 
 	if (pid < 0)
@@ -98,7 +97,7 @@ int userns_make(struct id_mappings uids, struct id_mappings gids, struct error *
 	if (pid == 0) {
 		/* A namespace is made by a process. This one ends when we close the pipe, or die. */
 		release_fd(&release_end);
-		_exit(read(wait_end, ends, 1) != 0);
+		_exit(read(wait_end, &(char){ 0 }, 1) != 0);
 	}
 	int fd = userns_write_maps(pid, uids, gids, err) < 0 ? -1 : userns_open(pid, err);
 

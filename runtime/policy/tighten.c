@@ -27,11 +27,14 @@ int level_refuses(const struct level *level, const char *what, struct error *err
 	return fail_as(err, ERROR_REFUSED, "trust level %s refuses %s", level->name, what);
 }
 
-uint32_t level_private_namespaces(const struct level *level)
+int tighten_check_namespaces(struct arena *arena, uint32_t own, const struct level *level, struct error *err)
 {
-	if (!is_sandbox(level))
-		return 0;
-	return CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | (level->no_network ? CLONE_NEWNET : 0);
+	uint32_t needed = CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | (level->no_network ? CLONE_NEWNET : 0);
+
+	for (const struct word *type = namespace_words; type->name && is_sandbox(level); type++)
+		if (type->value & needed & ~own)
+			return level_refuses(level, arena_format(arena, "the host's %s namespace", type->name), err);
+	return 0;
 }
 
 static void cap_rlimit(struct arena *arena, struct process *process, uint32_t resource, uint64_t most)
@@ -154,15 +157,6 @@ static void tighten_filesystem(struct arena *arena, struct spec *spec, const str
 	}
 }
 
-static int tighten_namespaces(struct arena *arena, struct spec *spec, const struct level *level, struct error *err)
-{
-	for (const struct word *type = namespace_words; type->name; type++)
-		if ((type->value & level_private_namespaces(level)) && !spec_namespace(spec, (uint32_t)type->value))
-			return level_refuses(level, arena_format(arena, "the host's %s namespace", type->name), err);
-	spec->isolate_network = level->no_network;
-	return 0;
-}
-
 int tighten_spec(struct arena *arena, struct spec *spec, const struct level *level, struct error *err)
 {
 	if (!is_sandbox(level))
@@ -170,8 +164,9 @@ int tighten_spec(struct arena *arena, struct spec *spec, const struct level *lev
 	if (spec->os.devices.count > 0)
 		return level_refuses(level, arena_format(arena, "the added device %s", spec->os.devices.items->path), err);
 	spec->basic_devices_only = true;
+	spec->isolate_network = level->no_network;
 	tighten_filesystem(arena, spec, level);
-	if (tighten_namespaces(arena, spec, level, err) < 0 || tighten_process(arena, spec->process, level, err) < 0 ||
+	if (tighten_process(arena, spec->process, level, err) < 0 ||
 	    tighten_resources(arena, &spec->os.resources, level, err) < 0)
 		return -1;
 	if (level->strict_seccomp && !spec->extra_seccomp)

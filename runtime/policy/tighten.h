@@ -9,7 +9,7 @@ int tighten_process(struct arena *arena, struct process *process, const struct l
 /* For `update`: holds what is set within the level, and leaves the rest unset. */
 int tighten_update(struct arena *arena, struct resources *resources, const struct level *level, struct error *err);
 
-/* The namespaces, as CLONE_NEW* flags, that the level never shares with the host. */
-uint32_t level_private_namespaces(const struct level *level);
+/* `own` holds the CLONE_NEW* flags of the namespaces that a container does not share with the host. */
+int tighten_check_namespaces(struct arena *arena, uint32_t own, const struct level *level, struct error *err);
 
 int level_refuses(const struct level *level, const char *what, struct error *err);

@@ -1,0 +1,41 @@
+/* Named messages between maisbx (the parent) and a process that it is making into a container's (the child). */
+#pragma once
+
+#include "base/memory.h"
+
+enum message_kind {
+	MSG_NEED_ID_MAPS = 1, /* child:  my user namespace exists */
+	MSG_ID_MAPS_WRITTEN,  /* parent: you may become its root */
+	MSG_BORN,	      /* child:  `value` is the pid of my sibling, who takes over from me */
+	MSG_ADOPTED,	      /* parent: to the sibling: I know you now */
+	MSG_NEED_SOURCE,      /* child:  open the source of mount number `value` for me */
+	MSG_SOURCE,	      /* parent: its fd is attached */
+	MSG_MOUNTED,	      /* child:  my root is attached: run the hooks and the scan */
+	MSG_PROCEED,	      /* parent: go on; `value` says whether the verdict demoted you */
+	MSG_TERMINAL,	      /* child:  the master side of my terminal is attached */
+	MSG_READY,	      /* child:  I am confined, and have found my program */
+	MSG_COMMITTED,	      /* parent: you are recorded, and may outlive me */
+	MSG_EXITED,	      /* reaper: `value` is the program's wait status */
+	MSG_FAILED,	      /* child, at any point: see `error` */
+	MSG_CLOSED,	      /* never sent: the other side has gone */
+};
+
+/* The `value` of MSG_NEED_SOURCE for the root filesystem. */
+#define SOURCE_OF_ROOT (-1)
+
+struct message {
+	uint32_t kind;
+	int32_t value;
+	struct error error;
+};
+
+int channel_open(int *parent_end, int *child_end, struct error *err);
+/* `fd` is attached unless it is -1. */
+int channel_send(int channel, enum message_kind kind, int32_t value, int fd, struct error *err);
+#define channel_say(channel, kind, err) channel_send(channel, kind, 0, -1, err)
+void channel_send_error(int channel, const struct error *err);
+
+/* MSG_FAILED comes back as the sender's error. With a NULL `fd` this is a plain read(), so a FIFO works too. */
+int channel_receive(int channel, struct message *message, int *fd, struct error *err);
+/* Fails for any other kind. `value` and `fd` may be NULL. */
+int channel_expect(int channel, enum message_kind kind, int32_t *value, int *fd, struct error *err);

@@ -1,0 +1,247 @@
+#include "container/container.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+/* Engines give one root to every runtime, so this name is also how we know a directory to be ours. */
+#define STATE_FILE "maisbx.json"
+#define NEW_STATE_FILE STATE_FILE ".new"
+#define LOCK_TIMEOUT_MS (30 * SECOND_MS)
+
+const struct word status_words[] = {
+	{ "creating", STATUS_CREATING }, { "created", STATUS_CREATED }, { "running", STATUS_RUNNING },
+	{ "paused", STATUS_PAUSED },	 { "stopped", STATUS_STOPPED }, { 0 },
+};
+
+static int check_version(const struct json *node, void *value, struct error *err)
+{
+	uint32_t version = *(uint32_t *)value;
+
+	if (version != STATE_FORMAT_VERSION)
+		return json_fail(node, err, "is %u, and this maisbx reads %d", version, STATE_FORMAT_VERSION);
+	return 0;
+}
+
+static const struct field state_fields[] = {
+	REQUIRED(state, "version", version, SCHEMA(integer, uint32_t, .max = UINT32_MAX, .check = check_version)),
+	REQUIRED(state, "id", id, AS_STRING),
+	REQUIRED(state, "bundle", bundle, AS_STRING),
+	REQUIRED(state, "rootfs", rootfs, AS_STRING),
+	REQUIRED(state, "created", created, AS_STRING),
+	REQUIRED(state, "boot_id", boot_id, AS_STRING),
+	FIELD(state, "audit_dir", audit_dir, AS_STRING),
+	REQUIRED(state, "trust", trust, AS_STRING),
+	FIELD(state, "demoted", demoted, AS_BOOL),
+	FIELD(state, "overrides", overrides, &limits_schema),
+	FIELD(state, "updated", updated, &limits_schema),
+	FIELD(state, "namespaces", namespaces, AS_U32),
+	FIELD(state, "owns_pid_namespace", owns_pid_namespace, AS_BOOL),
+	FIELD(state, "keeps_keyring", keeps_keyring, AS_BOOL),
+	FIELD(state, "cgroup", cgroup, &cgroup_schema),
+	FIELD(state, "init", init, &process_id_schema),
+	{ 0 },
+};
+
+const struct schema state_schema = OBJECT_SCHEMA(struct state, state_fields, NULL);
+
+struct container container_new(struct arena *arena, const struct settings *settings)
+{
+	return (struct container){
+		.arena = arena, .settings = settings, .root_fd = -1, .dir_fd = -1, .pidfd = -1, .audit.dir_fd = -1,
+	};
+}
+
+void container_close(struct container *c)
+{
+	container_unlock(c);
+	release_fd(&c->root_fd);
+	release_fd(&c->dir_fd);
+	release_fd(&c->pidfd);
+	audit_close(&c->audit);
+	buffer_free(&c->config_text);
+}
+
+int container_check_id(const char *id, struct error *err)
+{
+	if (is_empty(id) || id[0] == '.' || strlen(id) > NAME_MAX || !consists_of(id, LETTERS DIGITS "_+-."))
+		return fail(err, "invalid container ID format: use up to %d of A-Z a-z 0-9 _ + - . and no leading dot",
+			    NAME_MAX);
+	return 0;
+}
+
+static int does_not_exist(struct error *err)
+{
+	fail(err, "container does not exist");
+	err->errnum = ENOENT;
+	return -1;
+}
+
+static int load_state(struct container *c, struct error *err)
+{
+	scoped_buffer struct buffer text = { 0 };
+	struct state state = { 0 };
+	struct json *root;
+
+	if (read_file(c->dir_fd, STATE_FILE, MIB, &text) < 0)
+		return errno == ENOENT ? does_not_exist(err) : fail_errno(err, "read the container's state");
+	if (json_parse(c->arena, text.data, text.length, &root, err) < 0 ||
+	    schema_decode(&state_schema, root, &state, err) < 0)
+		return fail_while(err, "%s/%s/" STATE_FILE, c->settings->root, c->state.id);
+	/* After a reboot, the same pid or cgroup is someone else's. */
+	if (!same(state.boot_id, boot_id(c->arena))) {
+		state.init = (struct process_id){ 0 };
+		state.cgroup.dirs.count = 0;
+	}
+	state.id = c->state.id;
+	c->state = state;
+	c->audit.path = state.audit_dir;
+	return c->pidfd >= 0 ? 0 : process_open(state.init, &c->pidfd, err);
+}
+
+static int open_own_directory(const struct container *c)
+{
+	return openat(c->root_fd, c->state.id, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+int container_open(struct container *c, const char *id, struct error *err)
+{
+	c->state.id = id;
+	if (container_check_id(id, err) < 0)
+		return -1;
+	if ((c->root_fd = open_private_directory(c->settings->root, false, err)) < 0)
+		return err->errnum == ENOENT ? does_not_exist(err) : fail_while(err, "state root");
+	if ((c->dir_fd = open_own_directory(c)) < 0)
+		return errno == ENOENT || errno == ENOTDIR ? does_not_exist(err) : fail_errno(err, "open the state of %s", id);
+	return load_state(c, err);
+}
+
+static int take_lock(struct container *c, struct error *err)
+{
+	if (lock_file(c->dir_fd, LOCK_EX, now_ms() + LOCK_TIMEOUT_MS) < 0)
+		return errno == EWOULDBLOCK ? fail(err, "another command is still working on the container")
+					    : fail_errno(err, "lock the container");
+	c->locked = true;
+	return 0;
+}
+
+int container_lock(struct container *c, struct error *err)
+{
+	if (c->locked)
+		return 0;
+	return take_lock(c, err) < 0 ? -1 : load_state(c, err);
+}
+
+void container_unlock(struct container *c)
+{
+	if (c->locked)
+		flock(c->dir_fd, LOCK_UN);
+	c->locked = false;
+}
+
+int container_save(const struct container *c, struct error *err)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	json_print(schema_encode(c->arena, &state_schema, &c->state), JSON_ONE_LINE, &text);
+	if (replace_file(c->dir_fd, STATE_FILE, NEW_STATE_FILE, 0600, text.data, text.length) < 0)
+		return fail_errno(err, "save the container's state");
+	return 0;
+}
+
+int container_claim(struct container *c, struct error *err)
+{
+	if (c->root_fd < 0 && (c->root_fd = open_private_directory(c->settings->root, true, err)) < 0)
+		return fail_while(err, "state root");
+	if (mkdirat(c->root_fd, c->state.id, 0700) < 0)
+		return errno == EEXIST ? fail(err, "container with given ID already exists")
+				       : fail_errno(err, "make the container's state directory");
+	c->state.version = STATE_FORMAT_VERSION;
+	c->state.created = timestamp(c->arena);
+	c->state.boot_id = boot_id(c->arena);
+	if ((c->dir_fd = open_own_directory(c)) < 0)
+		fail_errno(err, "open the container's state directory");
+	else if (take_lock(c, err) == 0 && container_save(c, err) == 0)
+		return 0;
+	unlinkat(c->root_fd, c->state.id, AT_REMOVEDIR);
+	return -1;
+}
+
+int container_forget(struct container *c, struct error *err)
+{
+	struct strings names = { 0 };
+
+	if (c->dir_fd < 0)
+		return 0;
+	if (!c->locked && take_lock(c, err) < 0)
+		return -1;
+
+	scoped_fd int named_fd = open_own_directory(c);
+	bool is_ours = file_exists(c->dir_fd, STATE_FILE) || file_exists(c->dir_fd, NEW_STATE_FILE);
+
+	/* The id may be a new container's by now. */
+	if (!same_file(named_fd, c->dir_fd))
+		return 0;
+	if (is_ours && list_directory(c->arena, c->dir_fd, DT_UNKNOWN, &names) < 0)
+		return fail_errno(err, "list the container's state");
+	for_each(name, names)
+		if (!same(*name, STATE_FILE) && remove_tree(c->dir_fd, *name) < 0)
+			return fail_errno(err, "remove %s from the container's state", *name);
+	/* Last, so that a removal that was cut short can be finished. */
+	if (is_ours && remove_tree(c->dir_fd, STATE_FILE) < 0)
+		return fail_errno(err, "remove the container's state");
+	if (unlinkat(c->root_fd, c->state.id, AT_REMOVEDIR) < 0 && is_ours)
+		return fail_errno(err, "remove the container's state directory");
+	return 0;
+}
+
+int container_open_cache(const struct container *c)
+{
+	int fd = open_directory(c->root_fd, CACHE_DIRECTORY);
+
+	if (fd >= 0 || (mkdirat(c->root_fd, CACHE_DIRECTORY, 0700) < 0 && errno != EEXIST))
+		return fd;
+	return open_directory(c->root_fd, CACHE_DIRECTORY);
+}
+
+static bool is_locked_by_another(const struct container *c)
+{
+	scoped_fd int fd = open_directory(c->dir_fd, ".");
+
+	return !c->locked && flock(fd, LOCK_SH | LOCK_NB) < 0;
+}
+
+enum status container_status(const struct container *c)
+{
+	if (c->state.init.pid == 0 && is_locked_by_another(c))
+		return STATUS_CREATING;
+	if (!process_is_alive(c->pidfd))
+		return STATUS_STOPPED;
+	if (cgroup_is_frozen(&c->state.cgroup))
+		return STATUS_PAUSED;
+
+	/* A FIFO opens for writing only while it has a reader, so this cannot go stale as a marker could. */
+	scoped_fd int fd = openat(c->dir_fd, START_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+
+	return fd >= 0 ? STATUS_CREATED : STATUS_RUNNING;
+}
+
+struct json *container_describe(const struct container *c, enum status status, pid_t pid)
+{
+	struct json *node = json_new(c->arena, JSON_OBJECT);
+
+	json_add_string(node, "ociVersion", OCI_VERSION);
+	json_add_string(node, "id", c->state.id);
+	json_add_unsigned(node, "pid", status == STATUS_STOPPED ? 0 : (uint64_t)pid);
+	json_add_string(node, "status", word_name(status_words, status));
+	json_add_string(node, "bundle", c->state.bundle);
+	if (c->spec && c->spec->annotations.count > 0) {
+		struct json *annotations = json_add(node, "annotations", JSON_OBJECT);
+
+		for_each(annotation, c->spec->annotations)
+			json_add_string(annotations, annotation->key, annotation->value ? annotation->value : "");
+	}
+	return node;
+}

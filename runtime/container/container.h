@@ -1,0 +1,81 @@
+/* A container, and its directory under the state root. Every command works through this. */
+#pragma once
+
+#include "audit/append.h"
+#include "cgroup/cgroup.h"
+#include "linux/pid.h"
+#include "policy/level.h"
+
+#define STATE_FORMAT_VERSION 1
+
+/* The global flags, with their defaults filled in. */
+struct settings {
+	const char *root, *audit_dir, *trust;
+	const char *program; /* our own file on the host */
+	bool systemd_cgroup, rootless;
+};
+
+/* What later commands need, since they get no bundle and few flags. */
+struct state {
+	uint32_t version;
+	const char *id, *bundle, *rootfs, *created, *boot_id, *audit_dir;
+	const char *trust; /* the level before any demotion */
+	bool demoted;
+	struct limits overrides;
+	struct limits updated; /* what `update` last set, so that a demotion does not loosen it */
+	uint32_t namespaces;   /* CLONE_NEW* flags of those that are not the creator's */
+	bool owns_pid_namespace, keeps_keyring;
+	struct cgroup cgroup;
+	struct process_id init;
+};
+
+extern const struct schema state_schema;
+
+struct container {
+	struct arena *arena;
+	const struct settings *settings;
+	int root_fd, dir_fd;
+	bool locked;
+	bool is_disposable; /* made for one `sandbox` command, and gone with it */
+	struct state state;
+	int pidfd; /* of init; -1 when it is gone */
+	struct audit_log audit;
+
+	/* config.h fills these in. */
+	struct buffer config_text;
+	struct spec *spec;
+	struct level level;
+};
+
+enum status { STATUS_CREATING, STATUS_CREATED, STATUS_RUNNING, STATUS_PAUSED, STATUS_STOPPED };
+
+extern const struct word status_words[];
+
+/* Init holds both open while it waits: it reads the first, and reports a failed start on the second. */
+#define START_FIFO "start.fifo"
+#define ERROR_FIFO "error.fifo"
+
+struct container container_new(struct arena *arena, const struct settings *settings);
+void container_close(struct container *c);
+#define scoped_container __attribute__((cleanup(container_close)))
+
+int container_check_id(const char *id, struct error *err);
+/* Fails with `errnum` ENOENT when there is no such container. */
+int container_open(struct container *c, const char *id, struct error *err);
+/* Takes the id in `c->state`, and holds the lock. Of two claims on one id, exactly one succeeds. */
+int container_claim(struct container *c, struct error *err);
+int container_save(const struct container *c, struct error *err);
+/* Removes the directory, unless it is another runtime's. */
+int container_forget(struct container *c, struct error *err);
+
+/* Reads the state again, as it may have changed while we waited. */
+int container_lock(struct container *c, struct error *err);
+void container_unlock(struct container *c);
+
+/* -1 when there is none. The fd is the caller's. */
+int container_open_cache(const struct container *c);
+#define CACHE_DIRECTORY ".cache"
+
+enum status container_status(const struct container *c);
+/* The state object of the runtime specification, which hooks get too. */
+struct json *container_describe(const struct container *c, enum status status, pid_t pid);

@@ -1,0 +1,102 @@
+#include "container/control.h"
+
+#include <signal.h>
+
+#include "base/syscalls.h"
+#include "container/config.h"
+#include "policy/tighten.h"
+
+#define NOT_RUNNING "container not running"
+
+static int require_cgroup(const struct container *c, struct error *err)
+{
+	return c->state.cgroup.dirs.count > 0 ? 0 : fail(err, "the container has no cgroup of its own");
+}
+
+int container_signal(const struct container *c, int signal, bool all, struct error *err)
+{
+	const struct state *state = &c->state;
+	bool is_alive = process_is_alive(c->pidfd);
+
+	/* A pid namespace ends with its init, and the empty cgroup may be another container's by now. */
+	if (state->owns_pid_namespace && state->init.pid != 0 && !is_alive)
+		return all ? 0 : fail(err, NOT_RUNNING);
+	if (signal == SIGKILL && (!state->owns_pid_namespace || cgroup_is_frozen(&state->cgroup)))
+		all = all || is_alive;
+	if (all && state->cgroup.dirs.count > 0)
+		return cgroup_signal(&state->cgroup, signal, err);
+	if (!is_alive)
+		return all ? 0 : fail(err, NOT_RUNNING);
+	if (sys_pidfd_send_signal(c->pidfd, signal) < 0)
+		return errno == ESRCH ? fail(err, NOT_RUNNING) : fail_errno(err, "signal the container");
+	return 0;
+}
+
+int container_pause(struct container *c, struct error *err)
+{
+	if (container_lock(c, err) < 0)
+		return -1;
+	enum status status = container_status(c);
+
+	if (status != STATUS_RUNNING && status != STATUS_CREATED)
+		return fail(err, NOT_RUNNING ": it is %s", word_name(status_words, status));
+	return require_cgroup(c, err) < 0 ? -1 : cgroup_freeze(&c->state.cgroup, true, err);
+}
+
+int container_resume(struct container *c, struct error *err)
+{
+	if (container_lock(c, err) < 0)
+		return -1;
+	/* Engines also resume a container that died while it was paused. */
+	if (!cgroup_is_frozen(&c->state.cgroup))
+		return fail(err, "container not paused");
+	return cgroup_freeze(&c->state.cgroup, false, err);
+}
+
+static void note_update(struct limits *updated, const struct resources *resources)
+{
+	const struct cpu_limits *cpu = &resources->cpu;
+
+	if (resources->memory.limit)
+		updated->memory = (uint64_t)resources->memory.limit;
+	if (resources->pids.limit)
+		updated->pids = *resources->pids.limit == 0 ? 1 : (uint64_t)*resources->pids.limit;
+	if (cpu->quota > 0 && cpu->period)
+		updated->millicpus = (uint64_t)cpu->quota * 1000 / cpu->period;
+}
+
+int container_update(struct container *c, struct resources *resources, struct error *err)
+{
+	if (container_lock(c, err) < 0)
+		return -1;
+	if (container_status(c) == STATUS_STOPPED)
+		return fail(err, NOT_RUNNING);
+	if (require_cgroup(c, err) < 0 || config_restore(c, err) < 0 ||
+	    tighten_update(c->arena, resources, &c->level, err) < 0 ||
+	    cgroup_set_resources(&c->state.cgroup, resources, true, err) < 0)
+		return -1;
+	note_update(&c->state.updated, resources);
+	return container_save(c, err);
+}
+
+int container_demote(struct container *c, struct error *err)
+{
+	const struct limits *updated = &c->state.updated;
+	const struct resources *configured = &c->spec->os.resources;
+	struct resources now = {
+		.memory.limit = updated->memory ? (int64_t)updated->memory : configured->memory.limit,
+		.pids.limit = updated->pids ? arena_value(c->arena, int64_t, (int64_t)updated->pids) : configured->pids.limit,
+		.cpu.period = updated->millicpus ? DEFAULT_CPU_PERIOD : configured->cpu.period,
+		.cpu.quota = updated->millicpus ? (int64_t)(updated->millicpus * DEFAULT_CPU_PERIOD / 1000) : configured->cpu.quota,
+	};
+
+	if (config_demote(c, err) < 0 || tighten_update(c->arena, &now, &c->level, err) < 0 ||
+	    cgroup_set_resources(&c->state.cgroup, &now, true, err) < 0)
+		return fail_while(err, "move the container to trust level %s", c->level.name);
+	return container_save(c, err);
+}
+
+int container_list_pids(const struct container *c, struct pids *pids, struct error *err)
+{
+	return require_cgroup(c, err) < 0 ? -1 : cgroup_list(c->arena, &c->state.cgroup, pids, err);
+}

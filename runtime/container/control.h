@@ -1,0 +1,13 @@
+/* Acting on a container that exists: signals, the freezer and limits. */
+#pragma once
+
+#include "container/container.h"
+
+/* With `all`, to every process in the cgroup, of which there may be none. */
+int container_signal(const struct container *c, int signal, bool all, struct error *err);
+int container_pause(struct container *c, struct error *err);
+int container_resume(struct container *c, struct error *err);
+int container_update(struct container *c, struct resources *resources, struct error *err);
+/* Tightens a running container's limits to the strictest level's. The caller holds the lock. */
+int container_demote(struct container *c, struct error *err);
+int container_list_pids(const struct container *c, struct pids *pids, struct error *err);

@@ -1,0 +1,204 @@
+#include "container/create.h"
+
+#include <sched.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "container/config.h"
+#include "container/delete.h"
+#include "container/foreground.h"
+#include "container/gate.h"
+#include "container/hooks.h"
+#include "container/init.h"
+#include "container/start.h"
+#include "linux/userns.h"
+#include "policy/tighten.h"
+
+/* What only the host can tell about a config. Nothing is made yet. */
+static int check_host(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+	struct stat root;
+
+	if (c->settings->systemd_cgroup)
+		return fail(err, "--systemd-cgroup is not supported by this version of maisbx: use the engine's cgroupfs driver");
+	if (geteuid() != 0 && !spec_namespace(c->spec, CLONE_NEWUSER))
+		return fail(err, "without root a container needs a user namespace: add one to linux.namespaces, "
+				 "with linux.uidMappings and linux.gidMappings");
+	if (!l->options->populate && stat(c->spec->root.path, &root) < 0)
+		return fail_errno(err, "config.json: root.path: %s", c->spec->root.path);
+	if (!l->options->populate && !S_ISDIR(root.st_mode))
+		return fail(err, "config.json: root.path: %s is a file", c->spec->root.path);
+	if (namespaces_open(c->arena, c->spec, &l->namespaces, err) < 0)
+		return fail_while(err, "config.json");
+	c->state.namespaces = l->namespaces.created | l->namespaces.joined;
+	c->state.owns_pid_namespace = l->namespaces.created & CLONE_NEWPID;
+	c->state.keeps_keyring = l->options->no_new_keyring;
+	return 0;
+}
+
+static int check_level(const struct launch *l, struct error *err)
+{
+	const struct container *c = l->container;
+
+	if (is_sandbox(&c->level) && l->options->no_pivot)
+		return level_refuses(&c->level, "--no-pivot, which leaves the host's files in the mount namespace", err);
+	/* A path in the config can name the host's own namespace. */
+	return tighten_check_namespaces(c->arena, c->state.namespaces, &c->level, err);
+}
+
+static int claim(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+	const char *path = c->spec->os.cgroups_path;
+	struct cgroup cgroup;
+
+	/* The state names the cgroup before it is made, so that `delete` can always find it. */
+	if (cgroup_locate(c->arena, is_empty(path) ? c->state.id : path, &cgroup, err) < 0 || container_claim(c, err) < 0 ||
+	    cgroup_check_unused(&cgroup, err) < 0)
+		return -1;
+	c->state.cgroup = cgroup;
+	if (container_save(c, err) < 0 || config_save(c, err) < 0)
+		return -1;
+	return l->options->populate ? l->options->populate(c->dir_fd, l->options->context, err) : 0;
+}
+
+static int make_cgroup(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+
+	if (cgroup_create(&c->state.cgroup, err) == 0) {
+		l->cgroup = c->state.cgroup;
+		return 0;
+	}
+	if (!c->settings->rootless || (err->errnum != EACCES && err->errnum != EPERM && err->errnum != EROFS))
+		return -1;
+	/* Without a cgroup, only a pid namespace can end every process. */
+	if (!is_empty(c->spec->os.cgroups_path) || is_sandbox(&c->level) || !c->state.owns_pid_namespace)
+		return fail_while(err, "this container needs a cgroup: run as root, or in a delegated cgroup");
+	/* A limit in the config then fails by its name. */
+	cgroup_remove(&c->state.cgroup, 0, err);
+	c->state.cgroup.dirs.count = 0;
+	return 0;
+}
+
+static int make_fifo(const struct container *c, const char *name, int *fd, struct error *err)
+{
+	if (mkfifoat(c->dir_fd, name, 0600) < 0 || (*fd = openat(c->dir_fd, name, O_RDWR | O_CLOEXEC)) < 0)
+		return fail_errno(err, "create %s in the container's state", name);
+	return 0;
+}
+
+static int spawn_init(struct launch *l, struct error *err)
+{
+	const struct container *c = l->container;
+
+	if (make_fifo(c, START_FIFO, &l->start_fifo, err) < 0 || make_fifo(c, ERROR_FIFO, &l->error_fifo, err) < 0)
+		return -1;
+	return launch_spawn(l, init_clone_flags(&l->namespaces), init_main, err);
+}
+
+static int set_limits(const struct container *c, struct error *err)
+{
+	struct resources resources = c->spec->os.resources;
+
+	/* The reaper is not one of the program's processes. */
+	if (c->is_disposable && resources.pids.limit)
+		resources.pids.limit = arena_value(c->arena, int64_t, *resources.pids.limit + 1);
+	return cgroup_set_resources(&c->state.cgroup, &resources, false, err);
+}
+
+static int set_devices(const struct container *c, struct error *err)
+{
+	/* Only the host's root can filter devices, and no one else's container can make a node. */
+	return is_host_root() ? cgroup_set_devices(&c->state.cgroup, c->spec, err) : 0;
+}
+
+static int scan(struct launch *l, int root_fd, struct error *err)
+{
+	struct container *c = l->container;
+	bool demote;
+
+	if (is_sandbox(&c->level))
+		gate_scan(c, &l->task, root_fd);
+	if (gate_decide(c, &l->task, &demote, err) < 0)
+		return -1;
+	return demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0) ? -1 : 0;
+}
+
+/* Our half of the set-up. Init's is in init.c. */
+static int guide_init(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+	scoped_fd int root_fd = -1;
+
+	/* Loading the key is slow, and init is busy too. A failure shows again when the decision is recorded. */
+	audit_open(&c->audit, err);
+	/* The scan comes after the config's hooks, which may still change the files. */
+	// clang-format off
+	if (launch_await(l, MSG_MOUNTED, &root_fd, err) < 0 ||
+	    set_limits(c, err) < 0 ||
+	    set_devices(c, err) < 0 ||
+	    hooks_run(c, HOOK_PRESTART, (pid_t)l->task.id.pid, err) < 0 ||
+	    hooks_run(c, HOOK_CREATE_RUNTIME, (pid_t)l->task.id.pid, err) < 0 ||
+	    scan(l, root_fd, err) < 0 ||
+	    channel_send(l->channel, MSG_PROCEED, c->state.demoted, -1, err) < 0 ||
+	    task_admit(c, &l->task, err) < 0 ||
+	    process_identify((pid_t)l->task.id.pid, &l->task.id, err) < 0)
+		return -1;
+	// clang-format on
+	return launch_await(l, MSG_READY, NULL, err);
+}
+
+static int commit(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+
+	c->state.init = l->task.id;
+	if ((c->pidfd = fcntl(l->task.pidfd, F_DUPFD_CLOEXEC, 0)) < 0)
+		return fail_errno(err, "keep hold of the container's process");
+	return container_save(c, err) < 0 || launch_commit(l, err) < 0 ? -1 : launch_write_pid_file(l, err);
+}
+
+static int undo(struct launch *l, struct error *cause)
+{
+	struct error err;
+
+	launch_abort(l, cause);
+	if (l->container->dir_fd >= 0 && container_destroy(l->container, &err) < 0)
+		log_warning("clean up: %s", err.text);
+	return -1;
+}
+
+int container_create(struct launch *l, struct error *err)
+{
+	// clang-format off
+	if (launch_check(l, l->container->spec->process, err) < 0 ||
+	    config_apply_level(l->container, err) < 0 ||
+	    check_host(l, err) < 0 ||
+	    check_level(l, err) < 0 ||
+	    claim(l, err) < 0 ||
+	    make_cgroup(l, err) < 0 ||
+	    spawn_init(l, err) < 0 ||
+	    guide_init(l, err) < 0 ||
+	    commit(l, err) < 0)
+		return undo(l, err);
+	// clang-format on
+	return 0;
+}
+
+int container_run(struct launch *l, struct error *err)
+{
+	if (container_create(l, err) < 0)
+		return -1;
+	if (l->container->is_disposable && l->task.warning && !l->streams.capture)
+		tell_user("%s", l->task.warning);
+	l->task.started_ms = now_ms();
+	if (container_start(l->container, err) < 0)
+		return undo(l, err);
+	if (l->options->detach)
+		return 0;
+	foreground_attend(l);
+	return l->options->keep ? 0 : container_destroy(l->container, err);
+}

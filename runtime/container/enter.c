@@ -1,0 +1,158 @@
+#include "container/enter.h"
+
+#include <limits.h>
+#include <search.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+#include "base/fd.h"
+#include "base/log.h"
+#include "base/passwd.h"
+#include "base/syscalls.h"
+#include "linux/credentials.h"
+#include "linux/devices.h"
+#include "linux/executable.h"
+#include "linux/keyring.h"
+#include "linux/procfs.h"
+#include "linux/terminal.h"
+#include "linux/tuning.h"
+
+int enter_begin(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+	const struct cpu_affinity none = { 0 }, *affinity = l->task.is_exec ? &l->process->exec_affinity : &none;
+	scoped_fd int proc_fd = procfs_open_host(err);
+
+	if (proc_fd < 0 || (!is_empty(affinity->initial) && tuning_set_affinity(affinity->initial, err) < 0) ||
+	    cgroup_join(&l->cgroup, err) < 0)
+		return -1;
+	/* Until now this held the lock for us, so a `delete` that follows a killed parent finds us in the cgroup. */
+	release_fd(&c->dir_fd);
+	umask(0);
+	if (((is_empty(affinity->initial) || !is_empty(affinity->final)) && tuning_set_affinity(affinity->final, err) < 0) ||
+	    streams_attach(&l->streams, err) < 0 || tuning_apply_early(proc_fd, l->process, err) < 0 ||
+	    (!c->state.keeps_keyring && keyring_join(c->state.id, err) < 0))
+		return -1;
+	/* Or a container could trace us while we hold the host's fds (CVE-2016-9962). */
+	return prctl(PR_SET_DUMPABLE, 0) < 0 ? fail_errno(err, "become non-dumpable") : 0;
+}
+
+int enter_as_sibling(struct launch *l, uint64_t flags, struct error *err)
+{
+	pid_t pid = process_spawn(flags | CLONE_PARENT, -1, err);
+
+	if (pid > 0)
+		_exit(channel_send(l->channel, MSG_BORN, pid, -1, err) < 0);
+	return pid < 0 ? -1 : channel_expect(l->channel, MSG_ADOPTED, NULL, NULL, err);
+}
+
+int enter_session(struct launch *l, int root_fd, struct error *err)
+{
+	/* This also takes us off the caller's terminal (CVE-2017-5226). */
+	if (setsid() < 0)
+		return fail_errno(err, "setsid");
+	if (!l->process->terminal)
+		return devices_reopen_null_stdio(root_fd, err);
+
+	scoped_fd int master_fd = terminal_create(root_fd, l->process->console_size, err);
+
+	return master_fd < 0 ? -1 : channel_send(l->channel, MSG_TERMINAL, 0, master_fd, err);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	size_t length = strcspn(a, "=") + 1;
+
+	return strncmp(a, b, length);
+}
+
+/* Of two entries with one name the last wins, in the place of the first. */
+static void finish_environment(struct arena *arena, struct process *process)
+{
+	struct strings given = process->env, kept = { 0 };
+	void *latest = NULL;
+
+	if (is_empty(env_find(given, "HOME"))) {
+		const char *home = passwd_lookup(arena, process->user.uid).home;
+
+		*list_add(arena, &given) = arena_format(arena, "HOME=%s", is_empty(home) ? "/" : home);
+	}
+	for_each(entry, given) {
+		const char **slot = tsearch(*entry, &latest, compare_names);
+
+		if (slot)
+			*slot = *entry;
+	}
+	for_each(entry, given) {
+		const char **slot = tfind(*entry, &latest, compare_names);
+
+		if (slot) {
+			*list_add(arena, &kept) = *slot;
+			tdelete(*entry, &latest, compare_names);
+		}
+	}
+	process->env = kept;
+}
+
+/* Really closed: the paths of the cwd and the program resolve before close-on-exec acts (CVE-2024-21626). */
+int enter_close_host_fds(const struct launch *l, struct error *err)
+{
+	const int keep[] = { l->channel, l->start_fifo, l->error_fifo };
+
+	log_close();
+	if (close_fds_except(3 + (int)l->options->preserve_fds, keep, ARRAY_SIZE(keep)) < 0)
+		return fail_errno(err, "close the host's fds");
+	return 0;
+}
+
+static int load_filters(const struct launch *l, struct error *err)
+{
+	for_each(filter, l->filters)
+		if (seccomp_install(filter, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int become_user(const struct process *process, bool groups_are_fixed, struct error *err)
+{
+	/* One of root and the user may be able to enter it where the other cannot. */
+	bool entered = chdir(process->cwd) == 0;
+	char cwd[PATH_MAX];
+
+	if (credentials_apply(process, groups_are_fixed, err) < 0)
+		return -1;
+	if (!entered && chdir(process->cwd) < 0)
+		return fail_errno(err, "chdir to cwd (\"%s\") set in config.json failed", process->cwd);
+	if (!getcwd(cwd, sizeof(cwd)) && errno == ENOENT)
+		return fail(err, "the working directory is outside the container's root");
+	return 0;
+}
+
+int enter_confine(struct launch *l, bool groups_are_fixed, const char **path, struct error *err)
+{
+	const struct container *c = l->container;
+	struct process *process = l->process;
+	/* Without no-new-privileges, loading a filter needs a capability that we are about to drop. */
+	bool filters_last = process->no_new_privileges;
+
+	finish_environment(c->arena, process);
+	umask(process->user.umask ? *process->user.umask : 022);
+	if (process->no_new_privileges && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+		return fail_errno(err, "set no-new-privileges");
+	// clang-format off
+	if (tuning_apply(c->spec, process, err) < 0 ||
+	    enter_close_host_fds(l, err) < 0 ||
+	    tuning_set_rlimits(process, err) < 0 ||
+	    (!filters_last && load_filters(l, err) < 0) ||
+	    become_user(process, groups_are_fixed, err) < 0 ||
+	    executable_find(c->arena, process, path, err) < 0)
+		return -1;
+	// clang-format on
+	return filters_last ? load_filters(l, err) : 0;
+}
+
+int enter_program(const struct launch *l, const char *path, struct error *err)
+{
+	execve(path, (char *const *)l->process->args.items, (char *const *)l->process->env.items);
+	return executable_blame(path, err);
+}

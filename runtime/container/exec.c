@@ -1,0 +1,166 @@
+#include "container/exec.h"
+
+#include <sched.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "container/config.h"
+#include "container/control.h"
+#include "container/enter.h"
+#include "container/foreground.h"
+#include "container/gate.h"
+#include "container/supervisor.h"
+#include "linux/apparmor.h"
+#include "linux/credentials.h"
+#include "linux/procfs.h"
+#include "linux/userns.h"
+#include "policy/tighten.h"
+
+/* Before the sibling is born: a process that the container can see must hold nothing of the host's. */
+static int join_container(struct launch *l, bool *groups_are_fixed, struct error *err)
+{
+	const struct container *c = l->container;
+	scoped_fd int proc_fd = procfs_open_private(err);
+
+	if (proc_fd < 0 || apparmor_set_on_exec(proc_fd, l->process->apparmor_profile, err) < 0)
+		return -1;
+	if (setns(c->pidfd, (int)c->state.namespaces) < 0)
+		return fail_errno(err, "join the container's namespaces");
+	*groups_are_fixed = credentials_groups_are_fixed(proc_fd);
+	if ((c->state.namespaces & CLONE_NEWUSER) && userns_take_ids(c->spec, err) < 0)
+		return -1;
+	release_fd(&proc_fd);
+	return enter_close_host_fds(l, err);
+}
+
+static int start_session(struct launch *l, struct error *err)
+{
+	scoped_fd int root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	reset_signals();
+	return root_fd < 0 ? fail_errno(err, "open the container's root") : enter_session(l, root_fd, err);
+}
+
+static int exec_main(struct launch *l, struct error *err)
+{
+	bool groups_are_fixed;
+	const char *program;
+
+	// clang-format off
+	if (enter_begin(l, err) < 0 ||
+	    join_container(l, &groups_are_fixed, err) < 0 ||
+	    enter_as_sibling(l, 0, err) < 0 ||
+	    start_session(l, err) < 0 ||
+	    enter_confine(l, groups_are_fixed, &program, err) < 0 ||
+	    channel_say(l->channel, MSG_READY, err) < 0 ||
+	    channel_expect(l->channel, MSG_COMMITTED, NULL, NULL, err) < 0)
+		return -1;
+	// clang-format on
+	return enter_program(l, program, err);
+}
+
+static void inherit(struct process *process, const struct process *first)
+{
+	if (!process->capabilities)
+		process->capabilities = first->capabilities;
+	if (process->rlimits.count == 0)
+		process->rlimits = first->rlimits;
+	if (is_empty(process->apparmor_profile))
+		process->apparmor_profile = first->apparmor_profile;
+	if (!process->user.umask)
+		process->user.umask = first->user.umask;
+	if (!process->oom_score_adj)
+		process->oom_score_adj = first->oom_score_adj;
+	if (!process->scheduler)
+		process->scheduler = first->scheduler;
+	if (!process->io_priority)
+		process->io_priority = first->io_priority;
+	if (is_empty(process->exec_affinity.initial) && is_empty(process->exec_affinity.final))
+		process->exec_affinity = first->exec_affinity;
+}
+
+static int check_status(const struct container *c, struct error *err)
+{
+	enum status status = container_status(c);
+
+	if (status != STATUS_CREATED && status != STATUS_RUNNING)
+		return fail(err, "cannot exec in a %s container", word_name(status_words, status));
+	return 0;
+}
+
+static int scan(struct launch *l, struct error *err)
+{
+	const struct container *c = l->container;
+
+	if (!is_sandbox(&c->level))
+		return 0;
+	/* First, or the container's timeout could end it while we scan. */
+	if (supervisor_note_session(c, err) < 0)
+		return -1;
+
+	scoped_fd int root_fd = open(arena_format(c->arena, "/proc/%u/root", c->state.init.pid), O_PATH | O_CLOEXEC);
+
+	if (root_fd < 0)
+		return fail_errno(err, "open the container's root");
+	gate_scan(c, &l->task, root_fd);
+	return 0;
+}
+
+/* With the lock held, so that the level cannot change under us. */
+static int apply_level(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+	bool demote;
+
+	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0 || gate_decide(c, &l->task, &demote, err) < 0)
+		return -1;
+	if (demote && !c->state.demoted && container_demote(c, err) < 0)
+		return -1;
+	return tighten_process(c->arena, l->process, &c->level, err);
+}
+
+static int choose_cgroup(struct launch *l, struct error *err)
+{
+	const struct container *c = l->container;
+
+	l->cgroup = c->state.cgroup;
+	l->task.earlier_oom_kills = cgroup_usage(&c->state.cgroup).oom_kills;
+	if (!c->level.limits.timeout_ms)
+		return 0;
+	return cgroup_make_part(c->arena, &c->state.cgroup, arena_format(c->arena, "exec-%s", l->task.run),
+				&l->task.own_cgroup, &l->cgroup, err);
+}
+
+int container_exec(struct launch *l, struct process *process, struct error *err)
+{
+	struct container *c = l->container;
+
+	l->task.is_exec = true;
+	inherit(process, c->spec->process);
+	/* The scan is slow, so it comes before the lock. The key is loaded after the child has our memory. */
+	// clang-format off
+	if (launch_check(l, process, err) < 0 ||
+	    check_status(c, err) < 0 ||
+	    scan(l, err) < 0 ||
+	    container_lock(c, err) < 0 ||
+	    check_status(c, err) < 0 ||
+	    apply_level(l, err) < 0 ||
+	    choose_cgroup(l, err) < 0 ||
+	    launch_spawn(l, 0, exec_main, err) < 0 ||
+	    task_admit(c, &l->task, err) < 0 ||
+	    launch_await(l, MSG_READY, NULL, err) < 0 ||
+	    process_identify((pid_t)l->task.id.pid, &l->task.id, err) < 0 ||
+	    launch_commit(l, err) < 0 ||
+	    launch_await(l, MSG_CLOSED, NULL, err) < 0 ||
+	    launch_write_pid_file(l, err) < 0) {
+		launch_abort(l, err);
+		return -1;
+	}
+	// clang-format on
+	container_unlock(c);
+	l->task.started_ms = now_ms();
+	if (!l->options->detach)
+		foreground_attend(l);
+	return 0;
+}

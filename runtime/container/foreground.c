@@ -1,0 +1,97 @@
+#include "container/foreground.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/syscalls.h"
+#include "container/supervisor.h"
+
+enum { EVENT_EXIT = STREAM_EVENTS, EVENT_SIGNAL, EVENT_SUPERVISOR, EVENTS };
+
+/* We are their subreaper. The task's own status is left for its pidfd. */
+static void reap_orphans(const struct task *task)
+{
+	for (;;) {
+		siginfo_t info = { 0 };
+
+		if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid == 0 ||
+		    (uint32_t)info.si_pid == task->id.pid)
+			return;
+		waitpid(info.si_pid, NULL, 0);
+	}
+}
+
+static void handle_signal(struct launch *l, unsigned *interrupts)
+{
+	struct signalfd_siginfo info;
+
+	if (read(l->signal_fd, &info, sizeof(info)) != sizeof(info))
+		return;
+	int signal = (int)info.ssi_signo;
+
+	if (signal == SIGCHLD)
+		reap_orphans(&l->task);
+	else if (signal == SIGWINCH && l->streams.is_terminal)
+		streams_follow_resize(&l->streams);
+	else if (l->container->is_disposable && (signal == SIGINT || signal == SIGTERM) && ++*interrupts > 1)
+		task_stop(l->container, &l->task, ENDED_SIGNAL, "stopped at the second interrupt");
+	/* A SIGPIPE comes from our own copying. */
+	else if (signal != SIGPIPE)
+		sys_pidfd_send_signal(l->task.pidfd, signal);
+}
+
+static void copy_until_exit(struct launch *l)
+{
+	struct container *c = l->container;
+	const struct capture *capture = l->streams.capture;
+	unsigned interrupts = 0;
+	bool stopped = false;
+
+	for (;;) {
+		struct pollfd events[EVENTS] = {
+			[EVENT_EXIT] = { .fd = l->task.pidfd, .events = POLLIN },
+			[EVENT_SIGNAL] = { .fd = l->signal_fd, .events = POLLIN },
+			[EVENT_SUPERVISOR] = { .fd = stopped ? -1 : l->task.supervisor_fd, .events = POLLIN },
+		};
+
+		streams_watch(&l->streams, events);
+		poll(events, EVENTS, -1);
+		if (events[EVENT_EXIT].revents)
+			return;
+		streams_copy(&l->streams, events);
+		if (events[EVENT_SIGNAL].revents)
+			handle_signal(l, &interrupts);
+		if (events[EVENT_SUPERVISOR].revents) {
+			task_stop(c, &l->task, ENDED_ERROR, "stopped because its supervisor was killed");
+			stopped = true;
+		} else if (!stopped && capture && capture->total > MAX_CAPTURED_BYTES) {
+			task_stop(c, &l->task, ENDED_OUTPUT,
+				  arena_format(c->arena, "stopped at the output limit of %s", format_size(c->arena, MAX_CAPTURED_BYTES)));
+			stopped = true;
+		}
+	}
+}
+
+/* A reaper's own exit code cannot tell a signal from an exit with 128 plus its number. */
+static struct exit_status collect_status(const struct launch *l)
+{
+	struct exit_status exit = process_reap(l->task.pidfd);
+	struct error ignored;
+	int32_t wait_status;
+
+	if (l->container->is_disposable && wait_readable(l->channel, 0) &&
+	    channel_expect(l->channel, MSG_EXITED, &wait_status, NULL, &ignored) == 0)
+		return exit_status_from_wait(wait_status);
+	return exit;
+}
+
+void foreground_attend(struct launch *l)
+{
+	copy_until_exit(l);
+	task_conclude(l->container, &l->task, collect_status(l));
+	streams_drain(&l->streams);
+	streams_close(&l->streams);
+}

@@ -1,0 +1,9 @@
+/* The scan gate: runs the scan hook on what a task is about to execute, and acts on the verdict. */
+#pragma once
+
+#include "container/task.h"
+
+/* `root_fd` is the root as the task will see it. A scan that fails is the verdict `unscanned`. */
+void gate_scan(const struct container *c, struct task *task, int root_fd);
+/* Fails with ERROR_REFUSED, or says whether the task may only run at the strictest level. */
+int gate_decide(const struct container *c, struct task *task, bool *demote, struct error *err);

@@ -1,0 +1,246 @@
+#include "container/init.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/syscalls.h"
+#include "container/config.h"
+#include "container/enter.h"
+#include "container/hooks.h"
+#include "container/reaper.h"
+#include "linux/apparmor.h"
+#include "linux/credentials.h"
+#include "linux/devices.h"
+#include "linux/masks.h"
+#include "linux/mounts.h"
+#include "linux/network.h"
+#include "linux/procfs.h"
+#include "linux/rootfs.h"
+#include "linux/sysctl.h"
+#include "linux/terminal.h"
+#include "linux/userns.h"
+
+#define EXIT_EXEC_FAILED 255
+
+struct init {
+	struct launch *launch;
+	struct container *container;
+	struct spec *spec;
+	int proc_fd;
+	struct mounter mounter;
+	bool groups_are_fixed;
+	const char *program;
+};
+
+/* A pid namespace belongs to the user namespace of its maker, and a joined one takes only children. */
+static bool needs_sibling(const struct namespaces *namespaces)
+{
+	return ((namespaces->created | namespaces->joined) & CLONE_NEWUSER) || (namespaces->joined & CLONE_NEWPID);
+}
+
+uint64_t init_clone_flags(const struct namespaces *namespaces)
+{
+	return needs_sibling(namespaces) ? 0 : namespaces->created & CLONE_NEWPID;
+}
+
+static int create_user_namespace(const struct launch *l, struct error *err)
+{
+	if (namespaces_create(CLONE_NEWUSER, err) < 0)
+		return -1;
+	/* An unprivileged parent can write the maps only of a dumpable process. No container can see us yet. */
+	prctl(PR_SET_DUMPABLE, 1);
+	if (channel_say(l->channel, MSG_NEED_ID_MAPS, err) < 0)
+		return -1;
+	return channel_expect(l->channel, MSG_ID_MAPS_WRITTEN, NULL, NULL, err);
+}
+
+static int enter_namespaces(struct init *init, struct error *err)
+{
+	struct launch *l = init->launch;
+	uint32_t created = l->namespaces.created, own = created | l->namespaces.joined;
+
+	/* The user namespace comes before the other new ones, so that it owns them. */
+	// clang-format off
+	if ((init->proc_fd = procfs_open_private(err)) < 0 ||
+	    namespaces_join(&l->namespaces, err) < 0 ||
+	    ((created & CLONE_NEWUSER) && create_user_namespace(l, err) < 0) ||
+	    ((own & CLONE_NEWUSER) && userns_take_ids(init->spec, err) < 0) ||
+	    namespaces_create(created & ~(uint32_t)(CLONE_NEWUSER | CLONE_NEWPID), err) < 0 ||
+	    ((created & CLONE_NEWTIME) && namespaces_enter_time(init->proc_fd, &init->spec->os.time_offsets, err) < 0) ||
+	    ((created & CLONE_NEWNET) && network_raise_loopback(err) < 0))
+		return -1;
+	// clang-format on
+	return needs_sibling(&l->namespaces) ? enter_as_sibling(l, created & CLONE_NEWPID, err) : 0;
+}
+
+/* The root of a user namespace is nobody on the host, and may not reach a path that our parent can. */
+static int open_host_path(const struct launch *l, int32_t index, const char *path, bool needs_parent,
+			  struct error *err)
+{
+	int fd = needs_parent ? -1 : open(path, O_PATH | O_CLOEXEC);
+
+	if (fd >= 0)
+		return fd;
+	if (!needs_parent && errno != EACCES)
+		return fail_errno(err, "open %s", path);
+	if (channel_send(l->channel, MSG_NEED_SOURCE, index, -1, err) < 0 ||
+	    channel_expect(l->channel, MSG_SOURCE, NULL, &fd, err) < 0)
+		return -1;
+	return fd;
+}
+
+static int open_source(void *context, const struct mount *mount, struct error *err)
+{
+	const struct init *init = context;
+
+	return open_host_path(init->launch, (int32_t)(mount - init->spec->mounts.items), mount->source,
+			      mount->kind & MOUNT_IDMAP, err);
+}
+
+static int mount_filesystems(struct init *init, struct error *err)
+{
+	const struct launch *l = init->launch;
+	const struct container *c = init->container;
+
+	if (rootfs_isolate(init->spec, err) < 0)
+		return -1;
+
+	scoped_fd int directory_fd = open_host_path(l, SOURCE_OF_ROOT, init->spec->root.path, false, err);
+
+	init->mounter = (struct mounter){
+		.arena = c->arena,
+		.root_fd = directory_fd < 0 ? -1 : rootfs_bind(directory_fd, init->spec, err),
+		.cgroup_views = cgroup_views(c->arena, &c->state.cgroup, c->state.namespaces & CLONE_NEWCGROUP),
+		.open_source = open_source,
+		.context = init,
+	};
+	if (init->mounter.root_fd < 0)
+		return fail_while(err, "root.path");
+	if (mounts_make(&init->mounter, init->spec, err) < 0)
+		return -1;
+	return devices_make(init->mounter.root_fd, init->spec, err);
+}
+
+/* What an engine joined us to, or its hooks attached, stays behind in the namespace that we leave. */
+static int leave_network(const struct init *init, struct error *err)
+{
+	const struct hook_stages *hooks = &init->spec->hooks;
+	bool may_be_attached = (init->launch->namespaces.joined & CLONE_NEWNET) || hooks->at[HOOK_PRESTART].count > 0 ||
+			       hooks->at[HOOK_CREATE_RUNTIME].count > 0 || hooks->at[HOOK_CREATE_CONTAINER].count > 0;
+
+	if (!init->spec->isolate_network || !may_be_attached)
+		return 0;
+	return namespaces_create(CLONE_NEWNET, err) < 0 ? -1 : network_raise_loopback(err);
+}
+
+static int run_create_hooks(struct init *init, struct error *err)
+{
+	int channel = init->launch->channel;
+	int32_t demoted;
+
+	if (channel_send(channel, MSG_MOUNTED, 0, init->mounter.root_fd, err) < 0 ||
+	    channel_expect(channel, MSG_PROCEED, &demoted, NULL, err) < 0)
+		return -1;
+	if (demoted && (config_demote(init->container, err) < 0 || mounts_resize(&init->mounter, err) < 0))
+		return -1;
+	if (fchdir(init->mounter.root_fd) < 0)
+		return fail_errno(err, "enter the root filesystem");
+	return hooks_run(init->container, HOOK_CREATE_CONTAINER, getpid(), err) < 0 ? -1 : leave_network(init, err);
+}
+
+static int make_working_directory(const struct init *init, struct error *err)
+{
+	scoped_fd int fd = rootfs_make_path(init->mounter.root_fd, init->spec->process->cwd, PATH_DIRECTORY, err);
+
+	return fd < 0 ? fail_while(err, "process.cwd") : 0;
+}
+
+static int switch_root(struct init *init, struct error *err)
+{
+	int root_fd = init->mounter.root_fd;
+
+	init->groups_are_fixed = credentials_groups_are_fixed(init->proc_fd);
+	/* Masks come after every other mount and after the sysctls, as /proc/sys is among them. */
+	// clang-format off
+	if (rootfs_enter(root_fd, init->launch->options->no_pivot, err) < 0 ||
+	    make_working_directory(init, err) < 0 ||
+	    enter_session(init->launch, root_fd, err) < 0 ||
+	    (init->spec->process->terminal && terminal_make_console(root_fd, err) < 0) ||
+	    mounts_finish(&init->mounter, err) < 0 ||
+	    sysctl_apply(init->proc_fd, init->spec, err) < 0 ||
+	    masks_apply(root_fd, init->spec, err) < 0 ||
+	    rootfs_finish(root_fd, init->spec, err) < 0)
+		return -1;
+	// clang-format on
+	return apparmor_set_on_exec(init->proc_fd, init->spec->process->apparmor_profile, err);
+}
+
+static void exit_on_signal(int signal)
+{
+	_exit(128 + signal);
+}
+
+static int drop_privileges(struct init *init, struct error *err)
+{
+	/* The first process of a pid namespace gets only the signals that it handles. */
+	const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+
+	reset_signals();
+	for_each_row(ending, endings)
+		sigaction(*ending, &(struct sigaction){ .sa_handler = exit_on_signal }, NULL);
+	return enter_confine(init->launch, init->groups_are_fixed, &init->program, err);
+}
+
+static int wait_for_start(struct init *init, struct error *err)
+{
+	struct launch *l = init->launch;
+	char go;
+
+	/* The change of user would have cleared it. A parent that dies before this never commits. */
+	if (init->container->is_disposable && prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
+		return fail_errno(err, "tie the sandbox to maisbx");
+	if (channel_say(l->channel, MSG_READY, err) < 0 || channel_expect(l->channel, MSG_COMMITTED, NULL, NULL, err) < 0)
+		return -1;
+	if (TEMP_FAILURE_RETRY(read(l->start_fifo, &go, 1)) != 1)
+		return fail_errno(err, "wait for `start`");
+	release_fd(&l->start_fifo);
+	return 0;
+}
+
+static _Noreturn void run_program(struct init *init, struct error *err)
+{
+	const struct launch *l = init->launch;
+	bool is_disposable = init->container->is_disposable;
+
+	if (hooks_run(init->container, HOOK_START_CONTAINER, getpid(), err) < 0 ||
+	    (is_disposable && reaper_stay_behind(l->channel, l->error_fifo, err) < 0)) {
+		channel_send_error(l->error_fifo, err);
+		_exit(1);
+	}
+	enter_program(l, init->program, err);
+	/* As under runc, an engine sees a container that started and then failed. */
+	if (is_disposable)
+		channel_send_error(l->error_fifo, err);
+	else
+		tell_user("%s", err->text);
+	_exit(EXIT_EXEC_FAILED);
+}
+
+int init_main(struct launch *l, struct error *err)
+{
+	struct init init = { .launch = l, .container = l->container, .spec = l->container->spec };
+
+	// clang-format off
+	if (enter_begin(l, err) < 0 ||
+	    enter_namespaces(&init, err) < 0 ||
+	    mount_filesystems(&init, err) < 0 ||
+	    run_create_hooks(&init, err) < 0 ||
+	    switch_root(&init, err) < 0 ||
+	    drop_privileges(&init, err) < 0 ||
+	    wait_for_start(&init, err) < 0)
+		return -1;
+	// clang-format on
+	run_program(&init, err);
+}

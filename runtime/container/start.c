@@ -1,0 +1,59 @@
+#include "container/start.h"
+
+#include <poll.h>
+#include <signal.h>
+
+#include "base/file.h"
+#include "container/channel.h"
+#include "container/config.h"
+#include "container/control.h"
+#include "container/hooks.h"
+#include "linux/network.h"
+
+static const char *const refusals[] = {
+	[STATUS_RUNNING] = "cannot start an already running container",
+	[STATUS_PAUSED] = "cannot start a container in the paused state",
+	[STATUS_STOPPED] = "cannot start a container that has stopped",
+};
+
+static int release_init(const struct container *c, struct error *err)
+{
+	scoped_fd int error_fd = openat(c->dir_fd, ERROR_FIFO, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	scoped_fd int start_fd = openat(c->dir_fd, START_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	struct pollfd events[] = { { .fd = error_fd, .events = POLLIN }, { .fd = c->pidfd, .events = POLLIN } };
+
+	if (error_fd < 0 || start_fd < 0 || write_all(start_fd, "", 1) < 0)
+		return fail_errno(err, "release the container's first process");
+	/* The exec closes init's end, and so does its death. */
+	if (TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), -1)) < 0)
+		return fail_errno(err, "wait for the container to start");
+	return channel_expect(error_fd, MSG_CLOSED, NULL, NULL, err);
+}
+
+/* Some engines attach their network between `create` and `start`. */
+static int keep_off_the_network(const struct container *c, struct error *err)
+{
+	if (c->level.no_network && !c->is_disposable && network_disconnect(c->pidfd, err) < 0)
+		return fail_while(err, "trust level %s allows no network", c->level.name);
+	return 0;
+}
+
+int container_start(struct container *c, struct error *err)
+{
+	struct error ignored;
+
+	if (container_lock(c, err) < 0 || config_restore(c, err) < 0)
+		return -1;
+	enum status status = container_status(c);
+
+	if (status != STATUS_CREATED)
+		return fail(err, "%s", refusals[status]);
+	if (keep_off_the_network(c, err) == 0 && release_init(c, err) == 0) {
+		/* A hook may itself call maisbx. */
+		container_unlock(c);
+		if (hooks_run(c, HOOK_POSTSTART, (pid_t)c->state.init.pid, err) == 0)
+			return 0;
+	}
+	container_signal(c, SIGKILL, false, &ignored);
+	return -1;
+}

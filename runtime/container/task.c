@@ -1,0 +1,182 @@
+#include "container/task.h"
+
+#include <signal.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/syscalls.h"
+#include "container/control.h"
+#include "container/records.h"
+
+/* A file with this prefix stands for an outcome that is owed. It holds why the task was stopped, if it was. */
+#define PENDING "pending-"
+#define SETTLE_TIMEOUT_MS (5 * SECOND_MS)
+
+const struct word ending_words[] = {
+	{ "ok", ENDED_OK },	      { "failed", ENDED_FAILED }, { "signal", ENDED_SIGNAL },
+	{ "timeout", ENDED_TIMEOUT }, { "memory", ENDED_MEMORY }, { "output", ENDED_OUTPUT },
+	{ "blocked", ENDED_BLOCKED }, { "error", ENDED_ERROR },	  { "unknown", ENDED_UNKNOWN },
+	{ 0 },
+};
+
+struct task task_new(struct arena *arena)
+{
+	unsigned char random[8] = { 0 };
+	char *run = arena_alloc(arena, 2 * sizeof(random) + 1);
+
+	TEMP_FAILURE_RETRY(getrandom(random, sizeof(random), 0));
+	hex_encode(random, sizeof(random), run);
+	return (struct task){
+		.run = run,
+		.pidfd = -1,
+		.pending_fd = -1,
+		.supervisor_fd = -1,
+		.outcome = { .ending = ENDED_UNKNOWN, .exit = EXIT_UNKNOWN, .wall_ms = -1, .usage = { -1, -1, -1, -1, -1 } },
+	};
+}
+
+void task_close(struct task *task)
+{
+	release_fd(&task->pidfd);
+	release_fd(&task->pending_fd);
+	release_fd(&task->supervisor_fd);
+}
+
+static const char *pending_name(const struct container *c, const struct task *task)
+{
+	return arena_format(c->arena, PENDING "%s", task->run);
+}
+
+int task_admit(struct container *c, struct task *task, struct error *err)
+{
+	const char *name = pending_name(c, task);
+	scoped_fd int fd = openat(c->dir_fd, name, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+
+	if (fd < 0 || flock(fd, LOCK_EX) < 0)
+		return fail_errno(err, "create %s in the container's state", name);
+	if (record_decision(c, task, NULL, err) < 0) {
+		if (is_sandbox(&c->level)) {
+			unlinkat(c->dir_fd, name, 0);
+			return fail_while(err, "trust level %s runs nothing unrecorded", c->level.name);
+		}
+		log_warning("running unrecorded: %s", err->text);
+	}
+	task->pending_fd = take_fd(&fd);
+	return 0;
+}
+
+void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason)
+{
+	const char *line = arena_format(c->arena, "%s\t%s\n", word_name(ending_words, ending), reason);
+	struct error ignored;
+
+	write_all(task->pending_fd, line, strlen(line));
+	sys_pidfd_send_signal(task->pidfd, SIGKILL);
+	if (!task->is_exec)
+		container_signal(c, SIGKILL, false, &ignored);
+	else if (task->own_cgroup.dirs.count > 0)
+		cgroup_signal(&task->own_cgroup, SIGKILL, &ignored);
+}
+
+static bool read_stop_reason(const struct container *c, struct task *task)
+{
+	char text[512] = "";
+
+	if (pread(task->pending_fd, text, sizeof(text) - 1, 0) <= 0)
+		return false;
+	struct strings parts = split(c->arena, text, "\t\n");
+	const struct word *ending = parts.count >= 2 ? word_find(ending_words, parts.items[0]) : NULL;
+
+	if (ending) {
+		task->outcome.ending = (enum ending)ending->value;
+		task->outcome.message = parts.items[1];
+	}
+	return ending;
+}
+
+static void explain_exit(const struct container *c, struct task *task, bool ran_out_of_memory)
+{
+	struct outcome *outcome = &task->outcome;
+	int64_t limit = c->spec && !c->state.updated.memory ? c->spec->os.resources.memory.limit : 0;
+
+	if (outcome->exit.code == 0) {
+		outcome->ending = ENDED_OK;
+	} else if (ran_out_of_memory) {
+		outcome->ending = ENDED_MEMORY;
+		outcome->message = limit > 0 ? arena_format(c->arena, "stopped at the memory limit of %s",
+							    format_size(c->arena, (uint64_t)limit))
+					     : "stopped for lack of memory";
+	} else if (outcome->exit.signal > 0) {
+		outcome->ending = ENDED_SIGNAL;
+	} else if (outcome->exit.code > 0) {
+		outcome->ending = ENDED_FAILED;
+	}
+}
+
+static void pay(struct container *c, struct task *task)
+{
+	const char *name = pending_name(c, task);
+	struct error err;
+
+	if (task->pending_fd < 0 || !file_exists(c->dir_fd, name))
+		return;
+	if (record_outcome(c, task, &err) < 0) {
+		log_warning("the outcome was not recorded: %s", err.text);
+		task->warning = arena_format(c->arena, "the outcome was not recorded: %s", err.text);
+	}
+	/* Both fail while something that the task started lives on, and then go with the container. */
+	cgroup_remove(&task->own_cgroup, 0, &err);
+	unlinkat(c->dir_fd, name, 0);
+	/* A supervisor shares the lock, so closing would not release it. */
+	flock(task->pending_fd, LOCK_UN);
+	release_fd(&task->pending_fd);
+}
+
+void task_conclude(struct container *c, struct task *task, struct exit_status exit)
+{
+	struct cgroup_usage usage = cgroup_usage(&c->state.cgroup);
+
+	task->outcome.exit = exit;
+	if (task->started_ms)
+		task->outcome.wall_ms = (int64_t)(now_ms() - task->started_ms);
+	/* The counters are the whole container's. */
+	if (!task->is_exec)
+		task->outcome.usage = usage;
+	if (!read_stop_reason(c, task))
+		explain_exit(c, task, usage.oom_kills > task->earlier_oom_kills);
+	pay(c, task);
+}
+
+void task_conclude_failed(struct container *c, struct task *task, const struct error *cause)
+{
+	struct error err;
+
+	task->outcome.ending = cause->kind == ERROR_REFUSED ? ENDED_BLOCKED : ENDED_ERROR;
+	task->outcome.message = arena_format(c->arena, "%s", cause->text);
+	if (task->pending_fd >= 0)
+		pay(c, task);
+	else if (cause->kind == ERROR_REFUSED && record_decision(c, task, cause->text, &err) < 0)
+		log_warning("the refusal was not recorded: %s", err.text);
+}
+
+void tasks_settle(struct container *c)
+{
+	uint64_t deadline = now_ms() + SETTLE_TIMEOUT_MS;
+	struct strings names = { 0 };
+
+	list_directory(c->arena, c->dir_fd, DT_UNKNOWN, &names);
+	for_each(name, names) {
+		if (!after_prefix(*name, PENDING))
+			continue;
+		scoped_task struct task task = task_new(c->arena);
+
+		task.run = after_prefix(*name, PENDING);
+		task.pending_fd = openat(c->dir_fd, *name, O_RDONLY | O_CLOEXEC);
+		lock_file(task.pending_fd, LOCK_EX, deadline);
+		if (!read_stop_reason(c, &task))
+			task.outcome.message = "the maisbx process that watched it was killed";
+		pay(c, &task);
+	}
+}

@@ -1,0 +1,53 @@
+/* One process that maisbx starts, a container's first or an `exec`, from its decision to its outcome. */
+#pragma once
+
+#include "container/container.h"
+
+enum ending { ENDED_OK, ENDED_FAILED, ENDED_SIGNAL, ENDED_TIMEOUT, ENDED_MEMORY, ENDED_OUTPUT, ENDED_BLOCKED,
+	      ENDED_ERROR, ENDED_UNKNOWN };
+
+extern const struct word ending_words[];
+
+struct outcome {
+	enum ending ending;
+	struct exit_status exit;
+	const char *message; /* NULL unless maisbx or a limit ended it */
+	int64_t wall_ms;
+	struct cgroup_usage usage;
+};
+
+struct task {
+	const char *run; /* random; pairs the decision record with the outcome */
+	bool is_exec;
+	const struct process *process;
+	bool scanned;
+	struct scan_report scan;
+	const char *warning; /* what the user should know about the verdict */
+	struct receipt receipt;
+
+	struct process_id id;
+	int pidfd;
+	struct cgroup own_cgroup; /* an exec's sub-group, so that a timeout ends all that it started */
+	int pending_fd;		  /* locked for as long as anyone is left to record the outcome */
+	int supervisor_fd;
+	uint64_t started_ms;
+	int64_t earlier_oom_kills;
+
+	struct outcome outcome;
+};
+
+struct task task_new(struct arena *arena);
+void task_close(struct task *task);
+#define scoped_task __attribute__((cleanup(task_close)))
+
+/* Records that the task may run. From here on it is owed an outcome. */
+int task_admit(struct container *c, struct task *task, struct error *err);
+/* Kills the task and all that it started. The first reason given is the one recorded. */
+void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason);
+/* Works out and records the outcome of a task whose process has ended. */
+void task_conclude(struct container *c, struct task *task, struct exit_status exit);
+/* The same for one that `cause` kept from running: a refusal, or an error. */
+void task_conclude_failed(struct container *c, struct task *task, const struct error *cause);
+
+/* Waits for the outcomes that are being recorded, and records those that nobody is left to. */
+void tasks_settle(struct container *c);
