@@ -1,0 +1,49 @@
+#include "cli/command.h"
+
+#include <unistd.h>
+
+#include "base/log.h"
+#include "container/config.h"
+
+#define EXIT_TIMEOUT 124
+
+const struct word format_words[] = { { "table", FORMAT_TABLE }, { "json", FORMAT_JSON }, { 0 } };
+
+int print_json(const struct json *node, enum json_layout layout, struct error *err)
+{
+	return json_write(STDOUT_FILENO, node, layout) < 0 ? fail_errno(err, "write to standard output") : 0;
+}
+
+int with_container(const struct invocation *call, int (*act)(struct container *c, struct error *err),
+		   struct error *err)
+{
+	scoped_container struct container c = container_new(call->arena, &call->settings);
+
+	return container_open(&c, id_operand(call), err) < 0 ? -1 : act(&c, err);
+}
+
+int describe_container(struct container *c, const char *owner, struct json **node, struct error *err)
+{
+	/* Until its first process is recorded, a container may have no saved config. */
+	if (config_restore(c, err) < 0 && c->state.init.pid != 0)
+		return -1;
+	*node = container_describe(c, container_status(c), (pid_t)c->state.init.pid);
+	json_add_string(*node, "rootfs", c->state.rootfs);
+	json_add_string(*node, "created", c->state.created);
+	json_add_string(*node, "owner", owner);
+	return 0;
+}
+
+int exit_status_of(const struct task *task)
+{
+	const struct outcome *outcome = &task->outcome;
+
+	return outcome->ending == ENDED_TIMEOUT ? EXIT_TIMEOUT : shell_status(outcome->exit);
+}
+
+int finish_foreground(const struct launch *l)
+{
+	if (is_sandbox(&l->container->level) && l->task.outcome.message)
+		tell_user("%s", l->task.outcome.message);
+	return exit_status_of(&l->task);
+}

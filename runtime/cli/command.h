@@ -1,0 +1,68 @@
+/* What a command is, and what the commands share. Each has its own file. */
+#pragma once
+
+#include "cli/options.h"
+#include "container/launch.h"
+
+struct invocation {
+	struct arena *arena;
+	struct settings settings;
+	struct command_line line;
+	void *values; /* the command's flags */
+};
+
+#define ANY_COUNT SIZE_MAX
+
+struct command {
+	const char *name, *operands, *summary;
+	size_t least_operands, most_operands;
+	const struct option *options;
+	size_t values_size;
+	/* Returns the exit status, or -1. */
+	int (*run)(const struct invocation *call, struct error *err);
+	/* Tells the user of an error, and returns the exit status. Most leave this to main(). */
+	int (*report)(const struct invocation *call, const struct error *err);
+
+	bool flags_end_at_operand;
+	bool takes_global_flags;
+	bool enters_container;	   /* so it runs from a sealed image */
+	const char *default_trust; /* `oci` if NULL */
+};
+
+extern const struct command audit_key_command, audit_log_command, audit_verify_command, create_command,
+	delete_command, exec_command, features_command, kill_command, list_command, pause_command, ps_command,
+	resume_command, run_command, sandbox_command, spec_command, start_command, state_command, update_command;
+
+#define TAKES_ID .operands = "ID", .least_operands = 1, .most_operands = 1
+#define WITH_OPTIONS(table, type) .options = (table), .values_size = sizeof(type)
+
+// clang-format off
+/* The flags of `create`, `run` and `exec`, for a struct whose member `launch` holds them. */
+#define LAUNCH_OPTIONS(type) \
+	{ "pid-file", NULL, "FILE", set_text, offsetof(type, launch.pid_file), "write the process's pid here" }, \
+	{ "console-socket", NULL, "PATH", set_text, offsetof(type, launch.console_socket), \
+	  "send the terminal to this Unix socket" }, \
+	{ "preserve-fds", NULL, "N", set_count, offsetof(type, launch.preserve_fds), \
+	  "pass on N more fds, from 3 upward" }
+
+enum format { FORMAT_TABLE, FORMAT_JSON };
+extern const struct word format_words[];
+#define FORMAT_OPTION(type) \
+	{ "format", "f", "table|json", set_word, offsetof(type, format), "how to print it", format_words }
+// clang-format on
+
+static inline const char *id_operand(const struct invocation *call)
+{
+	return call->line.operands.items[0];
+}
+
+int print_json(const struct json *node, enum json_layout layout, struct error *err);
+/* Opens the container named by the first operand, and calls `act` on it. */
+int with_container(const struct invocation *call, int (*act)(struct container *c, struct error *err),
+		   struct error *err);
+/* The output of `state`, and an entry of `list`. */
+int describe_container(struct container *c, const char *owner, struct json **node, struct error *err);
+/* The exit status that stands for a foreground task. */
+int exit_status_of(const struct task *task);
+/* The same for a runc command, which says why only if a trust level stopped the task. */
+int finish_foreground(const struct launch *l);

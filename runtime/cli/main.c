@@ -1,0 +1,220 @@
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/passwd.h"
+#include "cli/command.h"
+#include "linux/seal.h"
+#include "linux/userns.h"
+
+static const struct command *const commands[] = {
+	&sandbox_command, &audit_log_command, &audit_verify_command, &audit_key_command, &create_command,
+	&start_command,	  &run_command,	      &exec_command,	     &state_command,	 &kill_command,
+	&delete_command,  &pause_command,     &resume_command,	     &ps_command,	 &update_command,
+	&list_command,	  &spec_command,      &features_command,
+};
+
+enum { ROOTLESS_AUTO, ROOTLESS_YES, ROOTLESS_NO };
+
+struct globals {
+	struct settings settings;
+	const char *log, *criu;
+	uint32_t log_as_json, rootless;
+	bool debug, version;
+};
+
+static const struct word log_formats[] = { { "text", false }, { "json", true }, { 0 } };
+static const struct word rootless_modes[] = {
+	{ "auto", ROOTLESS_AUTO }, { "true", ROOTLESS_YES }, { "false", ROOTLESS_NO }, { 0 },
+};
+
+static int set_trust(const struct option_value *value, struct error *err)
+{
+	return level_find(value->text, &(struct level){ 0 }, err) < 0 ? -1 : set_text(value, err);
+}
+
+// clang-format off
+#define AT(member) offsetof(struct globals, member)
+static const struct option global_options[] = {
+	{ "trust", NULL, "LEVEL", set_trust, AT(settings.trust), "untrusted, unknown, trusted or oci" },
+	{ "audit-dir", NULL, "DIR", set_text, AT(settings.audit_dir), "where the audit log is" },
+	{ "root", NULL, "DIR", set_text, AT(settings.root), "where the state of containers is" },
+	{ "log", NULL, "FILE", set_text, AT(log), "append errors and warnings here" },
+	{ "log-format", NULL, "text|json", set_word, AT(log_as_json), "how to write the log", log_formats },
+	{ "debug", NULL, NULL, set_switch, AT(debug), "log more" },
+	{ "rootless", NULL, "auto|true|false", set_word, AT(rootless), "whether a container may go without a cgroup",
+	  rootless_modes },
+	{ "systemd-cgroup", NULL, NULL, set_switch, AT(settings.systemd_cgroup), "not supported: `create` refuses it" },
+	{ "criu", NULL, "PATH", set_text, AT(criu), "for checkpoints, which are not supported" },
+	{ "version", "v", NULL, set_switch, AT(version), "print the version" },
+	{ 0 },
+};
+// clang-format on
+
+static int print_help(const struct command *command)
+{
+	if (command) {
+		printf("usage: maisbx [GLOBAL FLAGS] %s %s%s\n\n%s.\n%s", command->name, command->options ? "[FLAGS] " : "",
+		       command->operands ? command->operands : "", command->summary, command->options ? "\nFlags:\n" : "");
+		options_print(command->options);
+		return 0;
+	}
+	printf("usage: maisbx [GLOBAL FLAGS] COMMAND [FLAGS] [ARGUMENTS]\n\n"
+	       "An OCI runtime that scans, confines and records untrusted code.\n\nCommands:\n");
+	for_each_row(row, commands)
+		printf("  %-14s %s\n", (*row)->name, (*row)->summary);
+	printf("\nGlobal flags:\n");
+	options_print(global_options);
+	return 0;
+}
+
+/* Takes the command's one or two words off `words`. */
+static int find_command(struct arena *arena, struct strings *words, const struct command **command, struct error *err)
+{
+	const char *first = words->items[0], *both = arena_format(arena, "%s %s", first, words->count > 1 ? words->items[1] : "");
+
+	for_each_row(row, commands) {
+		size_t used = same((*row)->name, first) ? 1 : same((*row)->name, both) ? 2 : 0;
+
+		if (used > 0) {
+			*words = (struct strings){ words->items + used, words->count - used, 0 };
+			*command = *row;
+			return 0;
+		}
+	}
+	/* Engines probe for these with --help, and take any failure to mean "no". */
+	if (same(first, "checkpoint") || same(first, "restore"))
+		return fail(err, "%s is not supported by maisbx", first);
+	if (same(first, "audit"))
+		return fail(err, "choose from `audit log`, `audit verify` and `audit key`");
+	return fail(err, "unknown command \"%s\": see `maisbx --help`", first);
+}
+
+/* Rootless engines run us as root of a user namespace, and tell us so through USER. */
+static bool is_ordinary_user(void)
+{
+	return geteuid() != 0 || (!is_host_root() && !same(getenv("USER"), "root"));
+}
+
+static const char *default_root(struct arena *arena)
+{
+	const char *runtime_dir = getenv("XDG_RUNTIME_DIR");
+
+	return !is_empty(runtime_dir) && is_ordinary_user() ? path_join(arena, runtime_dir, "maisbx") : "/run/maisbx";
+}
+
+static const char *default_audit_dir(struct arena *arena)
+{
+	const char *state_home = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+
+	if (!is_ordinary_user())
+		return "/var/lib/maisbx/audit";
+	if (!is_empty(state_home))
+		return path_join(arena, state_home, "maisbx/audit");
+	home = is_empty(home) ? passwd_lookup(arena, geteuid()).home : home;
+	return is_empty(home) ? NULL : path_join(arena, home, ".local/state/maisbx/audit");
+}
+
+static int fill_settings(struct invocation *call, const struct globals *globals, const struct command *command,
+			 const char *program_name, struct error *err)
+{
+	struct settings *s = &call->settings;
+
+	*s = globals->settings;
+	s->rootless = globals->rootless == ROOTLESS_AUTO ? !is_host_root() : globals->rootless == ROOTLESS_YES;
+	s->trust = s->trust ? s->trust : level_in_program_name(program_name);
+	s->trust = s->trust ? s->trust : command->default_trust ? command->default_trust : "oci";
+	s->root = is_empty(s->root) ? default_root(call->arena) : s->root;
+	s->audit_dir = is_empty(s->audit_dir) ? default_audit_dir(call->arena) : s->audit_dir;
+	s->program = command->enters_container ? program_path(call->arena) : NULL;
+	if (absolute_path(call->arena, &s->root, err) < 0 || (s->audit_dir && absolute_path(call->arena, &s->audit_dir, err) < 0))
+		return -1;
+	return same(s->root, "/") ? fail(err, "--root must not be /") : 0;
+}
+
+static int parse(struct invocation *call, char **argv, struct globals *globals, const struct command **command,
+		 struct error *err)
+{
+	struct option_group groups[] = { { global_options, globals }, { 0 } };
+	struct command_line top = { 0 };
+
+	if (options_parse(call->arena, argv + 1, groups, 1, true, &top, err) < 0)
+		return -1;
+	if (top.operands.count > 0 && same(top.operands.items[0], "help")) {
+		top.operands = (struct strings){ top.operands.items + 1, top.operands.count - 1, 0 };
+		top.wants_help = true;
+	}
+	call->line.wants_help = top.wants_help || top.operands.count == 0;
+	if (top.operands.count == 0 || globals->version)
+		return 0;
+	if (find_command(call->arena, &top.operands, command, err) < 0)
+		return -1;
+	call->values = arena_alloc(call->arena, (*command)->values_size);
+	groups[1] = (struct option_group){ (*command)->options, call->values };
+	groups[0].options = (*command)->takes_global_flags ? global_options : NULL;
+	return options_parse(call->arena, (char *const *)top.operands.items, groups, ARRAY_SIZE(groups),
+			     (*command)->flags_end_at_operand, &call->line, err);
+}
+
+static int dispatch(struct invocation *call, char **argv, const struct command **chosen, struct error *err)
+{
+	struct globals globals = { 0 };
+	int parsed = parse(call, argv, &globals, chosen, err);
+	const struct command *command = *chosen;
+	size_t count = call->line.operands.count;
+
+	if (log_open(globals.log, globals.log_as_json, globals.debug, err) < 0 || parsed < 0)
+		return -1;
+	if (globals.version)
+		return printf("maisbx version " PACKAGE_VERSION "\nspec: " OCI_VERSION "\n") < 0;
+	if (call->line.wants_help || !command)
+		return print_help(command);
+	if (count < command->least_operands || count > command->most_operands)
+		return fail(err, "usage: maisbx %s %s", command->name, command->operands ? command->operands : "");
+	if ((command->enters_container && seal_program(argv, err) < 0) || fill_settings(call, &globals, command, argv[0], err) < 0)
+		return -1;
+	return command->run(call, err);
+}
+
+/* What we inherit must not decide how we behave. */
+static void settle_in(void)
+{
+	sigset_t as_errors;
+
+	/* A closed standard stream would be taken by the next file that we open. */
+	for (int fd = 0; fd < 3; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+			_exit(1);
+	/* Were it ignored, our children would leave no exit status. */
+	signal(SIGCHLD, SIG_DFL);
+	sigemptyset(&as_errors);
+	sigaddset(&as_errors, SIGPIPE);
+	sigaddset(&as_errors, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &as_errors, NULL);
+}
+
+int main(int argc, char **argv)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct invocation call = { .arena = &arena };
+	const struct command *command = NULL;
+	struct error err = { 0 };
+
+	if (argc < 1)
+		return 1;
+	settle_in();
+	int status = dispatch(&call, argv, &command, &err);
+
+	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
+		status = fail_errno(&err, "write to standard output");
+	if (status >= 0)
+		return status;
+	if (command && command->report)
+		return command->report(&call, &err);
+	/* A reader that has seen enough, such as `head`, needs no telling. */
+	if (err.errnum != EPIPE || !after_prefix(err.text, "write to standard output"))
+		log_error(err.text);
+	return 1;
+}

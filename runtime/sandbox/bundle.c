@@ -1,0 +1,223 @@
+#include "sandbox/bundle.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "linux/mounts.h"
+#include "linux/rootfs.h"
+#include "linux/userns.h"
+
+#define SANDBOX_ID 1000
+#define IDS_PER_SANDBOX 65536U
+/* Above what useradd and systemd hand out, and below 2^31, where some programs lose count. */
+#define FIRST_HOST_ID 0x70000000U
+#define HOST_ID_RANGES 4000U
+
+static const char *const host_entries[] = {
+	"usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "etc/alternatives", "etc/ld.so.cache", NULL,
+};
+
+/* A root given with --rootfs does not bring these. */
+static const char *const own_entries[] = { "code", "dev", "proc", "sys", "tmp", "work", NULL };
+
+static const struct pair generated_files[] = {
+	{ "/etc/passwd", "root:x:0:0::/:/bin/false\nsandbox:x:1000:1000::/work:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
+	{ "/etc/group", "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n" },
+	{ "/etc/hostname", "sandbox\n" },
+	{ "/etc/hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n" },
+};
+
+static void add_entry(struct bundle *b, enum entry_kind kind, const char *path, const char *text, size_t length)
+{
+	*list_add(b->arena, &b->entries) = (struct root_entry){ kind, path, text, length };
+}
+
+static void add_mapping(struct json *parent, const char *key, struct id_mapping mapping)
+{
+	struct json *node = json_add(json_add(parent, key, JSON_ARRAY), NULL, JSON_OBJECT);
+
+	json_add_unsigned(node, "containerID", mapping.container_id);
+	json_add_unsigned(node, "hostID", mapping.host_id);
+	json_add_unsigned(node, "size", mapping.size);
+}
+
+static void add_id_maps(struct bundle *b)
+{
+	struct json *os = json_get(b->config, "linux");
+	uint32_t random = 0;
+
+	if (!is_host_root()) {
+		add_mapping(os, "uidMappings", (struct id_mapping){ SANDBOX_ID, geteuid(), 1 });
+		add_mapping(os, "gidMappings", (struct id_mapping){ SANDBOX_ID, getegid(), 1 });
+		return;
+	}
+	/* The kernel counts some things for each user, and sandboxes should not share those. */
+	TEMP_FAILURE_RETRY(getrandom(&random, sizeof(random), 0));
+	struct id_mapping range = { 0, FIRST_HOST_ID + random % HOST_ID_RANGES * IDS_PER_SANDBOX, IDS_PER_SANDBOX };
+
+	add_mapping(os, "uidMappings", range);
+	add_mapping(os, "gidMappings", range);
+	b->host_id = range.host_id + SANDBOX_ID;
+}
+
+static struct json *add_bind(struct bundle *b, const char *source, const char *destination, mode_t mode, bool writable)
+{
+	struct json *mount = json_add(json_get(b->config, "mounts"), NULL, JSON_OBJECT);
+	const char *options[] = { "rbind", "rprivate", "rnosuid", "rnodev", writable ? NULL : "rro", NULL };
+
+	json_add_string(mount, "source", source);
+	json_add_string(mount, "destination", destination);
+	json_add_strings(mount, "options", options);
+	add_entry(b, S_ISDIR(mode) ? ENTRY_DIRECTORY : ENTRY_FILE, destination, NULL, 0);
+	return mount;
+}
+
+static void add_from_root(struct bundle *b, const char *root, const char *name)
+{
+	const char *source = path_join(b->arena, root, name), *path = path_join(b->arena, "/", name);
+	char link[PATH_MAX] = "";
+	struct stat info;
+
+	if (lstat(source, &info) < 0)
+		return;
+	if (S_ISLNK(info.st_mode) && readlink(source, link, sizeof(link) - 1) > 0)
+		add_entry(b, ENTRY_LINK, path, arena_format(b->arena, "%s", link), 0);
+	else if (S_ISDIR(info.st_mode) || S_ISREG(info.st_mode))
+		add_bind(b, source, path, info.st_mode, false);
+}
+
+static int add_root(struct bundle *b, const char *root, int root_fd, bool is_given, struct error *err)
+{
+	struct strings names = is_given ? (struct strings){ 0 } : strings_from(b->arena, host_entries);
+
+	if (is_given && list_directory(b->arena, root_fd, DT_UNKNOWN, &names) < 0)
+		return fail_errno(err, "--rootfs: list %s", root);
+	json_for_each(mount, json_get(b->config, "mounts"))
+		add_entry(b, ENTRY_DIRECTORY, json_get_string(mount, "destination"), NULL, 0);
+	for_each(name, names)
+		if (!strings_contain(own_entries, *name))
+			add_from_root(b, root, *name);
+	if (!strings_contain(strings_or_none(names), "etc"))
+		for_each_row(file, generated_files)
+			add_entry(b, ENTRY_FILE, file->key, file->value, strlen(file->value));
+	return 0;
+}
+
+static bool can_id_map(const char *source, struct id_mapping uid, struct id_mapping gid, struct error *err)
+{
+	struct mount probe = { .source = source, .uid_mappings = { &uid, 1, 1 }, .gid_mappings = { &gid, 1, 1 }, .kind = MOUNT_RECURSIVE };
+	scoped_fd int fd = mounts_open_id_mapped(&probe, 0, err);
+
+	return fd >= 0;
+}
+
+static int add_share(struct bundle *b, const char *text, bool writable, struct error *err)
+{
+	const char *colon = strrchr(text, ':');
+	bool names_destination = colon && colon[1] == '/';
+	const char *source = names_destination ? arena_copy(b->arena, text, (size_t)(colon - text)) : text;
+	struct stat info;
+
+	if (colon && !names_destination && !file_exists(AT_FDCWD, text))
+		return fail(err, "DST must be an absolute path");
+	if (stat(source, &info) < 0)
+		return fail_errno(err, "%s", source);
+	if (absolute_path(b->arena, &source, err) < 0)
+		return -1;
+	struct json *mount = add_bind(b, source, names_destination ? colon + 1 : source, info.st_mode, writable);
+	struct id_mapping uid = { info.st_uid, b->host_id, 1 }, gid = { info.st_gid, b->host_id, 1 };
+
+	/* The sandbox's user is no account of the host, so it acts on these files as their owner. */
+	if (b->host_id && can_id_map(source, uid, gid, err)) {
+		add_mapping(mount, "uidMappings", uid);
+		add_mapping(mount, "gidMappings", gid);
+		return 0;
+	}
+	return b->host_id && writable ? -1 : 0;
+}
+
+static int add_shares(struct bundle *b, struct strings shares, bool writable, struct error *err)
+{
+	for_each(share, shares)
+		if (add_share(b, *share, writable, err) < 0)
+			return fail_while(err, "%s %s", writable ? "--rw" : "--ro", *share);
+	return 0;
+}
+
+static int add_environment(struct bundle *b, struct strings given, struct error *err)
+{
+	struct json *env = json_get(json_get(b->config, "process"), "env");
+
+	for_each(entry, given) {
+		const char *ours = getenv(*entry);
+
+		if (!strchr(*entry, '=') && !ours)
+			return fail(err, "--env %s: that variable is not set", *entry);
+		if (**entry == '=')
+			return fail(err, "--env: a variable needs a name");
+		json_add_string(env, NULL, strchr(*entry, '=') ? *entry : arena_format(b->arena, "%s=%s", *entry, ours));
+	}
+	return 0;
+}
+
+/* The config is kept and hashed as JSON, which would alter any other bytes. */
+static int check_text(const struct json *node, struct error *err)
+{
+	if (node->kind == JSON_STRING && !is_utf8(node->text))
+		return json_fail(node, err, "is not UTF-8");
+	json_for_each(child, node)
+		if (check_text(child, err) < 0)
+			return -1;
+	return 0;
+}
+
+int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct error *err)
+{
+	const char *template = embedded_file("bundle-templates/sandbox.json"), *root = request->rootfs ? request->rootfs : "/";
+	scoped_fd int root_fd = open_directory(AT_FDCWD, root);
+	struct snippet snippet = { 0 };
+
+	if (root_fd < 0)
+		return fail_errno(err, "--rootfs %s", root);
+	if (absolute_path(b->arena, &root, err) < 0 || snippet_load(b->arena, &request->snippet, root_fd, &snippet, err) < 0 ||
+	    json_parse(b->arena, template, strlen(template), &b->config, err) < 0)
+		return -1;
+	json_add_strings(json_get(b->config, "process"), "args", snippet.args.items);
+	if (snippet.path)
+		add_entry(b, ENTRY_FILE, snippet.path, snippet.text, snippet.length);
+	add_id_maps(b);
+	if (add_root(b, root, root_fd, request->rootfs, err) < 0 || add_shares(b, request->read_only, false, err) < 0 ||
+	    add_shares(b, request->writable, true, err) < 0 || add_environment(b, request->env, err) < 0)
+		return -1;
+	return check_text(b->config, err);
+}
+
+static int make_entry(int root_fd, const struct root_entry *entry, struct error *err)
+{
+	scoped_fd int fd = entry->text ? rootfs_make_parent(root_fd, entry->path, err)
+				       : rootfs_make_path(root_fd, entry->path, entry->kind == ENTRY_FILE ? PATH_FILE : PATH_DIRECTORY, err);
+	const char *name = base_name(entry->path);
+
+	if (fd < 0 || !entry->text)
+		return fd < 0 ? -1 : 0;
+	if ((entry->kind == ENTRY_LINK ? symlinkat(entry->text, fd, name) : create_file(fd, name, 0644, entry->text, entry->length)) < 0)
+		return fail_errno(err, "create %s in the sandbox", entry->path);
+	return 0;
+}
+
+int bundle_populate(int dir_fd, void *context, struct error *err)
+{
+	const struct bundle *b = context;
+	mode_t old_mask = umask(022);
+	scoped_fd int root_fd = mkdirat(dir_fd, "rootfs", 0755) < 0 ? -1 : open_directory(dir_fd, "rootfs");
+	int result = root_fd < 0 ? fail_errno(err, "create the sandbox's root") : 0;
+
+	for_each(entry, b->entries)
+		if (result == 0)
+			result = make_entry(root_fd, entry, err);
+	umask(old_mask);
+	return result;
+}

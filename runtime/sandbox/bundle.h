@@ -1,0 +1,33 @@
+/* Turns what `sandbox` was asked into a config and a root filesystem, for the same path that engines use. */
+#pragma once
+
+#include "base/schema.h"
+#include "sandbox/snippet.h"
+
+struct sandbox_request {
+	struct snippet_request snippet;
+	struct strings env, read_only, writable;
+	const char *rootfs;
+};
+
+enum entry_kind { ENTRY_DIRECTORY, ENTRY_FILE, ENTRY_LINK };
+
+/* The root holds only mount points, links and a few small files. */
+struct root_entry {
+	enum entry_kind kind;
+	const char *path, *text;
+	size_t length;
+};
+
+/* Start with `.arena`. */
+struct bundle {
+	struct arena *arena;
+	struct json *config;
+	struct LIST(struct root_entry) entries;
+	uint32_t host_id; /* of the sandbox's user, when that is not our own */
+};
+
+/* Makes nothing. */
+int bundle_plan(struct bundle *bundle, const struct sandbox_request *request, struct error *err);
+/* Makes the root in `dir_fd`. `context` is the bundle. */
+int bundle_populate(int dir_fd, void *context, struct error *err);

@@ -1,0 +1,91 @@
+#include "sandbox/snippet.h"
+
+#include "base/file.h"
+#include "base/number.h"
+
+#define MAX_SNIPPET_BYTES (16 * MIB)
+
+const struct word language_words[] = {
+	{ "python", LANGUAGE_PYTHON }, { "shell", LANGUAGE_SHELL }, { "node", LANGUAGE_NODE }, { 0 },
+};
+
+/* The first of each language names a snippet that has no file. */
+static const struct word extensions[] = {
+	{ ".py", LANGUAGE_PYTHON }, { ".sh", LANGUAGE_SHELL },	{ ".bash", LANGUAGE_SHELL },
+	{ ".js", LANGUAGE_NODE },   { ".mjs", LANGUAGE_NODE }, { ".cjs", LANGUAGE_NODE },   { 0 },
+};
+
+/* The first of each language runs it. */
+static const struct word interpreters[] = {
+	{ "python3", LANGUAGE_PYTHON }, { "python", LANGUAGE_PYTHON }, { "bash", LANGUAGE_SHELL },
+	{ "sh", LANGUAGE_SHELL },	{ "dash", LANGUAGE_SHELL },    { "node", LANGUAGE_NODE },
+	{ "nodejs", LANGUAGE_NODE },	{ 0 },
+};
+
+static enum language language_of(struct arena *arena, const char *name, const char *text)
+{
+	for (const struct word *extension = extensions; extension->name; extension++)
+		if (strrchr(name, '.') && strcasecmp(strrchr(name, '.'), extension->name) == 0)
+			return (enum language)extension->value;
+	if (!after_prefix(text, "#!"))
+		return LANGUAGE_UNKNOWN;
+
+	/* Dots split a version off, as in python3.11. */
+	struct strings words = split(arena, arena_copy(arena, text, strcspn(text, "\n")), "#!/. \t\r");
+
+	for_each(word, words)
+		if (word_find(interpreters, *word))
+			return (enum language)word_find(interpreters, *word)->value;
+	return LANGUAGE_UNKNOWN;
+}
+
+static const char *interpreter_for(enum language language, int root_fd)
+{
+	scoped_fd int bash_fd = open_in_root(root_fd, "/bin/bash", O_PATH);
+
+	return language == LANGUAGE_SHELL && bash_fd < 0 ? "sh" : word_name(interpreters, language);
+}
+
+static int read_code(struct arena *arena, const char *file, struct snippet *snippet, struct error *err)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	if ((same(file, "-") ? read_all(STDIN_FILENO, MAX_SNIPPET_BYTES, &text) : read_file(AT_FDCWD, file, MAX_SNIPPET_BYTES, &text)) < 0)
+		return errno == EFBIG ? fail(err, "%s is larger than %s", file, format_size(arena, MAX_SNIPPET_BYTES))
+				      : fail_errno(err, "read %s", file);
+	snippet->text = arena_copy(arena, text.data, text.length);
+	snippet->length = text.length;
+	return 0;
+}
+
+int snippet_load(struct arena *arena, const struct snippet_request *request, int root_fd, struct snippet *snippet,
+		 struct error *err)
+{
+	const char *const *operands = strings_or_none(request->operands);
+
+	if (!request->code && !operands[0])
+		return fail(err, "give a FILE, -c CODE or -- COMMAND: see `maisbx sandbox --help`");
+	if (request->is_command) {
+		*snippet = (struct snippet){ .args = request->operands };
+		return request->language ? fail(err, "--lang is for a FILE or -c CODE, not a command") : 0;
+	}
+
+	const char *file = request->code ? NULL : *operands++, *name = file && !same(file, "-") ? base_name(file) : NULL;
+
+	if (!file)
+		*snippet = (struct snippet){ .text = request->code, .length = strlen(request->code) };
+	else if (read_code(arena, file, snippet, err) < 0)
+		return -1;
+	enum language language = request->language ? request->language : language_of(arena, name ? name : "", snippet->text);
+
+	if (!language && name)
+		return fail(err, "cannot tell the language of %s: give --lang, or run a command after --", file);
+	language = language ? language : LANGUAGE_PYTHON;
+	snippet->path = name && is_utf8(name) ? arena_format(arena, "/code/%s", name)
+					      : arena_format(arena, "/code/snippet%s", word_name(extensions, language));
+	*list_add(arena, &snippet->args) = interpreter_for(language, root_fd);
+	*list_add(arena, &snippet->args) = snippet->path;
+	for (; *operands; operands++)
+		*list_add(arena, &snippet->args) = *operands;
+	return 0;
+}

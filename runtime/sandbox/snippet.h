@@ -1,0 +1,27 @@
+/* The code that `sandbox` was given, and the command that runs it. */
+#pragma once
+
+#include "base/text.h"
+
+enum language { LANGUAGE_UNKNOWN, LANGUAGE_PYTHON, LANGUAGE_SHELL, LANGUAGE_NODE };
+
+extern const struct word language_words[];
+
+struct snippet_request {
+	const char *code; /* without it, the first operand names a file */
+	uint32_t language;
+	struct strings operands;
+	bool is_command; /* the operands are a command, and there is no code */
+};
+
+/* The file is read once, so what is scanned is what runs. */
+struct snippet {
+	const char *path; /* in the sandbox; NULL for a command */
+	const char *text;
+	size_t length;
+	struct strings args;
+};
+
+/* `root_fd` holds the programs that the sandbox will have. */
+int snippet_load(struct arena *arena, const struct snippet_request *request, int root_fd, struct snippet *snippet,
+		 struct error *err);
