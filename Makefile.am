@@ -4,12 +4,13 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -W
 	-Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 HARDENING = -fPIE -fstack-protector-strong -fstack-clash-protection
 
-AM_CPPFLAGS = -I$(srcdir)/runtime -D_GNU_SOURCE -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 \
+AM_CPPFLAGS = -iquote $(srcdir)/runtime -D_GNU_SOURCE -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 \
 	-DSOURCE_DIR='"$(srcdir)"' -DHOOK_DIR='"$(hookdir)"' $(DEPS_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections
 # Cached seccomp filters and verdicts are keyed by the build id.
 AM_LDFLAGS = $(LINK_MODE) -Wl,--build-id,--gc-sections,-z,relro,-z,now,-z,noexecstack
-LDADD = libmaisbx.a $(DEPS_LIBS) -lm
+# Twice, as libcrypto calls back into no_loading.c.
+LDADD = libmaisbx.a $(DEPS_LIBS) libmaisbx.a -lm
 
 bin_PROGRAMS = maisbx
 hook_PROGRAMS = hooks/scan/maisbx-scan-hook
@@ -27,10 +28,11 @@ libmaisbx_a_SOURCES = \
 	runtime/base/embedded.c runtime/base/embedded.h runtime/base/error.c runtime/base/error.h \
 	runtime/base/fd.c runtime/base/fd.h runtime/base/file.c runtime/base/file.h runtime/base/json.c \
 	runtime/base/json.h runtime/base/json_parse.c runtime/base/json_print.c runtime/base/log.c \
-	runtime/base/log.h runtime/base/memory.c runtime/base/memory.h runtime/base/number.c \
-	runtime/base/number.h runtime/base/passwd.c runtime/base/passwd.h runtime/base/schema.c \
-	runtime/base/schema.h runtime/base/signals.c runtime/base/signals.h runtime/base/subprocess.c \
-	runtime/base/subprocess.h runtime/base/syscalls.h runtime/base/text.c runtime/base/text.h \
+	runtime/base/log.h runtime/base/memory.c runtime/base/memory.h runtime/base/no_loading.c \
+	runtime/base/number.c runtime/base/number.h runtime/base/passwd.c runtime/base/passwd.h \
+	runtime/base/schema.c runtime/base/schema.h runtime/base/signals.c runtime/base/signals.h \
+	runtime/base/subprocess.c runtime/base/subprocess.h runtime/base/syscalls.h runtime/base/text.c \
+	runtime/base/text.h \
 	runtime/spec/checks.c runtime/spec/checks.h runtime/spec/consistency.c runtime/spec/mount.c \
 	runtime/spec/mount.h runtime/spec/process.c runtime/spec/process.h runtime/spec/resources.c \
 	runtime/spec/resources.h runtime/spec/seccomp.c runtime/spec/seccomp.h runtime/spec/spec.c \

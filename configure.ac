@@ -15,7 +15,7 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 dnl A container could reach the shared libraries of a process that enters it, and they slow every start.
 AC_ARG_ENABLE([static], [AS_HELP_STRING([--disable-static], [link dynamically, as sanitizers need])])
 AS_IF([test "$enable_static" != no], [
-	AC_SUBST([LINK_MODE], [-static-pie])
+	AC_SUBST([LINK_MODE], ["-static-pie -Wl,--wrap=dlopen,--wrap=getaddrinfo,--wrap=gethostbyname"])
 	PKG_CONFIG="$PKG_CONFIG --static"
 ])
 

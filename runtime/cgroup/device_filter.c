@@ -11,13 +11,13 @@ enum { RESULT, CONTEXT, TYPE, WANTED, MAJOR, MINOR };
 
 static void emit(struct arena *arena, struct program *program, uint8_t code, uint8_t target, int32_t value)
 {
-	*list_add(arena, program) = (struct bpf_insn){ .code = code, .dst_reg = target & 15, .imm = value };
+	*list_add(arena, program) = (struct bpf_insn){ .code = code, .dst_reg = target & 0xfU, .imm = value };
 }
 
 static void emit_load(struct arena *arena, struct program *program, uint8_t target, size_t offset)
 {
 	*list_add(arena, program) = (struct bpf_insn){
-		.code = BPF_LDX | BPF_MEM | BPF_W, .dst_reg = target & 15, .src_reg = CONTEXT, .off = (int16_t)offset,
+		.code = BPF_LDX | BPF_MEM | BPF_W, .dst_reg = target & 0xfU, .src_reg = CONTEXT, .off = (int16_t)offset,
 	};
 }
 

@@ -94,7 +94,7 @@ static int show(const struct invocation *call, const struct result *result, int 
 static int sandbox(const struct invocation *call, struct error *err)
 {
 	const struct values *values = call->values;
-	__attribute__((cleanup(capture_free))) struct capture capture = { 0 };
+	__attribute__((cleanup(capture_free))) struct capture capture = { .total = 0 };
 	struct bundle bundle = { .arena = call->arena };
 	struct launch_options how = { .populate = bundle_populate, .context = &bundle };
 	scoped_container struct container c = container_new(call->arena, &call->settings);
@@ -118,7 +118,7 @@ static int report(const struct invocation *call, const struct error *err)
 
 	task.outcome.ending = ENDED_ERROR;
 	task.outcome.message = err->text;
-	return show(call, &(struct result){ &task, &(struct level){ 0 }, &(struct capture){ 0 } }, EXIT_OWN_FAILURE);
+	return show(call, &(struct result){ &task, &(struct level){ 0 }, &(struct capture){ .total = 0 } }, EXIT_OWN_FAILURE);
 }
 
 const struct command sandbox_command = {

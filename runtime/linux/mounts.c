@@ -213,7 +213,7 @@ int mounts_open_id_mapped(const struct mount *mount, pid_t pid, struct error *er
 					  ? userns_make(mount->uid_mappings, mount->gid_mappings, err)
 					  : userns_open(pid, err);
 	scoped_fd int fd = userns_fd < 0 ? -1 : mount_clone(source_fd, mount->kind & MOUNT_RECURSIVE, err);
-	struct mount_attr attr = { .attr_set = MOUNT_ATTR_IDMAP, .userns_fd = (uint64_t)userns_fd };
+	struct mount_attr attr = { .attr_set = MOUNT_ATTR_IDMAP, .userns_fd = (unsigned)userns_fd };
 
 	/* Cloned on the host's side, it would otherwise pass the container's mounts back to the host. */
 	if (fd < 0 || mount_change(fd, (struct mount_changes){ .propagation = MS_SLAVE }, true, err) < 0)

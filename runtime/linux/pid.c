@@ -120,7 +120,7 @@ pid_t process_spawn(uint64_t flags, int cgroup_fd, struct error *err)
 		.flags = flags | (cgroup_fd >= 0 ? CLONE_INTO_CGROUP : 0),
 		/* A sibling takes its exit signal from us. */
 		.exit_signal = flags & CLONE_PARENT ? 0 : SIGCHLD,
-		.cgroup = cgroup_fd >= 0 ? (uint64_t)cgroup_fd : 0,
+		.cgroup = cgroup_fd >= 0 ? (unsigned)cgroup_fd : 0,
 	};
 	pid_t pid = sys_clone3(&args);
 

@@ -147,7 +147,7 @@ int seccomp_compile(struct arena *arena, const struct seccomp_profile *profile, 
 	filter->program.len = (unsigned short)(program.length / sizeof(struct sock_filter));
 	filter->program.filter = arena_copy(arena, program.data, program.length);
 	/* As runc does. We have one thread, so there is nothing for TSYNC to do. */
-	filter->flags = profile->flags ? *profile->flags & ~SECCOMP_FILTER_FLAG_TSYNC : SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+	filter->flags = profile->flags ? *profile->flags & ~(uint32_t)SECCOMP_FILTER_FLAG_TSYNC : SECCOMP_FILTER_FLAG_SPEC_ALLOW;
 	return 0;
 }
 
