@@ -81,4 +81,7 @@ EMBEDDED = seccomp-profiles/default.json seccomp-profiles/strict.json \
 	bundle-templates/default.json bundle-templates/sandbox.json
 runtime/base/embedded.$(OBJEXT): $(EMBEDDED)
 
+check_PROGRAMS = tests/lib/probe
+tests_lib_probe_SOURCES = tests/lib/probe.c
+
 EXTRA_DIST = $(EMBEDDED)

@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+
+load ../lib/helpers
+
+# Kills maisbx just before each call that changes something, in turn. Its children are left to cope.
+kill_at_each_step() {
+	local call count n steps=0
+	strace -o "$WORK/trace" "${COMMAND[@]}" "$@" </dev/null >"$WORK/output" 2>&1
+	clean_up
+	for call in mkdirat mknodat flock renameat renameat2 write clone clone3 recvmsg sendmsg fdatasync unlinkat exit_group; do
+		count=$(grep -c "^$call(" "$WORK/trace" || true)
+		for ((n = 1; n <= count; n++, steps++)); do
+			echo "before $call number $n"
+			strace -o /dev/null -e "inject=$call:signal=KILL:when=$n" "${COMMAND[@]}" "$@" </dev/null >"$WORK/output" 2>&1 || true
+			clean_up
+		done
+	done
+	((steps > 30))
+}
+
+clean_up() {
+	local directory
+	for directory in "$STATE"/*/; do
+		[[ ! -d $directory ]] || maisbx delete --force "$(basename "$directory")"
+	done
+	assert_nothing_left
+	expect "$(findmnt -rn -o TARGET | grep "^$WORK" || true)" ""
+}
+
+@test "create killed at any step, then delete --force, leaves nothing and a log that verifies" {
+	kill_at_each_step create "$ID"
+	maisbx audit verify
+}
+
+@test "so does a sandbox, with its user namespace, scan and supervisor" {
+	kill_at_each_step sandbox --rootfs "$ROOTFS" -- true
+	maisbx audit verify
+}
+
+@test "a delete that was killed at any step can be finished" {
+	for call in flock pidfd_send_signal unlinkat; do
+		for ((n = 1; ; n++)); do
+			start_idle
+			strace -o /dev/null -e "inject=$call:signal=KILL:when=$n" "${COMMAND[@]}" delete --force "$ID" && break
+			clean_up
+		done
+		((n > 1))
+	done
+}
+
+@test "of parallel creates with one ID, exactly one succeeds" {
+	for n in {1..8}; do
+		(maisbx create "$ID" && touch "$WORK/won-$n") </dev/null >"$WORK/output-$n" 2>&1 &
+		racers+=($!)
+	done
+	wait "${racers[@]}" || true
+	expect "$(find "$WORK" -name 'won-*' | wc -l)" 1
+	has_status created
+}
+
+@test "a process that merely has the recorded pid gets no signal" {
+	start_idle
+	pid=$(state_of pid)
+	cp "$STATE/$ID/maisbx.json" "$WORK/true.json"
+	jq '.init.start_time += 1' "$WORK/true.json" >"$STATE/$ID/maisbx.json"
+	has_status stopped
+	run -1 maisbx kill "$ID" KILL
+	jq '.boot_id = "another"' "$WORK/true.json" >"$STATE/$ID/maisbx.json"
+	maisbx kill --all "$ID" KILL
+	kill -0 "$pid"
+	cp "$WORK/true.json" "$STATE/$ID/maisbx.json"
+	has_status running
+}
+
+@test "state from a later format is refused by its version" {
+	create
+	cp "$STATE/$ID/maisbx.json" "$WORK/true.json"
+	jq '.version = 2' "$WORK/true.json" >"$STATE/$ID/maisbx.json"
+	run -1 maisbx state "$ID"
+	cp "$WORK/true.json" "$STATE/$ID/maisbx.json"
+	output_has "version: is 2, and this maisbx reads 1"
+}
+
+@test "another runtime's state in the same root is neither listed nor deleted" {
+	mkdir -p "$STATE/foreign"
+	echo '{}' >"$STATE/foreign/state.json"
+	run -0 maisbx list --quiet
+	output_is ""
+	maisbx delete --force foreign
+	run -1 maisbx run foreign
+	rm "$STATE/foreign/state.json"
+	rmdir "$STATE/foreign"
+}
+
+@test "a state root that others own or can write is refused" {
+	mkdir -m 777 "$STATE"
+	run -1 inside true
+	output_has "can be written by other users"
+	chmod 700 "$STATE"
+	chown 4321 "$STATE"
+	run -1 inside true
+	output_has "belongs to another user"
+}

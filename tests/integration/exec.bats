@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+
+load ../lib/helpers
+
+@test "exec passes on input, output and the exit code, and its flags end at the ID" {
+	start_idle
+	run -9 maisbx exec --env A=1 -e A=2 --cwd /tmp "$ID" sh -c 'cat; echo "$A $PWD $1"; exit 9' - --user <<<in
+	output_is $'in\n2 /tmp --user'
+}
+
+@test "exec is confined as the container is" {
+	edit_config '.linux.seccomp = {defaultAction: "SCMP_ACT_ALLOW", syscalls: [{names: ["sync"], action: "SCMP_ACT_ERRNO"}]}'
+	start_idle
+	pid=$(state_of pid)
+	maisbx exec --detach --pid-file "$WORK/pid" "$ID" sleep 600 >"$WORK/output" 2>&1
+	for file in cgroup limits; do cmp "/proc/$pid/$file" "/proc/$(<"$WORK/pid")/$file"; done
+	pattern='^(Uid|Gid|Groups|Cap...|NoNewPrivs|Seccomp|Umask|SigBlk|SigIgn):'
+	expect "$(grep -E "$pattern" "/proc/$(<"$WORK/pid")/status")" "$(grep -E "$pattern" "/proc/$pid/status")"
+	run -0 maisbx exec "$ID" probe call sync
+	output_is EPERM
+}
+
+@test "exec takes a user, groups and capabilities, and never fills the inheritable set" {
+	start_idle
+	run -0 maisbx exec -u 1 "$ID" id
+	output_is "uid=1 gid=0"
+	run -0 maisbx exec -u 1:2 -g 3 -g 4 "$ID" id
+	output_is "uid=1 gid=2 groups=3,4"
+	run -0 maisbx exec --cap CAP_CHOWN --no-new-privs=false "$ID" grep -E 'CapInh|CapEff|NoNewPrivs' /proc/self/status
+	expect "$(xargs <<<"$output")" "CapInh: 0000000000000000 CapEff: 0000000020000421 NoNewPrivs: 0"
+	for user in 1x -1 4294967295 4294967296 root 1: ''; do
+		run -255 maisbx exec --user "$user" "$ID" id
+		output_has "an id is a number"
+	done
+}
+
+@test "exec --process takes a whole process, with a terminal" {
+	start_idle
+	jq -n '{args: ["/bin/sh", "-c", "echo $A $(/bin/tty) $(/bin/id -u)"], env: ["A=1"], cwd: "/", user: {uid: 5, gid: 5},
+		terminal: true}' >"$WORK/process.json"
+	"$PROBE" console "$WORK/socket" >"$WORK/seen" &
+	eventually test -S "$WORK/socket"
+	run -0 maisbx exec --process "$WORK/process.json" --detach --console-socket "$WORK/socket" "$ID"
+	wait $!
+	expect "$(tr -d '\r' <"$WORK/seen")" "1 /dev/pts/0 5"
+}
+
+@test "an exec that cannot start exits with 255 and writes no pid file" {
+	printf '#!/nowhere\n' >"$ROOTFS/script"
+	chmod +x "$ROOTFS/script"
+	start_idle
+	for program in nowhere /etc /script; do
+		run -255 maisbx exec --detach --pid-file "$WORK/pid" "$ID" "$program"
+		output_has "exec: \"$program\""
+		[[ ! -e $WORK/pid ]]
+	done
+}
+
+@test "exec works in a created container, and not in a paused or stopped one" {
+	create
+	maisbx exec "$ID" true
+	maisbx pause "$ID"
+	run -255 maisbx exec "$ID" true
+	output_has "cannot exec in a paused container"
+	maisbx kill "$ID" KILL
+	eventually has_status stopped
+	run -255 maisbx exec "$ID" true
+	output_has "cannot exec in a stopped container"
+}
+
+@test "exec returns while a child of its process still holds the output" {
+	start_idle
+	run -0 maisbx exec "$ID" sh -c 'sleep 6024 & echo done'
+	output_is "done"
+	eventually pgrep -f '^sleep 6024'
+}

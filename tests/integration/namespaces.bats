@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+
+load ../lib/helpers
+
+TYPES=(cgroup ipc mnt net pid time user uts)
+LIST='for type in cgroup ipc mnt net pid time user uts; do readlink /proc/self/ns/$type; done'
+
+@test "each listed namespace is new, and each other is the host's" {
+	edit_config '.linux.namespaces = [{type: "mount"}] | del(.hostname)'
+	run -0 inside sh -c "$LIST"
+	for type in "${TYPES[@]}"; do
+		[[ $type == mnt ]] || output_has "$(readlink "/proc/self/ns/$type")"
+	done
+	edit_config '.linux.namespaces += [{type: ("cgroup", "ipc", "network", "pid", "time", "uts")}]'
+	use_user_namespace
+	run -0 inside sh -c "$LIST"
+	expect "${#lines[@]}" 8
+	for type in "${TYPES[@]}"; do output_lacks "$(readlink "/proc/self/ns/$type")"; done
+}
+
+@test "a container joins another's namespaces by path, and exec joins them all" {
+	edit_config '.linux.namespaces += [{type: "time"}]'
+	use_user_namespace
+	start_idle
+	pid=$(state_of pid)
+	theirs=$(for type in "${TYPES[@]}"; do readlink "/proc/$pid/ns/$type"; done)
+	run -0 maisbx exec "$ID" sh -c "$LIST"
+	output_is "$theirs"
+	edit_config '.linux.namespaces |= map(if .type == "mount" then . else
+		.path = "/proc/\($pid)/ns/\(.type | sub("network"; "net"))" end)' --arg pid "$pid"
+	ID=$ID-member run -0 inside sh -c "$LIST"
+	expect "$(grep -v mnt <<<"$output")" "$(grep -v mnt <<<"$theirs")"
+}
+
+@test "a container joins a mount namespace by path" {
+	mkdir "$WORK/only-there"
+	unshare --mount sh -c 'mount -t tmpfs tmpfs "$1" && touch "$1/mark" && exec sleep 6023' - "$WORK/only-there" 3>&- &
+	holder=$!
+	eventually pgrep -f '^sleep 6023'
+	bind "$WORK/only-there" /there
+	run -1 inside ls /there/mark
+	edit_config "(.linux.namespaces[] | select(.type == \"mount\")).path = \"/proc/$holder/ns/mnt\""
+	run inside ls /there/mark
+	kill "$holder"
+	output_is /there/mark
+}
+
+@test "a user namespace maps ids, and reaches a bundle that its root cannot" {
+	use_user_namespace
+	mkdir -m 777 "$WORK/shared"
+	chmod 700 "$WORK"
+	bind "$WORK/shared" /shared
+	run -0 inside sh -c 'id -u; touch /shared/made'
+	output_is 0
+	expect "$(stat -c %u:%g "$WORK/shared/made")" 200000:200000
+}
+
+@test "an unprivileged user runs a container in a user namespace, and is told to without one" {
+	as_user() { setpriv --reuid 4321 --regid 4321 --clear-groups env XDG_RUNTIME_DIR="$home" HOME="$home" "$home/maisbx" "$@"; }
+	home=$(mktemp -d -p /dev/shm)
+	set_command sh -c 'id -u; cat /proc/self/uid_map'
+	cp -a "$BUNDLE" "$MAISBX" "$home"
+	chown -hR 4321:4321 "$home"
+	BUNDLE=$home/bundle
+	run -1 as_user run -b "$BUNDLE" "$ID"
+	output_has "needs a user namespace"
+	edit_config '.linux.namespaces += [{type: "user"}] | del(.linux.resources)
+		| .linux.uidMappings = [{containerID: 0, hostID: 4321, size: 1}] | .linux.gidMappings = .linux.uidMappings
+		| .mounts[2].options -= ["gid=5"]'
+	run -0 as_user run -b "$BUNDLE" "$ID"
+	[[ $output =~ ^0[[:space:]]+0\ +4321\ +1$ ]]
+	edit_config '.linux.resources.pids.limit = 5'
+	run -1 as_user run -b "$BUNDLE" "$ID"
+	output_has pids.max
+	as_user audit verify
+	rm -r "$home"
+}
+
+@test "a new network namespace has only loopback, and it is up" {
+	run -0 inside ip -o link show up
+	expect "${#lines[@]}" 1
+	output_has "lo: <LOOPBACK,UP"
+}
+
+@test "the host name, domain name and sysctls are the container's alone" {
+	before=$(cat /proc/sys/kernel/{hostname,domainname,msgmax} /proc/sys/net/ipv4/ip_default_ttl)
+	edit_config '.hostname = "box" | .domainname = "example.test"
+		| .linux.sysctl = {"kernel.msgmax": "4321", "net/ipv4/ip_default_ttl": "77"}'
+	run -0 inside cat /proc/sys/kernel/{hostname,domainname,msgmax} /proc/sys/net/ipv4/ip_default_ttl
+	output_is $'box\nexample.test\n4321\n77'
+	expect "$(cat /proc/sys/kernel/{hostname,domainname,msgmax} /proc/sys/net/ipv4/ip_default_ttl)" "$before"
+}
+
+@test "time offsets move the container's clocks" {
+	edit_config '.linux.namespaces += [{type: "time"}] | .linux.timeOffsets.boottime.secs = 900000000'
+	run -0 inside cut -d . -f 1 /proc/uptime
+	((output >= 900000000))
+}

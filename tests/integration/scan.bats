@@ -1,0 +1,140 @@
+#!/usr/bin/env bats
+# The scan gate, with real Bandit.
+# shellcheck disable=SC2016
+
+load ../lib/helpers
+
+write_job() { printf '%s\n' "$1" >"$ROOTFS/job.py"; }
+
+# Asks the hook alone, so that nothing is run.
+verdict_for() {
+	printf '%s\0' "$@" | jq -Rs --arg rootfs "$ROOTFS" \
+		'{$rootfs, process: {args: split("\u0000")[:-1], cwd: "/", env: ["PATH=/bin"]}}' |
+		"$SCAN_HOOK" --cache "$WORK/cache" 2>/dev/null | jq -r .verdict
+}
+
+@test "a blocked script is refused at create, with its file, line and rule, before any of it runs" {
+	add_python
+	write_job "$BLOCKED_CODE"
+	run -0 inside python3 job.py
+	output_is "it ran"
+	for level in trusted unknown untrusted; do
+		run -1 inside --trust=$level python3 job.py
+		output_has "/job.py:3: B602"
+		output_lacks "it ran"
+		assert_nothing_left
+	done
+}
+
+@test "the scan reads what the container sees, through mounts and symlinks" {
+	add_python
+	write_job 'print("the image")'
+	echo "$BLOCKED_CODE" >"$WORK/real.py"
+	bind "$WORK/real.py" /job.py bind
+	ln -s /job.py "$ROOTFS/link"
+	run -1 inside --trust=unknown python3 /link
+	output_has B602
+}
+
+@test "each exec is scanned too" {
+	add_python
+	start_idle --trust unknown
+	run -255 maisbx exec "$ID" python3 -c "$BLOCKED_CODE"
+	output_has "<string>:3: B602"
+	output_lacks "it ran"
+	has_status running
+}
+
+@test "the code is found however the command names it" {
+	cp "$PROBE" "$ROOTFS/bin/python3.11"
+	ln -s python3.11 "$ROOTFS/bin/python"
+	write_job "$BLOCKED_CODE"
+	mkdir "$ROOTFS/package"
+	cp "$ROOTFS/job.py" "$ROOTFS/package/__main__.py"
+	printf '#!/bin/env python\n%s\n' "$BLOCKED_CODE" >"$ROOTFS/bin/tool"
+	chmod +x "$ROOTFS/bin/tool"
+	while read -r verdict command; do
+		eval "set -- $command"
+		expect "$command: $(verdict_for "$@")" "$command: $verdict"
+	done <<-'CASES'
+		blocked python job.py --help
+		blocked /bin/python3.11 -u -W ignore -Xdev -- ./job.py
+		blocked python -Bc "$BLOCKED_CODE"
+		blocked python -m job
+		blocked python -mpackage
+		blocked python package
+		blocked tool
+		blocked env A=1 timeout 5 python job.py
+		blocked sh -c 'A=1 exec python job.py'
+		blocked busybox sh -c 'python job.py'
+		low python -c 'print(1)' job.py
+		unscanned python
+		unscanned python - job.py
+		unscanned python -m http.server
+		unscanned python absent.py
+		unscanned sh -c 'true; python job.py'
+		unscanned sh -c 'eval python job.py'
+		unscanned sh job.py
+		unscanned env -i python job.py
+		none python --version
+		none sleep 5
+		none sh -c 'sleep 5'
+	CASES
+}
+
+@test "the code cannot talk its way past the scan" {
+	cp "$PROBE" "$ROOTFS/bin/python"
+	write_job "$BLOCKED_CODE  # nosec"
+	printf '[bandit]\nskips = B602\n' >"$ROOTFS/.bandit"
+	expect "$(verdict_for python job.py)" blocked
+	mkdir "$ROOTFS/.git"
+	cp "$ROOTFS/job.py" "$ROOTFS/.git/notes.txt"
+	expect "$(verdict_for python .git/notes.txt)" blocked
+	write_job 'def broken(:'
+	expect "$(verdict_for python job.py)" unscanned
+	head -c 3000000 /dev/zero | tr '\0' '\n' >"$ROOTFS/job.py"
+	expect "$(verdict_for python job.py)" unscanned
+	mkfifo "$ROOTFS/pipe.py"
+	expect "$(verdict_for python pipe.py)" unscanned
+}
+
+@test "everyday code is low, and a password is not repeated in a finding" {
+	run -0 maisbx sandbox --json -c $'import hashlib, random\npassword = "hunter2"\nopen("/tmp/a", "w")\nhashlib.md5(b""); random.random()'
+	json_is '[.scan.verdict, .trust, (.scan.findings | length > 2)]' '["low","unknown",true]'
+	output_lacks hunter2
+	run -1 grep -r hunter2 "$STATE" "$AUDIT"
+}
+
+@test "each level treats each verdict as the table says" {
+	outcome() { maisbx sandbox --json --trust "$@" | jq -r '"\(.scan.verdict):\(.status):\(.trust)"'; }
+	row() { for level in untrusted unknown trusted; do outcome $level "$@"; done | xargs; }
+	expect "$(row -c "$HIGH_CODE")" "high:ok:untrusted high:ok:untrusted high:ok:trusted"
+	expect "$(row --lang shell -c true)" "unscanned:blocked:untrusted unscanned:ok:untrusted unscanned:ok:trusted"
+	expect "$(row -- true)" "none:ok:untrusted none:ok:unknown none:ok:trusted"
+}
+
+@test "a verdict is cached by the code's bytes" {
+	cached() { maisbx sandbox --json -c "$1" | jq -r '"\(.scan.verdict):\(.scan.cached)"'; }
+	expect "$(cached "$BLOCKED_CODE") $(cached "$BLOCKED_CODE") $(cached 'pass')" "blocked:false blocked:true low:false"
+}
+
+@test "without Bandit, or without the hook, code is unscanned and never low" {
+	hide_bandit='for path in $(type -aP bandit); do mount --bind /dev/null "$path"; done; exec "$@"'
+	run -123 unshare --mount bash -c "$hide_bandit" - "${COMMAND[@]}" sandbox --trust untrusted -c 'print(1)'
+	output_has "verdict unscanned"
+	output_has "Bandit did not scan /code/snippet.py: it is not installed"
+	run -0 unshare --mount sh -c 'mount --bind /dev/null "$0"; exec "$@"' "$SCAN_HOOK" "${COMMAND[@]}" sandbox --json -c 'print(1)'
+	json_is '[.scan.verdict, .trust]' '["unscanned","untrusted"]'
+}
+
+@test "the hook works as a plain prestart hook under runc" {
+	add_python
+	edit_config '.hooks.prestart = [{path: $hook}] | .ociVersion = "1.0.2"' --arg hook "$SCAN_HOOK"
+	set_command python3 job.py
+	write_job 'print("fine")'
+	run -0 runc --root "$WORK/runc" run "$ID"
+	output_is fine
+	write_job "$BLOCKED_CODE"
+	run -1 runc --root "$WORK/runc" run "$ID"
+	output_has "/job.py:3: B602"
+}

@@ -1,0 +1,155 @@
+#!/usr/bin/env bats
+# Trust levels under runc's commands, as an engine meets them.
+# shellcheck disable=SC2016
+
+load ../lib/helpers
+
+# A config that asks for no confinement at all.
+loosen() {
+	grant CAP_SYS_ADMIN
+	edit_config '.root.readonly = false | .process.noNewPrivileges = false | del(.linux.maskedPaths, .linux.readonlyPaths)'
+	add_mount '{destination: "/scratch", type: "tmpfs"}'
+}
+
+limits_of_init() {
+	local names=(memory/memory.limit_in_bytes pids/pids.max cpu/cpu.cfs_quota_us)
+	if is_cgroup_v2; then names=(memory.max pids.max cpu.max); fi
+	(cd "/proc/$(state_of pid)/root/sys/fs/cgroup" && cut -d ' ' -f 1 "${names[@]}" | xargs)
+}
+
+# The supervisor reads these when it starts, and the levels' own are too long to wait for.
+shorten() {
+	jq ".overrides += $1" "$STATE/$ID/maisbx.json" >"$WORK/state.json"
+	mv "$WORK/state.json" "$STATE/$ID/maisbx.json"
+}
+
+@test "each level has the limits of its row in the table" {
+	loosen
+	while read -r level memory pids quota file_mib; do
+		start_idle --trust "$level"
+		expect "$(limits_of_init)" "$((memory << 20)) $pids $quota"
+		expect "$(awk '/file size/ && !/core/ { print $5 }' "/proc/$(state_of pid)/limits")" $((file_mib << 20))
+		run -0 maisbx exec "$ID" stat -f -c '%b * %S' /scratch
+		expect $((output)) $((file_mib << 20))
+		maisbx delete --force "$ID"
+	done <<-'TABLE'
+		untrusted 512 100 100000 100
+		unknown 1024 256 200000 256
+		trusted 4096 1024 400000 1024
+	TABLE
+}
+
+@test "a sandbox level takes away what a loose config gave, and oci does not" {
+	loosen
+	look() {
+		inside --trust="$1" id -u
+		inside --trust="$1" probe call mkdirat 0 "/tmp/$1" 0755
+		inside --trust="$1" probe call sethostname /x 2
+		inside --trust="$1" probe call ptrace 0
+		inside --trust="$1" probe call keyctl 0 -3
+		inside --trust="$1" grep -c 'NoNewPrivs:.1' /proc/self/status || true
+	}
+	expect "$(look oci | xargs)" "0 ok ok ok ok 0"
+	expect "$(look trusted | xargs)" "0 EROFS EPERM ok EPERM 1"
+	expect "$(look unknown | xargs)" "1000 EROFS EPERM EPERM EPERM 1"
+	expect "$(look untrusted | xargs)" "1000 EROFS EPERM EPERM EPERM 1"
+}
+
+@test "where the config is stricter, the config stays" {
+	edit_config '.linux.resources += {memory: {limit: 67108864}, pids: {limit: 7}, cpu: {quota: 5000}}
+		| .linux.seccomp = {defaultAction: "SCMP_ACT_ALLOW", syscalls: [{names: ["getpgid"], action: "SCMP_ACT_ERRNO"}]}'
+	start_idle --trust unknown
+	expect "$(limits_of_init)" "67108864 7 5000"
+	expect "$(maisbx exec "$ID" probe call getpgid) $(maisbx exec "$ID" probe call ptrace 0)" "EPERM EPERM"
+}
+
+@test "neither exec nor update loosens a level" {
+	start_idle --trust untrusted
+	run -0 maisbx --trust oci exec --user 0 --cap CAP_SYS_ADMIN --no-new-privs=false "$ID" \
+		grep -E '^(Uid|CapBnd|NoNewPrivs)' /proc/self/status
+	expect "$(xargs <<<"$output")" "Uid: 1000 1000 1000 1000 CapBnd: 0000000000000000 NoNewPrivs: 1"
+	maisbx update --memory 8g --memory-swap -1 --pids-limit -1 --cpu-quota -1 "$ID"
+	expect "$(limits_of_init)" "536870912 100 100000"
+}
+
+@test "the level comes from the flag, else the program's name, and an annotation only tightens it" {
+	level_of() { "$@" run "$ID" && records -r 'select(.trust) | .trust' | tail -n 1; }
+	set_command true
+	ln -s "$MAISBX" "$WORK/maisbx-unknown"
+	expect "$(level_of maisbx)" oci
+	expect "$(level_of "$WORK/maisbx-unknown" "${COMMAND[@]:1}")" unknown
+	expect "$(level_of "$WORK/maisbx-unknown" "${COMMAND[@]:1}" --trust trusted)" trusted
+	edit_config '.annotations["dev.maisbx.trust"] = "trusted"'
+	expect "$(level_of maisbx)" trusted
+	expect "$(level_of maisbx --trust untrusted)" untrusted
+}
+
+@test "a sandbox level refuses the host's namespaces and added devices, and records that" {
+	cp config.json "$WORK/plain.json"
+	while IFS='~' read -r change text; do
+		jq "$change" "$WORK/plain.json" >config.json
+		inside true
+		run -1 inside --trust=unknown true
+		output_is "maisbx: trust level unknown refuses $text"
+		expect "$(records -r .reason | tail -n 1)" "trust level unknown refuses $text"
+	done <<-'CASES'
+		.linux.namespaces -= [{type: "pid"}]~the host's pid namespace
+		.linux.namespaces -= [{type: "network"}]~the host's network namespace
+		.linux.namespaces[1].path = "/proc/self/ns/net"~the host's network namespace
+		.linux.devices = [{path: "/dev/extra", type: "c", major: 1, minor: 200}]~the added device /dev/extra
+	CASES
+}
+
+@test "a level without a network has none, however an engine attaches one" {
+	attach='ip link add outer type veth peer name inner netns "$pid" && nsenter -t "$pid" -n ip link set inner up'
+	links() { maisbx exec "$ID" ip -o link show up | grep -c inner; }
+	finish() { ip link delete outer 2>/dev/null || true; maisbx delete --force "$ID"; }
+	set_command sleep 600
+	for level in trusted:1 unknown:0; do
+		edit_config 'del(.hooks)'
+		create --trust "${level%:*}"
+		pid=$(state_of pid) sh -c "$attach"
+		maisbx start "$ID"
+		expect "$(links)" "${level#*:}"
+		finish
+		edit_config '.hooks.prestart = [{path: "/bin/sh", args: ["sh", "-c", "pid=$(jq .pid); " + $attach]}]' --arg attach "$attach"
+		start_idle --trust "${level%:*}"
+		expect "$(links)" "${level#*:}"
+		finish
+	done
+}
+
+@test "a timeout ends an exec and all that it started, and spares the container" {
+	start_idle --trust trusted
+	shorten '{timeout_ms: 500}'
+	run -124 maisbx exec "$ID" sh -c 'setsid sleep 6026 & sleep 6026'
+	output_has "stopped at the timeout"
+	eventually no_process_matches '^sleep 6026'
+	maisbx exec --detach "$ID" sleep 6027 >"$WORK/output" 2>&1
+	eventually no_process_matches '^sleep 6027'
+	has_status running
+}
+
+@test "a detached container ends at its level's timeout, unless an exec made it a session" {
+	ID=$ID-session start_idle --trust untrusted
+	maisbx exec "$ID-session" true
+	start_idle --trust untrusted
+	sleep 25
+	has_status running
+	eventually has_status stopped
+	ID=$ID-session has_status running
+	maisbx delete "$ID"
+	expect "$(records '[.status, .signal, .message]' | tail -n 1)" '["timeout",9,"stopped at the timeout of 30 s"]'
+}
+
+@test "an exec whose verdict demotes takes its container with it" {
+	add_python
+	edit_config '.linux.resources.pids.limit = 200'
+	start_idle --trust unknown
+	maisbx update --memory 128m "$ID"
+	maisbx exec "$ID" python3 -c 'print(1)'
+	expect "$(limits_of_init)" "134217728 200 200000"
+	run -0 maisbx exec "$ID" python3 -c "$HIGH_CODE"
+	output_is 42
+	expect "$(limits_of_init)" "134217728 100 100000"
+}

@@ -1,0 +1,138 @@
+# What every bats file loads. Each test gets its own bundle, state root and audit log.
+# shellcheck disable=SC2034 # The tests use these variables.
+
+bats_require_minimum_version 1.8.0
+
+TOP=$(realpath "$BATS_TEST_DIRNAME/../..")
+BUILD=${MAISBX_BUILD:-$TOP}
+MAISBX=$BUILD/maisbx
+SCAN_HOOK=$BUILD/hooks/scan/maisbx-scan-hook
+PROBE=$TOP/tests/lib/probe
+
+make_rootfs() {
+	mkdir -p "$1"/{bin,etc,tmp}
+	cp "$(command -v busybox)" "$PROBE" "$1/bin"
+	chroot "$1" /bin/busybox --install -s /bin
+	chmod 1777 "$1/tmp"
+	echo 'root:x:0:0::/root:/bin/sh' >"$1/etc/passwd"
+}
+
+require_test_host() {
+	[[ $MAISBX_TEST_HOST ]] || {
+		echo "these tests make containers: start them with tests/run" >&2
+		return 1
+	}
+}
+
+setup() {
+	require_test_host
+	WORK=$BATS_TEST_TMPDIR
+	BUNDLE=$WORK/bundle ROOTFS=$WORK/bundle/rootfs STATE=$WORK/state AUDIT=$WORK/audit
+	ID=test-$BATS_SUITE_TEST_NUMBER
+	COMMAND=("$MAISBX" --root "$STATE" --audit-dir "$AUDIT")
+	make_rootfs "$ROOTFS"
+	cd "$BUNDLE" || return
+	jq '.process.terminal = false' "$TOP/bundle-templates/default.json" >config.json
+}
+
+teardown() {
+	local id
+	for id in $(maisbx list --quiet 2>/dev/null); do maisbx delete --force "$id"; done
+	cd /
+	findmnt -rn -o TARGET | grep "^$WORK/" | sort -r | xargs -r -n 1 umount --lazy
+	assert_nothing_left
+}
+
+maisbx() { "${COMMAND[@]}" "$@"; }
+
+edit_config() {
+	jq "${@:2}" "$1" "$BUNDLE/config.json" >"$WORK/edited.json"
+	mv "$WORK/edited.json" "$BUNDLE/config.json"
+}
+
+set_command() { edit_config ".process.args = $(printf '%s\0' "$@" | jq -Rs 'split("\u0000")[:-1]')"; }
+
+# Runs a command as the container's first process. Words before it that start with -- are global flags.
+inside() {
+	local flags=()
+	while [[ $1 == --* ]]; do flags+=("$1") && shift; done
+	set_command "$@"
+	maisbx "${flags[@]}" run "$ID"
+}
+
+# The container keeps the streams of these two, so they go to a file and not to bats.
+create() { maisbx "$@" create "$ID" </dev/null >"$WORK/output" 2>&1 || ! cat "$WORK/output"; }
+start_idle() {
+	set_command sleep 600
+	create "$@" && maisbx start "$ID"
+}
+
+state_of() { maisbx state "$ID" | jq -r ".$1"; }
+has_status() { [[ $(state_of status) == "$1" ]]; }
+records() { maisbx audit log --json | jq -c "$@"; }
+
+eventually() {
+	local try
+	for ((try = 0; try < 600; try++)); do
+		"$@" && return
+		sleep 0.05
+	done
+	echo "never came true: $*" >&2
+	return 1
+}
+
+expect() {
+	[[ $1 == "$2" ]] || ! printf 'expected: %s\n     got: %s\n' "$2" "$1" >&2
+}
+
+expect_in() {
+	[[ $1 == *"$2"* ]] || ! printf 'expected to find: %s\n              in: %s\n' "$2" "$1" >&2
+}
+
+# shellcheck disable=SC2154 # `run` sets it.
+output_is() { expect "$output" "$1"; }
+output_has() { expect_in "$output" "$1"; }
+output_lacks() { [[ $output != *"$1"* ]] || ! printf 'did not expect: %s\n in: %s\n' "$1" "$output" >&2; }
+json_is() { expect "$(jq -c "$1" <<<"$output")" "$2"; }
+
+no_process_matches() { ! pgrep -f "$1" >/dev/null; }
+
+assert_nothing_left() {
+	expect "$(find /sys/fs/cgroup -maxdepth 4 -type d \( -name "$ID*" -o -name 'sandbox-*' \))" ""
+	expect "$(find "$STATE" -mindepth 1 -maxdepth 1 ! -name .cache 2>/dev/null)" ""
+	eventually no_process_matches "maisbx.* --root $STATE"
+}
+
+add_mount() { edit_config ".mounts += [$1]"; }
+
+bind() {
+	add_mount "$(jq -n --arg source "$1" --arg destination "$2" --arg options "${3:-rbind}" \
+		'{$source, $destination, options: $options | split(",")}')"
+}
+
+grant() {
+	edit_config ".process.capabilities |= map_values(. + [\"$1\"])"
+}
+
+use_user_namespace() {
+	edit_config '.linux.namespaces += [{type: "user"}]
+		| .linux.uidMappings = [{containerID: 0, hostID: 200000, size: 65536}]
+		| .linux.gidMappings = .linux.uidMappings'
+	chown -hR 200000:200000 "$ROOTFS"
+}
+
+# The host's Python, in the BusyBox root.
+add_python() {
+	local directory
+	for directory in /usr /lib /lib64; do
+		if [[ -d $directory ]]; then bind "$directory" "$directory" rbind,ro; fi
+	done
+}
+
+is_cgroup_v2() { [[ $(stat -f -c %T /sys/fs/cgroup) == cgroup2fs ]]; }
+needs_cgroup_v2() { is_cgroup_v2 || skip "needs cgroup v2: the guest runs it"; }
+needs_guest() { [[ $MAISBX_TEST_HOST == guest ]] || skip "$1: the guest runs it"; }
+
+# Bandit rates these high and medium. Both only print.
+BLOCKED_CODE=$'import subprocess\ncommand = "echo it ran"\nsubprocess.call(command, shell=True)'
+HIGH_CODE='print(eval("6 * 7"))'
