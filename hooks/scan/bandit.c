@@ -18,8 +18,18 @@ static const char *const arguments[] = {
 	"bandit", "--quiet", "--format", "json", "--ignore-nosec", "--ini", "/dev/null", "--exclude", "", SOURCE_PATH, NULL,
 };
 
-/* Weak hashes, files in /tmp, `random`, urlopen and requests with no timeout: they are no danger to the host. */
-static const char *const everyday_rules[] = { "B108", "B113", "B303", "B310", "B311", "B324", NULL };
+/* Ordinary code trips these, and they are no danger to the host. */
+static const char *const everyday_rules[] = {
+	"B108", /* a file in /tmp */
+	"B113", /* a request with no timeout */
+	"B303", /* a weak hash */
+	"B309", /* HTTPSConnection, as it was in Python 2 */
+	"B310", /* urlopen() */
+	"B311", /* `random` */
+	"B322", /* input(), as it was in Python 2 */
+	"B324", /* a weak hash */
+	NULL,
+};
 /* Their text quotes the password. */
 static const char *const password_rules[] = { "B105", "B106", "B107", NULL };
 

@@ -57,7 +57,7 @@ LIST='for type in cgroup ipc mnt net pid time user uts; do readlink /proc/self/n
 }
 
 @test "an unprivileged user runs a container in a user namespace, and is told to without one" {
-	as_user() { setpriv --reuid 4321 --regid 4321 --clear-groups env XDG_RUNTIME_DIR="$home" HOME="$home" "$home/maisbx" "$@"; }
+	as_user() { setpriv --reuid 4321 --regid 4321 --clear-groups env XDG_RUNTIME_DIR="$home/run" HOME="$home" "$home/maisbx" "$@"; }
 	home=$(mktemp -d -p /dev/shm)
 	set_command sh -c 'id -u; cat /proc/self/uid_map'
 	cp -a "$BUNDLE" "$MAISBX" "$home"

@@ -8,8 +8,7 @@ write_job() { printf '%s\n' "$1" >"$ROOTFS/job.py"; }
 
 # Asks the hook alone, so that nothing is run.
 verdict_for() {
-	printf '%s\0' "$@" | jq -Rs --arg rootfs "$ROOTFS" \
-		'{$rootfs, process: {args: split("\u0000")[:-1], cwd: "/", env: ["PATH=/bin"]}}' |
+	as_json_array "$@" | jq --arg rootfs "$ROOTFS" '{$rootfs, process: {args: ., cwd: "/", env: ["PATH=/bin"]}}' |
 		"$SCAN_HOOK" --cache "$WORK/cache" 2>/dev/null | jq -r .verdict
 }
 

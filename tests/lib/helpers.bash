@@ -50,7 +50,9 @@ edit_config() {
 	mv "$WORK/edited.json" "$BUNDLE/config.json"
 }
 
-set_command() { edit_config ".process.args = $(printf '%s\0' "$@" | jq -Rs 'split("\u0000")[:-1]')"; }
+# The added letter keeps jq from reading a word as one of its own options.
+as_json_array() { jq -nc '$ARGS.positional | map(.[1:])' --args "${@/#/x}"; }
+set_command() { edit_config ".process.args = $(as_json_array "$@")"; }
 
 # Runs a command as the container's first process. Words before it that start with -- are global flags.
 inside() {
@@ -72,13 +74,11 @@ has_status() { [[ $(state_of status) == "$1" ]]; }
 records() { maisbx audit log --json | jq -c "$@"; }
 
 eventually() {
-	local try
-	for ((try = 0; try < 600; try++)); do
-		"$@" && return
-		sleep 0.05
+	local deadline=$((SECONDS + 20))
+	until "$@" >/dev/null 2>&1; do
+		((SECONDS < deadline)) || ! echo "never came true: $*" >&2 || return
+		sleep 0.02
 	done
-	echo "never came true: $*" >&2
-	return 1
 }
 
 expect() {
