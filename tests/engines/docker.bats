@@ -10,7 +10,7 @@ setup_file() {
 	export DOCKER_HOST=unix://$ENGINE/docker.sock DOCKER_CONFIG=$ENGINE/client
 	jq -n --arg dir "$ENGINE" --arg path "$MAISBX" '{
 		"data-root": "\($dir)/data", "exec-root": "/run/docker-test", pidfile: "\($dir)/pid",
-		hosts: [env.DOCKER_HOST], iptables: false, "ip-forward": false, "ip-masq": false,
+		hosts: [env.DOCKER_HOST], iptables: false, "ip-masq": false,
 		"exec-opts": ["native.cgroupdriver=cgroupfs"],
 		runtimes: {
 			maisbx: {$path, runtimeArgs: ["--audit-dir", "\($dir)/audit"]},

@@ -32,7 +32,7 @@ refused_with() {
 		.process.rlimits += .process.rlimits~process.rlimits
 		.process.selinuxLabel = "a:b:c"~process.selinuxLabel: is not supported
 		.mounts[1].destination = 7~mounts[1].destination:
-		.mounts += [{destination: "/x", options: ["bind"]}]~mounts[7].source:
+		.mounts += [{destination: "/x", options: ["bind"]}]~mounts[7]: a bind mount needs a source
 		.mounts += [{destination: "/proc/self/attr", type: "tmpfs"}]~mounts[7].destination:
 		.hooks.prestart = [{path: "relative"}]~hooks.prestart[0].path:
 		.linux.namespaces[2].type = "nets"~linux.namespaces[2].type:

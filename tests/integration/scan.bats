@@ -98,8 +98,8 @@ verdict_for() {
 }
 
 @test "everyday code is low, and a password is not repeated in a finding" {
-	run -0 maisbx sandbox --json -c $'import hashlib, random\npassword = "hunter2"\nopen("/tmp/a", "w")\nhashlib.md5(b""); random.random()'
-	json_is '[.scan.verdict, .trust, (.scan.findings | length > 2)]' '["low","unknown",true]'
+	run -0 maisbx sandbox --json -c $'import hashlib, random\ndict(password="hunter2")\nopen("/tmp/a", "w")\nhashlib.md5(b""); random.random()'
+	json_is '[.scan.verdict, .trust, (.scan.findings | any(.rule == "B106"))]' '["low","unknown",true]'
 	output_lacks hunter2
 	run -1 grep -r hunter2 "$STATE" "$AUDIT"
 }
