@@ -81,7 +81,19 @@ EMBEDDED = seccomp-profiles/default.json seccomp-profiles/strict.json \
 	bundle-templates/default.json bundle-templates/sandbox.json
 runtime/base/embedded.$(OBJEXT): $(EMBEDDED)
 
-check_PROGRAMS = tests/lib/probe
+# `make check` builds these. The tests need root, so tests/run starts them.
+check_PROGRAMS = tests/lib/probe tests/unit/unit tests/bench/bench
 tests_lib_probe_SOURCES = tests/lib/probe.c
+tests_bench_bench_SOURCES = tests/bench/bench.c
+tests_unit_unit_LDADD = libscan.a $(LDADD)
+tests_unit_unit_SOURCES = \
+	tests/unit/audit.c tests/unit/main.c tests/unit/parsers.c tests/unit/policy.c tests/unit/unit.h \
+	tests/fuzz/targets.c tests/fuzz/targets.h
 
-EXTRA_DIST = $(EMBEDDED)
+.PHONY: bench
+bench: all tests/bench/bench
+	$(srcdir)/tests/bench/run
+
+EXTRA_DIST = $(EMBEDDED) README.md SECURITY.md docs examples scripts \
+	tests/run tests/hosts tests/lib/helpers.bash tests/integration tests/engines tests/bench/run \
+	tests/fuzz/main.c tests/fuzz/run

@@ -15,7 +15,8 @@
 #define MAX_ADDRESS_SPACE (2 * GIB)
 
 static const char *const arguments[] = {
-	"bandit", "--quiet", "--format", "json", "--ignore-nosec", "--ini", "/dev/null", "--exclude", "", SOURCE_PATH, NULL,
+	"bandit",    "--quiet", "--format",  "json", "--ignore-nosec", "--ini", "/dev/null",
+	"--exclude", "",	SOURCE_PATH, NULL,
 };
 
 /* Ordinary code trips these, and they are no danger to the host. */
@@ -34,7 +35,11 @@ static const char *const everyday_rules[] = {
 static const char *const password_rules[] = { "B105", "B106", "B107", NULL };
 
 static const struct word severities[] = {
-	{ "UNDEFINED", SEVERITY_LOW }, { "LOW", SEVERITY_LOW }, { "MEDIUM", SEVERITY_MEDIUM }, { "HIGH", SEVERITY_HIGH }, { 0 },
+	{ "UNDEFINED", SEVERITY_LOW },
+	{ "LOW", SEVERITY_LOW },
+	{ "MEDIUM", SEVERITY_MEDIUM },
+	{ "HIGH", SEVERITY_HIGH },
+	{ 0 },
 };
 
 static const struct field result_fields[] = {
@@ -61,7 +66,9 @@ int bandit_read_output(struct arena *arena, const struct buffer *output, struct 
 		return fail_while(err, "read its report");
 	/* It exits with 0 for a file that it could not parse, or left out. */
 	json_for_each(error, json_get(root, "errors"))
-		return fail(err, "%s", json_get_string(error, "reason") ? json_get_string(error, "reason") : "it gave up");
+		return fail(err, "%s",
+			    json_get_string(error, "reason") ? json_get_string(error, "reason")
+							     : "it gave up");
 	if (!json_get(json_get(root, "metrics"), SOURCE_PATH))
 		return fail(err, "it left the file out");
 	for_each(finding, results.findings) {
@@ -93,10 +100,16 @@ static int run(struct arena *arena, const char *program, const struct source *so
 {
 	/* HOME finds an install by `pip --user`. Nothing else of our caller's may steer Python. */
 	const char *home = getenv("HOME");
-	const char *env[] = { "PATH=" DEFAULT_PATH, "LC_ALL=C.UTF-8", home ? arena_format(arena, "HOME=%s", home) : NULL, NULL };
+	const char *env[] = { "PATH=" DEFAULT_PATH, "LC_ALL=C.UTF-8",
+			      home ? arena_format(arena, "HOME=%s", home) : NULL, NULL };
 	scoped_subprocess struct subprocess bandit = {
-		.path = program, .args = arguments, .env = env, .directory = "/", .timeout_ms = TIMEOUT_MS,
-		.prepare = confine, .context = source,
+		.path = program,
+		.args = arguments,
+		.env = env,
+		.directory = "/",
+		.timeout_ms = TIMEOUT_MS,
+		.prepare = confine,
+		.context = source,
 	};
 
 	if (subprocess_run(&bandit, err) < 0)
@@ -148,7 +161,8 @@ int bandit_scan(struct arena *arena, const struct source *source, int cache_fd, 
 	cache_key_add_text(&entry, source->sha256);
 	if (!(*cached = load(arena, &entry, &found))) {
 		found = (struct scan_report){ 0 };
-		if (run(arena, program, source, &output, err) < 0 || bandit_read_output(arena, &output, &found, err) < 0)
+		if (run(arena, program, source, &output, err) < 0 ||
+		    bandit_read_output(arena, &output, &found, err) < 0)
 			return -1;
 		store(arena, &entry, &found);
 	}

@@ -14,7 +14,8 @@ struct command {
 	const char *cwd;
 };
 
-/* maisbx adds `rootfs` and `process` to the standard state. With another runtime they come from the bundle. */
+/* maisbx adds `rootfs` and `process` to the standard state. With another runtime they come from the bundle.
+ */
 struct state {
 	const char *bundle, *rootfs;
 	uint32_t pid;
@@ -65,7 +66,8 @@ static int read_state(struct arena *arena, struct state *state, struct error *er
 		return fail(err, "config.json needs root.path and process.args");
 	state->process = config.process;
 	/* At this stage the container's mounts are made, and its process has not yet moved into them. */
-	state->rootfs = arena_format(arena, "/proc/%u/root%s", state->pid, path_join(arena, state->bundle, root_path));
+	state->rootfs = arena_format(arena, "/proc/%u/root%s", state->pid,
+				     path_join(arena, state->bundle, root_path));
 	return 0;
 }
 
@@ -83,7 +85,8 @@ static void scan_sources(struct target *target, int cache_fd, struct scan_report
 		source->sha256 = arena_format(arena, "%s", digest.hex);
 		*list_add(arena, &report->files) = (struct scanned_file){ source->name, source->sha256 };
 		if (bandit_scan(arena, source, cache_fd, report, &cached, &err) < 0)
-			*list_add(arena, &report->skipped) = arena_format(arena, "Bandit did not scan %s: %s", source->name, err.text);
+			*list_add(arena, &report->skipped) =
+				arena_format(arena, "Bandit did not scan %s: %s", source->name, err.text);
 		report->cached &= cached;
 	}
 	report->verdict = verdict_of(report);

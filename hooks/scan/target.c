@@ -33,12 +33,14 @@ static bool is_file(const struct target *t, const char *path, mode_t required)
 
 static void add_python_file(struct target *t, const char *name)
 {
-	const char *path = path_join(t->arena, t->cwd, name), *main = path_join(t->arena, path, "__main__.py");
+	const char *path = path_join(t->arena, t->cwd, name),
+		   *main = path_join(t->arena, path, "__main__.py");
 	scoped_buffer struct buffer text = { 0 };
 
 	path = is_file(t, main, 0) ? main : path;
 	if (read_regular_file_in_root(t->root_fd, path, MAX_SOURCE_BYTES, &text) == 0)
-		*list_add(t->arena, &t->python) = (struct source){ path, arena_copy(t->arena, text.data, text.length), text.length };
+		*list_add(t->arena, &t->python) =
+			(struct source){ path, arena_copy(t->arena, text.data, text.length), text.length };
 	else if (errno == EFBIG)
 		skip(t, "%s is larger than %s", path, format_size(t->arena, MAX_SOURCE_BYTES));
 	else
@@ -51,7 +53,8 @@ static void add_python_module(struct target *t, const char *module)
 
 	for (char *dot = name; (dot = strchr(dot, '.'));)
 		*dot = '/';
-	const char *package = path_join(t->arena, t->cwd, name), *file = arena_format(t->arena, "%s.py", package);
+	const char *package = path_join(t->arena, t->cwd, name),
+		   *file = arena_format(t->arena, "%s.py", package);
 
 	if (is_file(t, path_join(t->arena, package, "__main__.py"), 0))
 		add_python_file(t, package);
@@ -84,7 +87,9 @@ static int examine_python_options(struct target *t, const char *const *args)
 static void examine_python(struct target *t, const char *const *args)
 {
 	for (args++; *args && (*args)[0] == '-' && (*args)[1] && !same(*args, "--");) {
-		int used = (*args)[1] != '-' ? examine_python_options(t, args) : same(*args, "--check-hash-based-pycs") && args[1] ? 2 : 0;
+		int used = (*args)[1] != '-' ? examine_python_options(t, args)
+			   : same(*args, "--check-hash-based-pycs") && args[1] ? 2
+									       : 0;
 
 		if (used == 0)
 			return;
@@ -168,8 +173,10 @@ static const struct {
 	{ "env", examine_env },
 	{ "timeout", examine_timeout },
 	{ "busybox", examine_busybox },
-	{ "catatonit docker-init dumb-init nice nohup podman-init setsid stdbuf time tini xargs", examine_prefix },
-	{ "awk bun deno fish gawk ipython lua mawk node nodejs perl php pytest Rscript ruby tclsh uv", examine_unreadable },
+	{ "catatonit docker-init dumb-init nice nohup podman-init setsid stdbuf time tini xargs",
+	  examine_prefix },
+	{ "awk bun deno fish gawk ipython lua mawk node nodejs perl php pytest Rscript ruby tclsh uv",
+	  examine_unreadable },
 };
 
 /* By its name, without a version. Any other program is taken to be compiled, and to have no source. */
@@ -193,7 +200,8 @@ static void examine_busybox(struct target *t, const char *const *args)
 /* As the kernel does it: the interpreter, the rest of the line as one argument, and then the script. */
 static void examine_script(struct target *t, const char *line, const char *path, const char *const *args)
 {
-	const char *interpreter = line + strspn(line, " \t"), *rest = interpreter + strcspn(interpreter, " \t");
+	const char *interpreter = line + strspn(line, " \t"),
+		   *rest = interpreter + strcspn(interpreter, " \t");
 	size_t known = t->python.count + t->skipped.count;
 	struct strings command = { 0 };
 

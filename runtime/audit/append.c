@@ -25,7 +25,8 @@ static int create_key(struct audit_log *log, struct error *err)
 		return key_load_private(log->dir_fd, &log->key, err);
 	/* A new key would replace the public one, and the records there could no longer be checked. */
 	if (segments.count > 0)
-		return fail(err, "it has records, but " PRIVATE_KEY_FILE " is gone: restore it, or move the log away");
+		return fail(err, "it has records, but " PRIVATE_KEY_FILE
+				 " is gone: restore it, or move the log away");
 	return key_create(log->dir_fd, &log->key, err);
 }
 
@@ -39,7 +40,8 @@ int audit_open(struct audit_log *log, struct error *err)
 		log->dir_fd = open_private_directory(log->path, true, err);
 	if (log->dir_fd < 0)
 		return fail_while(err, "audit log");
-	if (key_load_private(log->dir_fd, &log->key, err) < 0 && (err->errnum != ENOENT || create_key(log, err) < 0))
+	if (key_load_private(log->dir_fd, &log->key, err) < 0 &&
+	    (err->errnum != ENOENT || create_key(log, err) < 0))
 		return fail_while(err, "audit log %s", log->path);
 	return 0;
 }
@@ -60,7 +62,8 @@ static int read_end(int fd, off_t size, struct buffer *end)
 {
 	for (off_t wanted = 4096;; wanted *= 4) {
 		end->length = 0;
-		if (lseek(fd, size > wanted ? size - wanted : 0, SEEK_SET) < 0 || read_all(fd, 4 * MAX_RECORD_BYTES, end) < 0)
+		if (lseek(fd, size > wanted ? size - wanted : 0, SEEK_SET) < 0 ||
+		    read_all(fd, 4 * MAX_RECORD_BYTES, end) < 0)
 			return -1;
 		const char *newline = last_newline(end, end->data + end->length);
 

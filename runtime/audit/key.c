@@ -14,8 +14,9 @@
 static void start_openssl(void)
 {
 	/* A config file can load modules, and the environment can choose the file. */
-	OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT | OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS |
-				    OPENSSL_INIT_NO_ADD_ALL_CIPHERS | OPENSSL_INIT_NO_ADD_ALL_DIGESTS,
+	OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT |
+				    OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS | OPENSSL_INIT_NO_ADD_ALL_CIPHERS |
+				    OPENSSL_INIT_NO_ADD_ALL_DIGESTS,
 			    NULL);
 }
 
@@ -101,7 +102,8 @@ int key_create(int dir_fd, struct key *key, struct error *err)
 	if (getrandom(seed, sizeof(seed), 0) != sizeof(seed))
 		return fail_errno(err, "get random bytes");
 	hex_encode(seed, sizeof(seed), hex);
-	scoped_mem char *text = xformat("{\"version\":%d,\"ed25519_seed\":\"%s\"}\n", KEY_FORMAT_VERSION, hex);
+	scoped_mem char *text =
+		xformat("{\"version\":%d,\"ed25519_seed\":\"%s\"}\n", KEY_FORMAT_VERSION, hex);
 
 	/* The private key goes last: once it is there, the pair is whole. */
 	if (from_seed(seed, key, err) < 0 || key_to_pem(key, &pem, err) < 0 ||
@@ -122,7 +124,8 @@ int key_load_public(int dir_fd, const char *path, struct key *key, struct error 
 	start_openssl();
 	scoped_bio BIO *bio = BIO_new_mem_buf(text.data, (int)text.length);
 
-	return adopt(PEM_read_bio_PUBKEY(bio, NULL, NULL, ""), key, err) < 0 ? fail_while(err, "%s", path) : 0;
+	return adopt(PEM_read_bio_PUBKEY(bio, NULL, NULL, ""), key, err) < 0 ? fail_while(err, "%s", path)
+									     : 0;
 }
 
 int key_to_pem(const struct key *key, struct buffer *pem, struct error *err)
@@ -138,7 +141,8 @@ int key_to_pem(const struct key *key, struct buffer *pem, struct error *err)
 	return 0;
 }
 
-int key_sign(const struct key *key, const void *data, size_t length, struct signature *signature, struct error *err)
+int key_sign(const struct key *key, const void *data, size_t length, struct signature *signature,
+	     struct error *err)
 {
 	scoped_digest_context EVP_MD_CTX *context = EVP_MD_CTX_new();
 	unsigned char bytes[SIGNATURE_BYTES];

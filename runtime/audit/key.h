@@ -30,5 +30,6 @@ int key_create(int dir_fd, struct key *key, struct error *err);
 int key_load_public(int dir_fd, const char *path, struct key *key, struct error *err);
 int key_to_pem(const struct key *key, struct buffer *pem, struct error *err);
 
-int key_sign(const struct key *key, const void *data, size_t length, struct signature *signature, struct error *err);
+int key_sign(const struct key *key, const void *data, size_t length, struct signature *signature,
+	     struct error *err);
 bool key_verifies(const struct key *key, const void *data, size_t length, const struct signature *signature);

@@ -43,7 +43,8 @@ int record_seal(const struct key *key, struct link previous, struct json *body, 
 	return 0;
 }
 
-int record_parse(struct arena *arena, const char *line, size_t length, struct record *record, struct error *err)
+int record_parse(struct arena *arena, const char *line, size_t length, struct record *record,
+		 struct error *err)
 {
 	uint64_t version = 0;
 

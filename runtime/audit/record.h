@@ -29,4 +29,5 @@ struct record {
 int record_seal(const struct key *key, struct link previous, struct json *body, struct buffer *line,
 		struct signature *signature, struct error *err);
 /* Checks the line's form, and nothing about its signature or its place. */
-int record_parse(struct arena *arena, const char *line, size_t length, struct record *record, struct error *err);
+int record_parse(struct arena *arena, const char *line, size_t length, struct record *record,
+		 struct error *err);

@@ -46,7 +46,9 @@ static int read_segment(int dir_fd, const char *name, off_t size, line_visitor *
 	char chunk[65536];
 
 	while (size > 0 && pending.length <= MAX_RECORD_BYTES) {
-		ssize_t count = fd < 0 ? -1 : read(fd, chunk, size < (off_t)sizeof(chunk) ? (size_t)size : sizeof(chunk));
+		ssize_t count =
+			fd < 0 ? -1
+			       : read(fd, chunk, size < (off_t)sizeof(chunk) ? (size_t)size : sizeof(chunk));
 		const char *rest = chunk, *newline;
 
 		if (count < 0)
@@ -75,7 +77,8 @@ int segments_read(int dir_fd, line_visitor *visit, void *context, struct error *
 	struct strings names = { 0 };
 	struct stat info;
 
-	/* With the sizes taken under the lock, a record that is being written is not mistaken for a torn one. */
+	/* With the sizes taken under the lock, a record that is being written is not mistaken for a torn one.
+	 */
 	if (lock_fd < 0 || segments_list(&arena, dir_fd, &names, err) < 0)
 		return -1;
 	for_each(name, names) {

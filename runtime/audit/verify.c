@@ -26,9 +26,11 @@ static int check_line(const struct verifier *v, const struct log_line *line, str
 	if (!key_verifies(v->key, line->text, record.signed_length, &record.signature))
 		return fail(err, "its signature does not match: it was changed");
 	if (record.seq != link.seq)
-		return fail(err, "record %" PRIu64 " is in its place: records were removed, added or moved", record.seq);
+		return fail(err, "record %" PRIu64 " is in its place: records were removed, added or moved",
+			    record.seq);
 	if (!same(record.prev, v->last->hash.hex))
-		return fail(err, "it does not follow the record before it: one of them is from another chain");
+		return fail(err,
+			    "it does not follow the record before it: one of them is from another chain");
 	if (v->receipt && v->receipt->seq == link.seq && !same(v->receipt->hash.hex, link.hash.hex))
 		return fail(err, "it is not the record in the receipt: the log was rewritten");
 	*v->last = link;
@@ -40,12 +42,13 @@ static int visit(const struct log_line *line, void *context, struct error *err)
 	const struct verifier *v = context;
 
 	if (check_line(v, line, err) < 0)
-		return fail_while(err, "record %" PRIu64 " (%s, line %" PRIu64 ")", v->last->seq + 1, line->segment,
-				  line->number);
+		return fail_while(err, "record %" PRIu64 " (%s, line %" PRIu64 ")", v->last->seq + 1,
+				  line->segment, line->number);
 	return 0;
 }
 
-int audit_verify(int dir_fd, const struct key *key, const struct link *receipt, struct link *last, struct error *err)
+int audit_verify(int dir_fd, const struct key *key, const struct link *receipt, struct link *last,
+		 struct error *err)
 {
 	*last = chain_start();
 	if (segments_read(dir_fd, visit, &(struct verifier){ key, receipt, last }, err) < 0)
@@ -53,7 +56,9 @@ int audit_verify(int dir_fd, const struct key *key, const struct link *receipt, 
 	if (last->seq == 0)
 		return fail(err, "it has a key but no records");
 	if (receipt && receipt->seq > last->seq)
-		return fail(err, "it ends at record %" PRIu64 ", but the receipt is for record %" PRIu64 ": it was cut short",
+		return fail(err,
+			    "it ends at record %" PRIu64 ", but the receipt is for record %" PRIu64
+			    ": it was cut short",
 			    last->seq, receipt->seq);
 	return 0;
 }

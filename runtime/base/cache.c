@@ -45,7 +45,8 @@ static int add_notes(struct dl_phdr_info *program, size_t size, void *entry)
 		const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
 
 		if (segment->p_type == PT_NOTE)
-			cache_key_add(entry, (const void *)(program->dlpi_addr + segment->p_vaddr), segment->p_memsz);
+			cache_key_add(entry, (const void *)(program->dlpi_addr + segment->p_vaddr),
+				      segment->p_memsz);
 	}
 	return 1;
 }
@@ -72,7 +73,8 @@ bool cache_load(const struct cache_entry *entry, struct buffer *value)
 	struct stat info;
 
 	/* Whoever writes the cache sets the policy. */
-	if (fd < 0 || fstat(fd, &info) < 0 || info.st_uid != geteuid() || (info.st_mode & (S_IWGRP | S_IWOTH)) ||
+	if (fd < 0 || fstat(fd, &info) < 0 || info.st_uid != geteuid() ||
+	    (info.st_mode & (S_IWGRP | S_IWOTH)) ||
 	    read_all(fd, sizeof(wanted) + MAX_VALUE_BYTES, &file) < 0 || file.length < sizeof(wanted))
 		return false;
 	wanted.value = digest_of(file.data + sizeof(wanted), file.length - sizeof(wanted));

@@ -11,6 +11,7 @@ static void compose(struct error *err, const char *cause, const char *format, va
 	const size_t least_context = 200;
 	char text[sizeof(err->text)];
 	size_t cause_length = strnlen(cause, sizeof(text) - least_context);
+	const char *cause_end = cause + strlen(cause);
 	size_t room = sizeof(text) - cause_length - strlen(": ");
 
 	if ((size_t)vsnprintf(text, room, format, args) >= room)
@@ -18,7 +19,7 @@ static void compose(struct error *err, const char *cause, const char *format, va
 	if (cause_length > 0) {
 		char *end = stpcpy(text + strlen(text), ": ");
 
-		*(char *)mempcpy(end, cause, cause_length) = '\0';
+		*(char *)mempcpy(end, cause_end - cause_length, cause_length) = '\0';
 	}
 	memcpy(err->text, text, strlen(text) + 1);
 }

@@ -24,7 +24,8 @@ int write_all(int fd, const void *data, size_t length)
 		ssize_t written = TEMP_FAILURE_RETRY(write(fd, rest, length));
 
 		/* A standard stream is shared with other programs, which may have made it non-blocking. */
-		if (written < 0 && errno == EAGAIN && poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1) >= 0)
+		if (written < 0 && errno == EAGAIN &&
+		    poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1) >= 0)
 			continue;
 		if (written < 0)
 			return -1;

@@ -158,7 +158,8 @@ int remove_tree(int dir_fd, const char *name)
 		return -1;
 
 	scoped_arena struct arena arena = { 0 };
-	scoped_fd int fd = open_resolved(dir_fd, name, O_PATH | O_DIRECTORY, RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
+	scoped_fd int fd =
+		open_resolved(dir_fd, name, O_PATH | O_DIRECTORY, RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
 	struct strings children = { 0 };
 
 	if (fd < 0 || list_directory(&arena, fd, DT_UNKNOWN, &children) < 0)

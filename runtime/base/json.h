@@ -8,7 +8,14 @@
 #define JSON_MAX_DEPTH 64
 #define JSON_MAX_VALUES 1000000
 
-enum json_kind { JSON_NULL, JSON_BOOL, JSON_NUMBER, JSON_STRING, JSON_ARRAY, JSON_OBJECT };
+enum json_kind {
+	JSON_NULL,
+	JSON_BOOL,
+	JSON_NUMBER,
+	JSON_STRING,
+	JSON_ARRAY,
+	JSON_OBJECT
+};
 
 struct json {
 	enum json_kind kind;
@@ -24,10 +31,13 @@ struct json {
 
 int json_parse(struct arena *arena, const char *text, size_t length, struct json **root, struct error *err);
 /* `path` may be "-" for standard input. `text` receives the file's bytes. */
-int json_parse_file(struct arena *arena, int dir_fd, const char *path, struct buffer *text, struct json **root,
-		    struct error *err);
+int json_parse_file(struct arena *arena, int dir_fd, const char *path, struct buffer *text,
+		    struct json **root, struct error *err);
 
-enum json_layout { JSON_ONE_LINE, JSON_INDENTED };
+enum json_layout {
+	JSON_ONE_LINE,
+	JSON_INDENTED
+};
 
 /* Ends with a newline. Bytes that are not UTF-8 become U+FFFD. */
 void json_print(const struct json *node, enum json_layout layout, struct buffer *out);

@@ -1,4 +1,5 @@
-/* yajl's own tree has no depth limit, loses large numbers and hides NULs, so we build ours from its events. */
+/* yajl's own tree has no depth limit, loses large numbers and hides NULs, so we build ours from its events.
+ */
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
 
@@ -15,7 +16,10 @@ struct builder {
 };
 
 /* What a callback returns. */
-enum { STOP, GO_ON };
+enum {
+	STOP,
+	GO_ON
+};
 
 static int stop_at(struct builder *b, const struct json *node)
 {
@@ -168,13 +172,16 @@ static void describe_syntax_error(yajl_handle parser, struct builder *b, const c
 		column = text[i] == '\n' ? 1 : column + 1;
 	}
 	cause = cause ? cause + strlen("error: ") : message;
-	fail(b->err, "invalid JSON at line %zu, column %zu: %.*s", line, column, (int)strcspn(cause, ".\n"), cause);
+	fail(b->err, "invalid JSON at line %zu, column %zu: %.*s", line, column, (int)strcspn(cause, ".\n"),
+	     cause);
 	json_blame(b->open, b->err);
 }
 
 int json_parse(struct arena *arena, const char *text, size_t length, struct json **root, struct error *err)
 {
-	yajl_alloc_funcs allocator = { .malloc = yajl_allocate, .realloc = yajl_resize, .free = yajl_release };
+	yajl_alloc_funcs allocator = { .malloc = yajl_allocate,
+				       .realloc = yajl_resize,
+				       .free = yajl_release };
 	struct builder b = { .arena = arena, .err = err };
 
 	if (length == 0)
@@ -201,8 +208,8 @@ int json_parse(struct arena *arena, const char *text, size_t length, struct json
 	return 0;
 }
 
-int json_parse_file(struct arena *arena, int dir_fd, const char *path, struct buffer *text, struct json **root,
-		    struct error *err)
+int json_parse_file(struct arena *arena, int dir_fd, const char *path, struct buffer *text,
+		    struct json **root, struct error *err)
 {
 	bool is_stdin = same(path, "-");
 	const char *name = is_stdin ? "standard input" : path;

@@ -47,5 +47,4 @@ void *list_grow(struct arena *arena, void *list, size_t item_size) __attribute__
 #define list_add(arena, list) ((__typeof__((list)->items))list_grow(arena, list, sizeof(*(list)->items)))
 
 #define for_each(item, list) \
-	for (__auto_type item = (list).items; (item) && (item) < (list).items + (list).count; \
-	     (item)++)
+	for (__auto_type item = (list).items; (item) && (item) < (list).items + (list).count; (item)++)

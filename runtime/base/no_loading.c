@@ -7,7 +7,8 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 void *__wrap_dlopen(const char *path, int flags);
-int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints, struct addrinfo **found);
+int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
+		       struct addrinfo **found);
 struct hostent *__wrap_gethostbyname(const char *host);
 
 void *__wrap_dlopen(const char *path, int flags)
@@ -15,7 +16,8 @@ void *__wrap_dlopen(const char *path, int flags)
 	return NULL;
 }
 
-int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints, struct addrinfo **found)
+int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
+		       struct addrinfo **found)
 {
 	return EAI_FAIL;
 }

@@ -4,7 +4,15 @@
 #include "base/number.h"
 #include "base/text.h"
 
-enum { NAME, PASSWORD, UID, GID, COMMENT, HOME, FIELDS };
+enum {
+	NAME,
+	PASSWORD,
+	UID,
+	GID,
+	COMMENT,
+	HOME,
+	FIELDS
+};
 
 struct account passwd_find(struct arena *arena, const char *text, uid_t uid)
 {

@@ -51,7 +51,8 @@ static void encode_bool(const struct schema *schema, const void *value, struct j
 	set_scalar(node, JSON_BOOL, *(const bool *)value ? "true" : "false");
 }
 
-static int decode_integer(const struct schema *schema, const struct json *node, void *value, struct error *err)
+static int decode_integer(const struct schema *schema, const struct json *node, void *value,
+			  struct error *err)
 {
 	uint64_t number;
 	int64_t negative;
@@ -64,7 +65,8 @@ static int decode_integer(const struct schema *schema, const struct json *node, 
 	else if (parse_signed(node->text, &negative) && negative <= 0 && negative >= schema->min)
 		store_integer(schema, value, (uint64_t)negative);
 	else
-		return json_fail(node, err, "expected a whole number from %" PRId64 " to %" PRIu64 ", found %.40s",
+		return json_fail(node, err,
+				 "expected a whole number from %" PRId64 " to %" PRIu64 ", found %.40s",
 				 schema->min, schema->max, node->text);
 	return 0;
 }
@@ -118,7 +120,8 @@ static void encode_word(const struct schema *schema, const void *value, struct j
 	set_scalar(node, JSON_STRING, word_name(schema->words, load_unsigned(schema, value)));
 }
 
-static int decode_word_set(const struct schema *schema, const struct json *node, void *value, struct error *err)
+static int decode_word_set(const struct schema *schema, const struct json *node, void *value,
+			   struct error *err)
 {
 	uint64_t set = 0;
 
@@ -163,7 +166,9 @@ static int decode_object(const struct schema *schema, const struct json *node, v
 			if (schema_decode(field->schema, member, (char *)value + field->offset, err) < 0)
 				return -1;
 		} else if (field->required) {
-			struct json absent = { .key = field->name, .parent = (struct json *)node, .arena = node->arena };
+			struct json absent = { .key = field->name,
+					       .parent = (struct json *)node,
+					       .arena = node->arena };
 
 			return json_fail(&absent, err, "is required");
 		}
@@ -185,7 +190,8 @@ static int decode_list(const struct schema *schema, const struct json *node, voi
 		return -1;
 	json_for_each(item, node)
 		if (item->kind != JSON_NULL &&
-		    schema_decode(schema->item, item, list_grow(node->arena, value, schema->item->size), err) < 0)
+		    schema_decode(schema->item, item, list_grow(node->arena, value, schema->item->size),
+				  err) < 0)
 			return -1;
 	return 0;
 }
@@ -197,7 +203,8 @@ static void encode_list(const struct schema *schema, const void *value, struct j
 	memcpy(&list, value, sizeof(list));
 	node->kind = JSON_ARRAY;
 	for (size_t i = 0; i < list.count; i++)
-		json_attach(node, NULL, schema_encode(node->arena, schema->item, list.items + i * schema->item->size));
+		json_attach(node, NULL,
+			    schema_encode(node->arena, schema->item, list.items + i * schema->item->size));
 }
 
 static int decode_map(const struct schema *schema, const struct json *node, void *value, struct error *err)
@@ -217,7 +224,8 @@ static int decode_map(const struct schema *schema, const struct json *node, void
 	return 0;
 }
 
-static int decode_optional(const struct schema *schema, const struct json *node, void *value, struct error *err)
+static int decode_optional(const struct schema *schema, const struct json *node, void *value,
+			   struct error *err)
 {
 	void *target = arena_alloc(node->arena, schema->item->size);
 

@@ -70,7 +70,8 @@ static int collect(int fd, struct buffer *out)
 
 int subprocess_run(struct subprocess *run, struct error *err)
 {
-	/* Files, not pipes: neither side can block on the other, and a daemon that keeps them delays nobody. */
+	/* Files, not pipes: neither side can block on the other, and a daemon that keeps them delays nobody.
+	 */
 	scoped_fd int input = memory_file("stdin", run->input.data, run->input.length);
 	scoped_fd int output = memory_file("stdout", "", 0);
 	scoped_fd int errors = memory_file("stderr", "", 0);
@@ -126,7 +127,8 @@ int subprocess_check(struct subprocess *run, struct error *err)
 const char *find_program(struct arena *arena, const char *name)
 {
 	const char *path = getenv("PATH");
-	struct strings directories = split(arena, arena_format(arena, "%s:" DEFAULT_PATH, path ? path : ""), ":");
+	struct strings directories =
+		split(arena, arena_format(arena, "%s:" DEFAULT_PATH, path ? path : ""), ":");
 
 	for_each(directory, directories) {
 		const char *candidate = arena_format(arena, "%s/%s", *directory, name);

@@ -14,7 +14,9 @@
 #endif
 
 /* From <sys/mount.h>, which clashes with <linux/mount.h> in some C libraries. */
-enum { UMOUNT_DETACH = 2 };
+enum {
+	UMOUNT_DETACH = 2
+};
 
 static inline int sys_openat2(int dir_fd, const char *path, struct open_how *how)
 {

@@ -7,7 +7,14 @@
 struct program LIST(struct bpf_insn);
 
 /* The registers. WANTED holds the kinds of access that no rule has granted yet. */
-enum { RESULT, CONTEXT, TYPE, WANTED, MAJOR, MINOR };
+enum {
+	RESULT,
+	CONTEXT,
+	TYPE,
+	WANTED,
+	MAJOR,
+	MINOR
+};
 
 static void emit(struct arena *arena, struct program *program, uint8_t code, uint8_t target, int32_t value)
 {
@@ -17,7 +24,10 @@ static void emit(struct arena *arena, struct program *program, uint8_t code, uin
 static void emit_load(struct arena *arena, struct program *program, uint8_t target, size_t offset)
 {
 	*list_add(arena, program) = (struct bpf_insn){
-		.code = BPF_LDX | BPF_MEM | BPF_W, .dst_reg = target & 0xfU, .src_reg = CONTEXT, .off = (int16_t)offset,
+		.code = BPF_LDX | BPF_MEM | BPF_W,
+		.dst_reg = target & 0xfU,
+		.src_reg = CONTEXT,
+		.off = (int16_t)offset,
 	};
 }
 
@@ -42,7 +52,8 @@ static void emit_rule(struct arena *arena, struct program *program, const struct
 		emit(arena, program, BPF_ALU | BPF_AND | BPF_K, WANTED, (int32_t)~rule->access);
 		emit(arena, program, skip_unless, WANTED, 0);
 	} else {
-		*list_add(arena, program) = (struct bpf_insn){ .code = BPF_ALU | BPF_MOV | BPF_X, .src_reg = WANTED };
+		*list_add(arena, program) =
+			(struct bpf_insn){ .code = BPF_ALU | BPF_MOV | BPF_X, .src_reg = WANTED };
 		emit(arena, program, BPF_ALU | BPF_AND | BPF_K, RESULT, (int32_t)rule->access);
 		emit(arena, program, BPF_JMP | BPF_JEQ | BPF_K, RESULT, 0);
 	}
@@ -77,7 +88,8 @@ int attach_device_filter(const struct cgroup *cgroup, struct device_rules rules,
 	scoped_fd int dir_fd = cgroup->dirs.count > 0 ? cgroup_open_dir(cgroup->dirs.items) : -1;
 	struct program program = compile(&arena, rules);
 	/* The kernel refuses a request with any stray byte set. */
-	union bpf_attr *load = arena_alloc(&arena, sizeof(*load)), *attach = arena_alloc(&arena, sizeof(*attach));
+	union bpf_attr *load = arena_alloc(&arena, sizeof(*load)),
+		       *attach = arena_alloc(&arena, sizeof(*attach));
 
 	if (dir_fd < 0)
 		return fail(err, "the container has no cgroup");
@@ -86,7 +98,8 @@ int attach_device_filter(const struct cgroup *cgroup, struct device_rules rules,
 	load->insn_cnt = (uint32_t)program.count;
 	load->license = (uintptr_t) "";
 
-	scoped_fd int program_fd = (int)TEMP_FAILURE_RETRY(syscall(SYS_bpf, BPF_PROG_LOAD, load, sizeof(*load)));
+	scoped_fd int program_fd =
+		(int)TEMP_FAILURE_RETRY(syscall(SYS_bpf, BPF_PROG_LOAD, load, sizeof(*load)));
 
 	if (program_fd < 0)
 		return fail_errno(err, "load the eBPF filter");

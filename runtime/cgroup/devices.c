@@ -67,9 +67,10 @@ static int write_rule(int dir_fd, const struct device_rule *rule, char type, str
 {
 	scoped_arena struct arena arena = { 0 };
 	const char *file = rule->allow ? "devices.allow" : "devices.deny";
-	const char *text = arena_format(&arena, "%c %s:%s %s%s%s", type, number_text(&arena, rule->major),
-					number_text(&arena, rule->minor), rule->access & DEVICE_READ ? "r" : "",
-					rule->access & DEVICE_WRITE ? "w" : "", rule->access & DEVICE_MKNOD ? "m" : "");
+	const char *text =
+		arena_format(&arena, "%c %s:%s %s%s%s", type, number_text(&arena, rule->major),
+			     number_text(&arena, rule->minor), rule->access & DEVICE_READ ? "r" : "",
+			     rule->access & DEVICE_WRITE ? "w" : "", rule->access & DEVICE_MKNOD ? "m" : "");
 
 	return write_control(dir_fd, file, text) < 0 ? fail_errno(err, "write \"%s\" to %s", text, file) : 0;
 }
@@ -96,8 +97,10 @@ int write_device_lists(const struct cgroup *cgroup, struct device_rules rules, s
 
 		for (size_t earlier = first; earlier < i && !base.allow; earlier++)
 			if (defeats(&rules.items[earlier], rule))
-				return fail(err, "linux.resources.devices[%zu]: cgroup v1 cannot deny what rule %zu allows by other numbers",
-					    i, earlier);
+				return fail(
+					err,
+					"linux.resources.devices[%zu]: cgroup v1 cannot deny what rule %zu allows by other numbers",
+					i, earlier);
 		/* To the kernel, type "a" means everything, whatever numbers follow. */
 		if ((rule->type != DEVICE_BLOCK && write_rule(dir_fd, rule, 'c', err) < 0) ||
 		    (rule->type != DEVICE_CHAR && write_rule(dir_fd, rule, 'b', err) < 0))

@@ -19,7 +19,7 @@ static const char *text_to_restore(struct arena *arena, const char *file, const 
 		if (after_prefix(*line, device))
 			return *line;
 	return arena_format(arena, "%s%s", device,
-			    same(file, "io.max")	? "rbps=max wbps=max riops=max wiops=max"
+			    same(file, "io.max")     ? "rbps=max wbps=max riops=max wiops=max"
 			    : strstr(file, "weight") ? "default"
 						     : "0");
 }
@@ -40,7 +40,8 @@ void put(struct writer *w, const char *file, const char *format, ...)
 	if (cgroup_write(w->cgroup, file, text) < 0) {
 		w->failed = true;
 		if (errno == ENOENT)
-			fail(w->err, "set %s to %s: the container's cgroup does not have that control", file, text);
+			fail(w->err, "set %s to %s: the container's cgroup does not have that control", file,
+			     text);
 		else
 			fail_errno(w->err, "set %s to %s", file, text);
 	} else if (can_undo) {
@@ -70,7 +71,8 @@ void put_hugepages(struct writer *w, const struct resources *resources, const ch
 {
 	/* Limiting reservations too makes mmap() fail, where the other limit alone raises SIGBUS on use. */
 	for_each(pages, resources->hugepages) {
-		put(w, arena_format(w->arena, "hugetlb.%s.%s", pages->page_size, suffix), "%" PRIu64, pages->limit);
+		put(w, arena_format(w->arena, "hugetlb.%s.%s", pages->page_size, suffix), "%" PRIu64,
+		    pages->limit);
 		put(w, arena_format(w->arena, "hugetlb.%s.rsvd.%s", pages->page_size, suffix), "%" PRIu64,
 		    pages->limit);
 	}

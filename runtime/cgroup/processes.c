@@ -87,7 +87,8 @@ int cgroup_freeze(const struct cgroup *cgroup, bool frozen, struct error *err)
 
 	/* Asking again matters on v1, where a process that was forking can miss the first request. */
 	do {
-		if (cgroup_write(cgroup, driver->freeze_file, frozen ? driver->freeze_word : driver->thaw_word) < 0)
+		if (cgroup_write(cgroup, driver->freeze_file,
+				 frozen ? driver->freeze_word : driver->thaw_word) < 0)
 			return fail_errno(err, "write %s", driver->freeze_file);
 		if (cgroup_is_frozen(cgroup) == frozen)
 			return 0;

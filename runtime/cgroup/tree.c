@@ -72,10 +72,13 @@ int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, 
 	for_each(dir, plan.dirs) {
 		scoped_fd int fd = open_directory(root_fd, hierarchy_name(arena, version, dir->controllers));
 
-		if (!is_on_filesystem(fd, is_empty(dir->controllers) ? CGROUP2_SUPER_MAGIC : CGROUP_SUPER_MAGIC))
+		if (!is_on_filesystem(fd,
+				      is_empty(dir->controllers) ? CGROUP2_SUPER_MAGIC : CGROUP_SUPER_MAGIC))
 			continue;
 		if (path_climbs(dir->path))
-			return fail(err, "our own cgroup is outside our cgroup namespace: give an absolute linux.cgroupsPath");
+			return fail(
+				err,
+				"our own cgroup is outside our cgroup namespace: give an absolute linux.cgroupsPath");
 		*list_add(arena, &cgroup->dirs) = *dir;
 	}
 	return 0;
@@ -88,11 +91,13 @@ int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const cha
 	scoped_fd int parent_fd = tracking ? cgroup_open_dir(tracking) : -1;
 
 	if (!tracking)
-		return fail(err, "this host has no %s cgroup to track processes in", driver_of(cgroup)->tracking_controller);
+		return fail(err, "this host has no %s cgroup to track processes in",
+			    driver_of(cgroup)->tracking_controller);
 	if (parent_fd < 0 || mkdirat(parent_fd, name, 0755) < 0)
 		return fail_errno(err, "create the cgroup " CGROUP_ROOT "/%s/%s", tracking->path, name);
 
-	struct cgroup_dir below = { tracking->controllers, arena_format(arena, "%s/%s", tracking->path, name) };
+	struct cgroup_dir below = { tracking->controllers,
+				    arena_format(arena, "%s/%s", tracking->path, name) };
 
 	*part = *entry = (struct cgroup){ .version = cgroup->version };
 	*list_add(arena, &part->dirs) = below;
@@ -114,8 +119,9 @@ struct pairs cgroup_views(struct arena *arena, const struct cgroup *cgroup, bool
 		const char *named = after_prefix(dir->controllers, "name=");
 
 		if (cgroup->version == 2 || !is_empty(dir->controllers))
-			*list_add(arena, &views) = (struct pair){ named ? named : dir->controllers,
-								  arena_format(arena, CGROUP_ROOT "/%s", dir->path) };
+			*list_add(arena, &views) =
+				(struct pair){ named ? named : dir->controllers,
+					       arena_format(arena, CGROUP_ROOT "/%s", dir->path) };
 	}
 	return views;
 }
@@ -216,7 +222,8 @@ int cgroup_join(const struct cgroup *cgroup, struct error *err)
 			continue;
 		scoped_fd int dir_fd = cgroup_open_dir(dir);
 
-		/* A thread that moves itself skips a machine-wide lock, which cgroup.procs waits milliseconds for. */
+		/* A thread that moves itself skips a machine-wide lock, which cgroup.procs waits milliseconds
+		 * for. */
 		if (dir_fd < 0 || write_control(dir_fd, "tasks", "0") < 0)
 			return fail_errno(err, "join the cgroup " CGROUP_ROOT "/%s", dir->path);
 	}

@@ -31,7 +31,8 @@ static void set_memory(struct writer *w, const struct memory_limits *memory)
 	bool sets_swap = swap && can_limit_swap(w, swap_file, swap);
 	/* The kernel keeps the total at or above the memory limit at every step. */
 	bool swap_first =
-		sets_swap && (swap < 0 || swap > cgroup_count(w->cgroup, (struct counter){ .file = limit_file }));
+		sets_swap &&
+		(swap < 0 || swap > cgroup_count(w->cgroup, (struct counter){ .file = limit_file }));
 
 	if (swap_first)
 		put_limit(w, swap_file, swap, "-1");
@@ -78,7 +79,8 @@ static void set_io(struct writer *w, const struct io_limits *io)
 		put(w, "blkio.bfq.weight", "%u", io->weight);
 	for_each(device, io->weights)
 		if (device->weight)
-			put(w, "blkio.bfq.weight_device", "%u:%u %u", device->major, device->minor, device->weight);
+			put(w, "blkio.bfq.weight_device", "%u:%u %u", device->major, device->minor,
+			    device->weight);
 	for (int kind = 0; kind < IO_THROTTLES; kind++)
 		for_each(device, io->throttles[kind])
 			put(w, files[kind], "%u:%u %" PRIu64, device->major, device->minor, device->rate);

@@ -3,7 +3,8 @@
 
 #include "cgroup/driver.h"
 
-/* Engines read statistics from every controller, so all are enabled. A limit that lacks its own fails later. */
+/* Engines read statistics from every controller, so all are enabled. A limit that lacks its own fails later.
+ */
 static void enable_controllers(int parent_fd)
 {
 	scoped_arena struct arena arena = { 0 };
@@ -18,7 +19,8 @@ static void enable_controllers(int parent_fd)
 
 	for_each(name, wanted)
 		if (!strings_contain(present.items, *name))
-			write_control(parent_fd, "cgroup.subtree_control", arena_format(&arena, "+%s", *name));
+			write_control(parent_fd, "cgroup.subtree_control",
+				      arena_format(&arena, "+%s", *name));
 }
 
 static void set_memory(struct writer *w, const struct memory_limits *memory)
@@ -29,7 +31,8 @@ static void set_memory(struct writer *w, const struct memory_limits *memory)
 	if (swap > 0 && limit == 0)
 		limit = cgroup_count(w->cgroup, (struct counter){ .file = "memory.max" });
 	if (swap > 0 && (limit < 0 || limit > swap))
-		put_refused(w, "memory.swap", "counts memory and swap together, so it cannot be below the limit");
+		put_refused(w, "memory.swap",
+			    "counts memory and swap together, so it cannot be below the limit");
 	if (memory->limit)
 		put_limit(w, "memory.max", memory->limit, "max");
 	if (swap && can_limit_swap(w, "memory.swap.max", swap))
@@ -87,12 +90,16 @@ static void set_io_weight(struct writer *w, const char *device, uint32_t weight)
 static void set_io(struct writer *w, const struct io_limits *io)
 {
 	static const char *const keys[IO_THROTTLES] = {
-		[IO_READ_BPS] = "rbps", [IO_WRITE_BPS] = "wbps", [IO_READ_IOPS] = "riops", [IO_WRITE_IOPS] = "wiops",
+		[IO_READ_BPS] = "rbps",
+		[IO_WRITE_BPS] = "wbps",
+		[IO_READ_IOPS] = "riops",
+		[IO_WRITE_IOPS] = "wiops",
 	};
 
 	set_io_weight(w, "", io->weight);
 	for_each(device, io->weights)
-		set_io_weight(w, arena_format(w->arena, "%u:%u ", device->major, device->minor), device->weight);
+		set_io_weight(w, arena_format(w->arena, "%u:%u ", device->major, device->minor),
+			      device->weight);
 	for (int kind = 0; kind < IO_THROTTLES; kind++)
 		for_each(device, io->throttles[kind])
 			put(w, "io.max", "%u:%u %s=%s", device->major, device->minor, keys[kind],

@@ -57,9 +57,10 @@ static void add_member(struct buffer *line, const struct json *record, const cha
 static void print_summary(struct arena *arena, const struct record *record)
 {
 	static const struct pair members[] = {
-		{ "container", "" },	   { "event", "" },	  { "action", "" },	     { "decision", "" },
-		{ "trust", "trust=" },	   { "verdict", "verdict=" }, { "command", "" },	     { "reason", "- " },
-		{ "status", "" },	   { "exit_code", "exit=" },  { "signal", "signal=" }, { "message", "- " },
+		{ "container", "" },	     { "event", "" },	      { "action", "" },
+		{ "decision", "" },	     { "trust", "trust=" },   { "verdict", "verdict=" },
+		{ "command", "" },	     { "reason", "- " },      { "status", "" },
+		{ "exit_code", "exit=" },    { "signal", "signal=" }, { "message", "- " },
 		{ "saved_as", "saved as " },
 	};
 	const char *time = json_get_string(record->fields, "time");
@@ -99,7 +100,8 @@ static int print_log(const struct invocation *call, struct error *err)
 	if (dir_fd < 0 || segments_read(dir_fd, print_line, &printer, err) < 0)
 		return -1;
 	if (printer.damaged > 0)
-		return fail(err, "left out %" PRIu64 " damaged line(s): see `maisbx audit verify`", printer.damaged);
+		return fail(err, "left out %" PRIu64 " damaged line(s): see `maisbx audit verify`",
+			    printer.damaged);
 	return 0;
 }
 
@@ -120,7 +122,9 @@ static int verify(const struct invocation *call, struct error *err)
 	scoped_key struct key key = { 0 };
 	struct link receipt, last;
 
-	if (dir_fd < 0 || key_load_public(values->key ? AT_FDCWD : dir_fd, values->key ? values->key : PUBLIC_KEY_FILE, &key, err) < 0 ||
+	if (dir_fd < 0 ||
+	    key_load_public(values->key ? AT_FDCWD : dir_fd, values->key ? values->key : PUBLIC_KEY_FILE,
+			    &key, err) < 0 ||
 	    (values->receipt && read_receipt(call->arena, values->receipt, &receipt, err) < 0))
 		return -1;
 	if (audit_verify(dir_fd, &key, values->receipt ? &receipt : NULL, &last, err) < 0)
@@ -135,7 +139,8 @@ static int print_key(const struct invocation *call, struct error *err)
 	scoped_key struct key key = { 0 };
 	scoped_buffer struct buffer pem = { 0 };
 
-	if (dir_fd < 0 || key_load_public(dir_fd, PUBLIC_KEY_FILE, &key, err) < 0 || key_to_pem(&key, &pem, err) < 0)
+	if (dir_fd < 0 || key_load_public(dir_fd, PUBLIC_KEY_FILE, &key, err) < 0 ||
+	    key_to_pem(&key, &pem, err) < 0)
 		return -1;
 	fputs(pem.data, stdout);
 	return 0;

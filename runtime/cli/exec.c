@@ -37,7 +37,8 @@ static int set_user(const struct option_value *value, struct error *err)
 	struct user_choice *user = value->slot;
 	const char *colon = strchr(value->text, ':');
 
-	if (parse_id(value->arena, arena_copy(value->arena, value->text, strcspn(value->text, ":")), &user->uid, err) < 0)
+	if (parse_id(value->arena, arena_copy(value->arena, value->text, strcspn(value->text, ":")),
+		     &user->uid, err) < 0)
 		return -1;
 	return colon ? parse_id(value->arena, colon + 1, &user->gid, err) : 0;
 }
@@ -98,9 +99,11 @@ static const struct option options[] = {
 };
 // clang-format on
 
-static struct capabilities *with_capabilities(struct arena *arena, const struct capabilities *old, uint64_t added)
+static struct capabilities *with_capabilities(struct arena *arena, const struct capabilities *old,
+					      uint64_t added)
 {
-	struct capabilities *sets = old ? arena_copy(arena, old, sizeof(*old)) : arena_alloc(arena, sizeof(*sets));
+	struct capabilities *sets =
+		old ? arena_copy(arena, old, sizeof(*old)) : arena_alloc(arena, sizeof(*sets));
 
 	/* Never the inheritable set (CVE-2022-29162). */
 	sets->bounding |= added;
@@ -110,7 +113,8 @@ static struct capabilities *with_capabilities(struct arena *arena, const struct 
 	return sets;
 }
 
-static void process_from_flags(const struct invocation *call, const struct process *first, struct process *process)
+static void process_from_flags(const struct invocation *call, const struct process *first,
+			       struct process *process)
 {
 	const struct values *values = call->values;
 	struct arena *arena = call->arena;
@@ -129,11 +133,13 @@ static void process_from_flags(const struct invocation *call, const struct proce
 	process->capabilities = with_capabilities(arena, first->capabilities, values->capabilities);
 	process->cwd = values->cwd ? values->cwd : first->cwd;
 	process->apparmor_profile = values->apparmor ? values->apparmor : first->apparmor_profile;
-	process->no_new_privileges = values->no_new_privileges ? *values->no_new_privileges : first->no_new_privileges;
+	process->no_new_privileges =
+		values->no_new_privileges ? *values->no_new_privileges : first->no_new_privileges;
 	process->terminal = values->terminal;
 }
 
-static int process_from_file(struct arena *arena, const char *path, struct process *process, struct error *err)
+static int process_from_file(struct arena *arena, const char *path, struct process *process,
+			     struct error *err)
 {
 	scoped_buffer struct buffer text = { 0 };
 	struct json *object;

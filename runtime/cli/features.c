@@ -21,7 +21,8 @@ static void add_linux(struct json *os)
 {
 	add_names(os, "namespaces", namespace_words);
 	add_names(os, "capabilities", capability_words);
-	struct json *cgroup = json_add(os, "cgroup", JSON_OBJECT), *seccomp = add_feature(os, "seccomp", true);
+	struct json *cgroup = json_add(os, "cgroup", JSON_OBJECT),
+		    *seccomp = add_feature(os, "seccomp", true);
 	struct json *memory_policy = json_add(os, "memoryPolicy", JSON_OBJECT);
 
 	json_add_bool(cgroup, "v1", true);

@@ -16,7 +16,11 @@ static const struct command *const commands[] = {
 	&list_command,	  &spec_command,      &features_command,
 };
 
-enum { ROOTLESS_AUTO, ROOTLESS_YES, ROOTLESS_NO };
+enum {
+	ROOTLESS_AUTO,
+	ROOTLESS_YES,
+	ROOTLESS_NO
+};
 
 struct globals {
 	struct settings settings;
@@ -27,7 +31,10 @@ struct globals {
 
 static const struct word log_formats[] = { { "text", false }, { "json", true }, { 0 } };
 static const struct word rootless_modes[] = {
-	{ "auto", ROOTLESS_AUTO }, { "true", ROOTLESS_YES }, { "false", ROOTLESS_NO }, { 0 },
+	{ "auto", ROOTLESS_AUTO },
+	{ "true", ROOTLESS_YES },
+	{ "false", ROOTLESS_NO },
+	{ 0 },
 };
 
 static int set_trust(const struct option_value *value, struct error *err)
@@ -56,8 +63,9 @@ static const struct option global_options[] = {
 static int print_help(const struct command *command)
 {
 	if (command) {
-		printf("usage: maisbx [GLOBAL FLAGS] %s %s%s\n\n%s.\n%s", command->name, command->options ? "[FLAGS] " : "",
-		       command->operands ? command->operands : "", command->summary, command->options ? "\nFlags:\n" : "");
+		printf("usage: maisbx [GLOBAL FLAGS] %s %s%s\n\n%s.\n%s", command->name,
+		       command->options ? "[FLAGS] " : "", command->operands ? command->operands : "",
+		       command->summary, command->options ? "\nFlags:\n" : "");
 		options_print(command->options);
 		return 0;
 	}
@@ -71,9 +79,11 @@ static int print_help(const struct command *command)
 }
 
 /* Takes the command's one or two words off `words`. */
-static int find_command(struct arena *arena, struct strings *words, const struct command **command, struct error *err)
+static int find_command(struct arena *arena, struct strings *words, const struct command **command,
+			struct error *err)
 {
-	const char *first = words->items[0], *both = arena_format(arena, "%s %s", first, words->count > 1 ? words->items[1] : "");
+	const char *first = words->items[0],
+		   *both = arena_format(arena, "%s %s", first, words->count > 1 ? words->items[1] : "");
 
 	for_each_row(row, commands) {
 		size_t used = same((*row)->name, first) ? 1 : same((*row)->name, both) ? 2 : 0;
@@ -102,7 +112,8 @@ static const char *default_root(struct arena *arena)
 {
 	const char *runtime_dir = getenv("XDG_RUNTIME_DIR");
 
-	return !is_empty(runtime_dir) && is_ordinary_user() ? path_join(arena, runtime_dir, "maisbx") : "/run/maisbx";
+	return !is_empty(runtime_dir) && is_ordinary_user() ? path_join(arena, runtime_dir, "maisbx")
+							    : "/run/maisbx";
 }
 
 static const char *default_audit_dir(struct arena *arena)
@@ -117,25 +128,27 @@ static const char *default_audit_dir(struct arena *arena)
 	return is_empty(home) ? NULL : path_join(arena, home, ".local/state/maisbx/audit");
 }
 
-static int fill_settings(struct invocation *call, const struct globals *globals, const struct command *command,
-			 const char *program_name, struct error *err)
+static int fill_settings(struct invocation *call, const struct globals *globals,
+			 const struct command *command, const char *program_name, struct error *err)
 {
 	struct settings *s = &call->settings;
 
 	*s = globals->settings;
-	s->rootless = globals->rootless == ROOTLESS_AUTO ? !is_host_root() : globals->rootless == ROOTLESS_YES;
+	s->rootless =
+		globals->rootless == ROOTLESS_AUTO ? !is_host_root() : globals->rootless == ROOTLESS_YES;
 	s->trust = s->trust ? s->trust : level_in_program_name(program_name);
 	s->trust = s->trust ? s->trust : command->default_trust ? command->default_trust : "oci";
 	s->root = is_empty(s->root) ? default_root(call->arena) : s->root;
 	s->audit_dir = is_empty(s->audit_dir) ? default_audit_dir(call->arena) : s->audit_dir;
 	s->program = command->enters_container ? program_path(call->arena) : NULL;
-	if (absolute_path(call->arena, &s->root, err) < 0 || (s->audit_dir && absolute_path(call->arena, &s->audit_dir, err) < 0))
+	if (absolute_path(call->arena, &s->root, err) < 0 ||
+	    (s->audit_dir && absolute_path(call->arena, &s->audit_dir, err) < 0))
 		return -1;
 	return same(s->root, "/") ? fail(err, "--root must not be /") : 0;
 }
 
-static int parse(struct invocation *call, char **argv, struct globals *globals, const struct command **command,
-		 struct error *err)
+static int parse(struct invocation *call, char **argv, struct globals *globals,
+		 const struct command **command, struct error *err)
 {
 	struct option_group groups[] = { { global_options, globals }, { 0 } };
 	struct command_line top = { 0 };
@@ -172,8 +185,10 @@ static int dispatch(struct invocation *call, char **argv, const struct command *
 	if (call->line.wants_help || !command)
 		return print_help(command);
 	if (count < command->least_operands || count > command->most_operands)
-		return fail(err, "usage: maisbx %s %s", command->name, command->operands ? command->operands : "");
-	if ((command->enters_container && seal_program(argv, err) < 0) || fill_settings(call, &globals, command, argv[0], err) < 0)
+		return fail(err, "usage: maisbx %s %s", command->name,
+			    command->operands ? command->operands : "");
+	if ((command->enters_container && seal_program(argv, err) < 0) ||
+	    fill_settings(call, &globals, command, argv[0], err) < 0)
 		return -1;
 	return command->run(call, err);
 }

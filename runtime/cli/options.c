@@ -6,7 +6,9 @@
 
 int set_switch(const struct option_value *value, struct error *err)
 {
-	static const struct word words[] = { { "true", true }, { "1", true }, { "false", false }, { "0", false }, { 0 } };
+	static const struct word words[] = {
+		{ "true", true }, { "1", true }, { "false", false }, { "0", false }, { 0 }
+	};
 	const struct word *word = word_find(words, value->text);
 
 	if (!word)
@@ -86,11 +88,13 @@ static int parse_flag(struct parser *p, const char *arg, struct command_line *li
 			return fail(err, "flag needs an argument: %s", flag);
 		value.text = *p->args++;
 	}
-	return value.option->set(&value, err) < 0 ? fail_while(err, "invalid value \"%s\" for flag %s", value.text, flag) : 0;
+	return value.option->set(&value, err) < 0
+		       ? fail_while(err, "invalid value \"%s\" for flag %s", value.text, flag)
+		       : 0;
 }
 
-int options_parse(struct arena *arena, char *const *args, const struct option_group *groups, size_t group_count,
-		  bool ends_at_operand, struct command_line *line, struct error *err)
+int options_parse(struct arena *arena, char *const *args, const struct option_group *groups,
+		  size_t group_count, bool ends_at_operand, struct command_line *line, struct error *err)
 {
 	struct parser p = { arena, args, groups, group_count };
 	struct error later;
@@ -116,9 +120,10 @@ int options_parse(struct arena *arena, char *const *args, const struct option_gr
 void options_print(const struct option *options)
 {
 	for (const struct option *option = options; option && option->name; option++) {
-		scoped_mem char *flag = xformat("%s%s%s--%s %s", option->short_name ? "-" : "",
-						option->short_name ? option->short_name : "", option->short_name ? ", " : "",
-						option->name, option->placeholder ? option->placeholder : "");
+		scoped_mem char *flag =
+			xformat("%s%s%s--%s %s", option->short_name ? "-" : "",
+				option->short_name ? option->short_name : "", option->short_name ? ", " : "",
+				option->name, option->placeholder ? option->placeholder : "");
 
 		printf("  %-30s %s\n", flag, option->help);
 	}

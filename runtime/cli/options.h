@@ -39,6 +39,6 @@ struct command_line {
 };
 
 /* Goes on after an error, so that flags about how to report it still count. */
-int options_parse(struct arena *arena, char *const *args, const struct option_group *groups, size_t group_count,
-		  bool ends_at_operand, struct command_line *line, struct error *err);
+int options_parse(struct arena *arena, char *const *args, const struct option_group *groups,
+		  size_t group_count, bool ends_at_operand, struct command_line *line, struct error *err);
 void options_print(const struct option *options);

@@ -19,9 +19,12 @@ struct limit_kind {
 	const char *advice;
 };
 
-static const struct limit_kind duration = { parse_duration, 1, HOUR_MS * 24 * 365, "a time such as 500ms, 2s or 5min, up to a year" },
-			       size = { parse_size, MIB, GIB << 20, "a size such as 64m or 2g, of at least 1m" },
-			       cpus = { parse_thousandths, 10, 8192000, "a number of CPUs such as 0.5 or 2, of at least 0.01" },
+static const struct limit_kind duration = { parse_duration, 1, HOUR_MS * 24 * 365,
+					    "a time such as 500ms, 2s or 5min, up to a year" },
+			       size = { parse_size, MIB, GIB << 20,
+					"a size such as 64m or 2g, of at least 1m" },
+			       cpus = { parse_thousandths, 10, 8192000,
+					"a number of CPUs such as 0.5 or 2, of at least 0.01" },
 			       count = { parse_unsigned, 1, 4000000, "a whole number from 1 to 4000000" };
 
 static int set_limit(const struct option_value *value, struct error *err)
@@ -60,7 +63,8 @@ static const int status_for_error[] = {
 	[ERROR_NOT_FOUND] = 127,
 };
 
-static int run_request(const struct invocation *call, struct launch *l, struct bundle *bundle, struct error *err)
+static int run_request(const struct invocation *call, struct launch *l, struct bundle *bundle,
+		       struct error *err)
 {
 	struct values *values = call->values;
 	struct container *c = l->container;
@@ -74,7 +78,8 @@ static int run_request(const struct invocation *call, struct launch *l, struct b
 	    config_adopt(c, id, path_join(call->arena, call->settings.root, id), bundle->config, err) < 0)
 		return -1;
 	if (!is_sandbox(&c->level))
-		return fail(err, "trust level %s confines nothing: choose untrusted, unknown or trusted", c->level.name);
+		return fail(err, "trust level %s confines nothing: choose untrusted, unknown or trusted",
+			    c->level.name);
 	return container_run(l, err);
 }
 
@@ -108,7 +113,9 @@ static int sandbox(const struct invocation *call, struct error *err)
 		l.task.outcome.message = err->text;
 	}
 	return show(call, &(struct result){ &l.task, &c.level, &capture },
-		    !ran ? status_for_error[err->kind] : l.task.outcome.ending == ENDED_ERROR ? EXIT_OWN_FAILURE : exit_status_of(&l.task));
+		    !ran				   ? status_for_error[err->kind]
+		    : l.task.outcome.ending == ENDED_ERROR ? EXIT_OWN_FAILURE
+							   : exit_status_of(&l.task));
 }
 
 /* For what goes wrong before there is anything to run. */
@@ -118,7 +125,8 @@ static int report(const struct invocation *call, const struct error *err)
 
 	task.outcome.ending = ENDED_ERROR;
 	task.outcome.message = err->text;
-	return show(call, &(struct result){ &task, &(struct level){ 0 }, &(struct capture){ .total = 0 } }, EXIT_OWN_FAILURE);
+	return show(call, &(struct result){ &task, &(struct level){ 0 }, &(struct capture){ .total = 0 } },
+		    EXIT_OWN_FAILURE);
 }
 
 const struct command sandbox_command = {

@@ -9,12 +9,14 @@ static const struct option options[] = {
 
 static int write_spec(const struct invocation *call, struct error *err)
 {
-	const char *bundle = *(const char **)call->values, *text = embedded_file("bundle-templates/default.json");
+	const char *bundle = *(const char **)call->values,
+		   *text = embedded_file("bundle-templates/default.json");
 	const char *path = arena_format(call->arena, "%s/config.json", is_empty(bundle) ? "." : bundle);
 
 	if (create_file(AT_FDCWD, path, 0666, text, strlen(text)) == 0)
 		return 0;
-	return errno == EEXIST ? fail(err, "%s exists: remove it first", path) : fail_errno(err, "create %s", path);
+	return errno == EEXIST ? fail(err, "%s exists: remove it first", path)
+			       : fail_errno(err, "create %s", path);
 }
 
 const struct command spec_command = {

@@ -19,8 +19,10 @@ int channel_send(int channel, enum message_kind kind, int32_t value, int fd, str
 {
 	struct message message = { .kind = kind, .value = value };
 
-	/* The last messages pass the container's seccomp filter, which is likelier to allow write() than sendmsg(). */
-	if ((fd < 0 ? write_all(channel, &message, sizeof(message)) : send_with_fd(channel, &message, sizeof(message), fd)) < 0)
+	/* The last messages pass the container's seccomp filter, which is likelier to allow write() than
+	 * sendmsg(). */
+	if ((fd < 0 ? write_all(channel, &message, sizeof(message))
+		    : send_with_fd(channel, &message, sizeof(message), fd)) < 0)
 		return fail_errno(err, "reach the container's process");
 	return 0;
 }

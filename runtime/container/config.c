@@ -19,7 +19,8 @@ static int decode(struct container *c, const struct json *config, struct error *
 static int begin(struct container *c, const char *id, const struct json *config, struct error *err)
 {
 	if (container_check_id(id, err) < 0 || decode(c, config, err) < 0 ||
-	    level_find(c->settings->trust, &c->level, err) < 0 || level_follow_annotation(&c->level, c->spec, err) < 0)
+	    level_find(c->settings->trust, &c->level, err) < 0 ||
+	    level_follow_annotation(&c->level, c->spec, err) < 0)
 		return -1;
 	level_override(&c->level, &c->state.overrides);
 	c->state.id = id;
@@ -35,8 +36,8 @@ int config_read_bundle(struct container *c, const char *id, const char *bundle, 
 
 	c->state.bundle = is_empty(bundle) ? "." : bundle;
 	if (absolute_path(c->arena, &c->state.bundle, err) < 0 ||
-	    json_parse_file(c->arena, AT_FDCWD, path_join(c->arena, c->state.bundle, CONFIG_FILE), &c->config_text,
-			    &config, err) < 0)
+	    json_parse_file(c->arena, AT_FDCWD, path_join(c->arena, c->state.bundle, CONFIG_FILE),
+			    &c->config_text, &config, err) < 0)
 		return -1;
 	return begin(c, id, config, err);
 }
@@ -56,7 +57,8 @@ int config_apply_level(struct container *c, struct error *err)
 
 int config_save(const struct container *c, struct error *err)
 {
-	if (replace_file(c->dir_fd, CONFIG_FILE, CONFIG_FILE ".new", 0600, c->config_text.data, c->config_text.length) < 0)
+	if (replace_file(c->dir_fd, CONFIG_FILE, CONFIG_FILE ".new", 0600, c->config_text.data,
+			 c->config_text.length) < 0)
 		return fail_errno(err, "save a copy of " CONFIG_FILE);
 	return 0;
 }

@@ -26,7 +26,8 @@ static int check_version(const struct json *node, void *value, struct error *err
 }
 
 static const struct field state_fields[] = {
-	REQUIRED(state, "version", version, SCHEMA(integer, uint32_t, .max = UINT32_MAX, .check = check_version)),
+	REQUIRED(state, "version", version,
+		 SCHEMA(integer, uint32_t, .max = UINT32_MAX, .check = check_version)),
 	REQUIRED(state, "id", id, AS_STRING),
 	REQUIRED(state, "bundle", bundle, AS_STRING),
 	REQUIRED(state, "rootfs", rootfs, AS_STRING),
@@ -50,7 +51,12 @@ const struct schema state_schema = OBJECT_SCHEMA(struct state, state_fields, NUL
 struct container container_new(struct arena *arena, const struct settings *settings)
 {
 	return (struct container){
-		.arena = arena, .settings = settings, .root_fd = -1, .dir_fd = -1, .pidfd = -1, .audit.dir_fd = -1,
+		.arena = arena,
+		.settings = settings,
+		.root_fd = -1,
+		.dir_fd = -1,
+		.pidfd = -1,
+		.audit.dir_fd = -1,
 	};
 }
 
@@ -67,8 +73,10 @@ void container_close(struct container *c)
 int container_check_id(const char *id, struct error *err)
 {
 	if (is_empty(id) || id[0] == '.' || strlen(id) > NAME_MAX || !consists_of(id, LETTERS DIGITS "_+-."))
-		return fail(err, "invalid container ID format: use up to %d of A-Z a-z 0-9 _ + - . and no leading dot",
-			    NAME_MAX);
+		return fail(
+			err,
+			"invalid container ID format: use up to %d of A-Z a-z 0-9 _ + - . and no leading dot",
+			NAME_MAX);
 	return 0;
 }
 
@@ -114,7 +122,8 @@ int container_open(struct container *c, const char *id, struct error *err)
 	if ((c->root_fd = open_private_directory(c->settings->root, false, err)) < 0)
 		return err->errnum == ENOENT ? does_not_exist(err) : fail_while(err, "state root");
 	if ((c->dir_fd = open_own_directory(c)) < 0)
-		return errno == ENOENT || errno == ENOTDIR ? does_not_exist(err) : fail_errno(err, "open the state of %s", id);
+		return errno == ENOENT || errno == ENOTDIR ? does_not_exist(err)
+							   : fail_errno(err, "open the state of %s", id);
 	return load_state(c, err);
 }
 
@@ -241,7 +250,8 @@ struct json *container_describe(const struct container *c, enum status status, p
 		struct json *annotations = json_add(node, "annotations", JSON_OBJECT);
 
 		for_each(annotation, c->spec->annotations)
-			json_add_string(annotations, annotation->key, annotation->value ? annotation->value : "");
+			json_add_string(annotations, annotation->key,
+					annotation->value ? annotation->value : "");
 	}
 	return node;
 }

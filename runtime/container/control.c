@@ -85,9 +85,11 @@ int container_demote(struct container *c, struct error *err)
 	const struct resources *configured = &c->spec->os.resources;
 	struct resources now = {
 		.memory.limit = updated->memory ? (int64_t)updated->memory : configured->memory.limit,
-		.pids.limit = updated->pids ? arena_value(c->arena, int64_t, (int64_t)updated->pids) : configured->pids.limit,
+		.pids.limit = updated->pids ? arena_value(c->arena, int64_t, (int64_t)updated->pids)
+					    : configured->pids.limit,
 		.cpu.period = updated->millicpus ? DEFAULT_CPU_PERIOD : configured->cpu.period,
-		.cpu.quota = updated->millicpus ? (int64_t)(updated->millicpus * DEFAULT_CPU_PERIOD / 1000) : configured->cpu.quota,
+		.cpu.quota = updated->millicpus ? (int64_t)(updated->millicpus * DEFAULT_CPU_PERIOD / 1000)
+						: configured->cpu.quota,
 	};
 
 	if (config_demote(c, err) < 0 || tighten_update(c->arena, &now, &c->level, err) < 0 ||

@@ -22,10 +22,13 @@ static int check_host(struct launch *l, struct error *err)
 	struct stat root;
 
 	if (c->settings->systemd_cgroup)
-		return fail(err, "--systemd-cgroup is not supported by this version of maisbx: use the engine's cgroupfs driver");
+		return fail(
+			err,
+			"--systemd-cgroup is not supported by this version of maisbx: use the engine's cgroupfs driver");
 	if (geteuid() != 0 && !spec_namespace(c->spec, CLONE_NEWUSER))
-		return fail(err, "without root a container needs a user namespace: add one to linux.namespaces, "
-				 "with linux.uidMappings and linux.gidMappings");
+		return fail(err,
+			    "without root a container needs a user namespace: add one to linux.namespaces, "
+			    "with linux.uidMappings and linux.gidMappings");
 	if (!l->options->populate && stat(c->spec->root.path, &root) < 0)
 		return fail_errno(err, "config.json: root.path: %s", c->spec->root.path);
 	if (!l->options->populate && !S_ISDIR(root.st_mode))
@@ -43,7 +46,8 @@ static int check_level(const struct launch *l, struct error *err)
 	const struct container *c = l->container;
 
 	if (is_sandbox(&c->level) && l->options->no_pivot)
-		return level_refuses(&c->level, "--no-pivot, which leaves the host's files in the mount namespace", err);
+		return level_refuses(&c->level,
+				     "--no-pivot, which leaves the host's files in the mount namespace", err);
 	/* A path in the config can name the host's own namespace. */
 	return tighten_check_namespaces(c->arena, c->state.namespaces, &c->level, err);
 }
@@ -55,8 +59,8 @@ static int claim(struct launch *l, struct error *err)
 	struct cgroup cgroup;
 
 	/* The state names the cgroup before it is made, so that `delete` can always find it. */
-	if (cgroup_locate(c->arena, is_empty(path) ? c->state.id : path, &cgroup, err) < 0 || container_claim(c, err) < 0 ||
-	    cgroup_check_unused(&cgroup, err) < 0)
+	if (cgroup_locate(c->arena, is_empty(path) ? c->state.id : path, &cgroup, err) < 0 ||
+	    container_claim(c, err) < 0 || cgroup_check_unused(&cgroup, err) < 0)
 		return -1;
 	c->state.cgroup = cgroup;
 	if (container_save(c, err) < 0 || config_save(c, err) < 0)
@@ -76,7 +80,8 @@ static int make_cgroup(struct launch *l, struct error *err)
 		return -1;
 	/* Without a cgroup, only a pid namespace can end every process. */
 	if (!is_empty(c->spec->os.cgroups_path) || is_sandbox(&c->level) || !c->state.owns_pid_namespace)
-		return fail_while(err, "this container needs a cgroup: run as root, or in a delegated cgroup");
+		return fail_while(err,
+				  "this container needs a cgroup: run as root, or in a delegated cgroup");
 	/* A limit in the config then fails by its name. */
 	cgroup_remove(&c->state.cgroup, 0, err);
 	c->state.cgroup.dirs.count = 0;
@@ -94,7 +99,8 @@ static int spawn_init(struct launch *l, struct error *err)
 {
 	const struct container *c = l->container;
 
-	if (make_fifo(c, START_FIFO, &l->start_fifo, err) < 0 || make_fifo(c, ERROR_FIFO, &l->error_fifo, err) < 0)
+	if (make_fifo(c, START_FIFO, &l->start_fifo, err) < 0 ||
+	    make_fifo(c, ERROR_FIFO, &l->error_fifo, err) < 0)
 		return -1;
 	return launch_spawn(l, init_clone_flags(&l->namespaces), init_main, err);
 }
@@ -133,7 +139,8 @@ static int guide_init(struct launch *l, struct error *err)
 	struct container *c = l->container;
 	scoped_fd int root_fd = -1;
 
-	/* Loading the key is slow, and init is busy too. A failure shows again when the decision is recorded. */
+	/* Loading the key is slow, and init is busy too. A failure shows again when the decision is recorded.
+	 */
 	audit_open(&c->audit, err);
 	/* The scan comes after the config's hooks, which may still change the files. */
 	// clang-format off

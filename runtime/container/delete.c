@@ -62,6 +62,7 @@ int container_delete(struct container *c, const char *id, bool force, struct err
 	enum status status = container_status(c);
 
 	if (!force && status != STATUS_STOPPED && status != STATUS_CREATED)
-		return fail(err, "cannot delete container %s that is not stopped: %s", id, word_name(status_words, status));
+		return fail(err, "cannot delete container %s that is not stopped: %s", id,
+			    word_name(status_words, status));
 	return container_destroy(c, err);
 }

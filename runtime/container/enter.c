@@ -20,16 +20,20 @@
 int enter_begin(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
-	const struct cpu_affinity none = { 0 }, *affinity = l->task.is_exec ? &l->process->exec_affinity : &none;
+	const struct cpu_affinity none = { 0 },
+				  *affinity = l->task.is_exec ? &l->process->exec_affinity : &none;
 	scoped_fd int proc_fd = procfs_open_host(err);
 
-	if (proc_fd < 0 || (!is_empty(affinity->initial) && tuning_set_affinity(affinity->initial, err) < 0) ||
+	if (proc_fd < 0 ||
+	    (!is_empty(affinity->initial) && tuning_set_affinity(affinity->initial, err) < 0) ||
 	    cgroup_join(&l->cgroup, err) < 0)
 		return -1;
-	/* Until now this held the lock for us, so a `delete` that follows a killed parent finds us in the cgroup. */
+	/* Until now this held the lock for us, so a `delete` that follows a killed parent finds us in the
+	 * cgroup. */
 	release_fd(&c->dir_fd);
 	umask(0);
-	if (((is_empty(affinity->initial) || !is_empty(affinity->final)) && tuning_set_affinity(affinity->final, err) < 0) ||
+	if (((is_empty(affinity->initial) || !is_empty(affinity->final)) &&
+	     tuning_set_affinity(affinity->final, err) < 0) ||
 	    streams_attach(&l->streams, err) < 0 || tuning_apply_early(proc_fd, l->process, err) < 0 ||
 	    (!c->state.keeps_keyring && keyring_join(c->state.id, err) < 0))
 		return -1;

@@ -99,7 +99,8 @@ static int scan(struct launch *l, struct error *err)
 	if (supervisor_note_session(c, err) < 0)
 		return -1;
 
-	scoped_fd int root_fd = open(arena_format(c->arena, "/proc/%u/root", c->state.init.pid), O_PATH | O_CLOEXEC);
+	scoped_fd int root_fd =
+		open(arena_format(c->arena, "/proc/%u/root", c->state.init.pid), O_PATH | O_CLOEXEC);
 
 	if (root_fd < 0)
 		return fail_errno(err, "open the container's root");
@@ -113,7 +114,8 @@ static int apply_level(struct launch *l, struct error *err)
 	struct container *c = l->container;
 	bool demote;
 
-	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0 || gate_decide(c, &l->task, &demote, err) < 0)
+	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0 ||
+	    gate_decide(c, &l->task, &demote, err) < 0)
 		return -1;
 	if (demote && !c->state.demoted && container_demote(c, err) < 0)
 		return -1;

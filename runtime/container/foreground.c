@@ -9,7 +9,12 @@
 #include "base/syscalls.h"
 #include "container/supervisor.h"
 
-enum { EVENT_EXIT = STREAM_EVENTS, EVENT_SIGNAL, EVENT_SUPERVISOR, EVENTS };
+enum {
+	EVENT_EXIT = STREAM_EVENTS,
+	EVENT_SIGNAL,
+	EVENT_SUPERVISOR,
+	EVENTS
+};
 
 /* We are their subreaper. The task's own status is left for its pidfd. */
 static void reap_orphans(const struct task *task)
@@ -69,7 +74,8 @@ static void copy_until_exit(struct launch *l)
 			stopped = true;
 		} else if (!stopped && capture && capture->total > MAX_CAPTURED_BYTES) {
 			task_stop(c, &l->task, ENDED_OUTPUT,
-				  arena_format(c->arena, "stopped at the output limit of %s", format_size(c->arena, MAX_CAPTURED_BYTES)));
+				  arena_format(c->arena, "stopped at the output limit of %s",
+					       format_size(c->arena, MAX_CAPTURED_BYTES)));
 			stopped = true;
 		}
 	}

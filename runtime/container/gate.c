@@ -11,8 +11,8 @@
 static const char *find_hook(const struct container *c)
 {
 	const char *program = c->settings->program;
-	const char *in_build_tree =
-		arena_format(c->arena, "%.*shooks/scan/" HOOK_NAME, (int)(base_name(program) - program), program);
+	const char *in_build_tree = arena_format(c->arena, "%.*shooks/scan/" HOOK_NAME,
+						 (int)(base_name(program) - program), program);
 
 	return access(in_build_tree, X_OK) == 0 ? in_build_tree : HOOK_DIR "/" HOOK_NAME;
 }
@@ -41,7 +41,11 @@ static int run_hook(const struct container *c, struct task *task, int root_fd, s
 	const char *args[] = { HOOK_NAME, cache_fd < 0 ? NULL : "--cache",
 			       path_join(c->arena, c->settings->root, CACHE_DIRECTORY), NULL };
 	scoped_subprocess struct subprocess hook = {
-		.path = find_hook(c), .args = args, .directory = "/", .input = state, .timeout_ms = HOOK_TIMEOUT_MS,
+		.path = find_hook(c),
+		.args = args,
+		.directory = "/",
+		.input = state,
+		.timeout_ms = HOOK_TIMEOUT_MS,
 	};
 
 	if (subprocess_run(&hook, err) < 0)
@@ -77,10 +81,11 @@ int gate_decide(const struct container *c, struct task *task, bool *demote, stru
 	level_demote(&strictest);
 	*demote = action & ACTION_DEMOTE;
 	if (action & ACTION_REFUSE)
-		return fail_as(err, ERROR_REFUSED, "refused by the scan (verdict %s, trust level %s): %s", verdict,
-			       c->level.name, reason);
+		return fail_as(err, ERROR_REFUSED, "refused by the scan (verdict %s, trust level %s): %s",
+			       verdict, c->level.name, reason);
 	if (action & ACTION_DEMOTE)
-		task->warning = arena_format(c->arena, "running as %s (verdict %s): %s", strictest.name, verdict, reason);
+		task->warning = arena_format(c->arena, "running as %s (verdict %s): %s", strictest.name,
+					     verdict, reason);
 	else if (action & ACTION_WARN)
 		task->warning = arena_format(c->arena, "running with the verdict %s: %s", verdict, reason);
 	if (action & ACTION_WARN)

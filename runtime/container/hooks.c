@@ -11,10 +11,12 @@ static const enum status status_at[HOOK_STAGES] = {
 	[HOOK_POSTSTART] = STATUS_RUNNING,	   [HOOK_POSTSTOP] = STATUS_STOPPED,
 };
 
-static const char *const *environment_of(const struct container *c, const struct hook *hook, enum hook_stage stage)
+static const char *const *environment_of(const struct container *c, const struct hook *hook,
+					 enum hook_stage stage)
 {
 	/* That stage runs the image's programs, which must not see the host's variables. */
-	const struct strings *env = hook->env || stage != HOOK_START_CONTAINER ? hook->env : &c->spec->process->env;
+	const struct strings *env =
+		hook->env || stage != HOOK_START_CONTAINER ? hook->env : &c->spec->process->env;
 
 	return env ? strings_or_none(*env) : NULL;
 }
@@ -54,7 +56,8 @@ int hooks_run(const struct container *c, enum hook_stage stage, pid_t pid, struc
 	for_each(hook, hooks) {
 		if (run_hook(c, hook, stage, pid, err) == 0)
 			continue;
-		fail_while(err, "error running %s hook #%td", hook_stage_fields[stage].name, hook - hooks.items);
+		fail_while(err, "error running %s hook #%td", hook_stage_fields[stage].name,
+			   hook - hooks.items);
 		if (stage != HOOK_POSTSTOP)
 			return -1;
 		log_warning("%s", err->text);

@@ -37,7 +37,8 @@ struct init {
 /* A pid namespace belongs to the user namespace of its maker, and a joined one takes only children. */
 static bool needs_sibling(const struct namespaces *namespaces)
 {
-	return ((namespaces->created | namespaces->joined) & CLONE_NEWUSER) || (namespaces->joined & CLONE_NEWPID);
+	return ((namespaces->created | namespaces->joined) & CLONE_NEWUSER) ||
+	       (namespaces->joined & CLONE_NEWPID);
 }
 
 uint64_t init_clone_flags(const struct namespaces *namespaces)
@@ -49,7 +50,8 @@ static int create_user_namespace(const struct launch *l, struct error *err)
 {
 	if (namespaces_create(CLONE_NEWUSER, err) < 0)
 		return -1;
-	/* An unprivileged parent can write the maps only of a dumpable process. No container can see us yet. */
+	/* An unprivileged parent can write the maps only of a dumpable process. No container can see us yet.
+	 */
 	prctl(PR_SET_DUMPABLE, 1);
 	if (channel_say(l->channel, MSG_NEED_ID_MAPS, err) < 0)
 		return -1;
@@ -112,7 +114,8 @@ static int mount_filesystems(struct init *init, struct error *err)
 	init->mounter = (struct mounter){
 		.arena = c->arena,
 		.root_fd = directory_fd < 0 ? -1 : rootfs_bind(directory_fd, init->spec, err),
-		.cgroup_views = cgroup_views(c->arena, &c->state.cgroup, c->state.namespaces & CLONE_NEWCGROUP),
+		.cgroup_views =
+			cgroup_views(c->arena, &c->state.cgroup, c->state.namespaces & CLONE_NEWCGROUP),
 		.open_source = open_source,
 		.context = init,
 	};
@@ -127,8 +130,9 @@ static int mount_filesystems(struct init *init, struct error *err)
 static int leave_network(const struct init *init, struct error *err)
 {
 	const struct hook_stages *hooks = &init->spec->hooks;
-	bool may_be_attached = (init->launch->namespaces.joined & CLONE_NEWNET) || hooks->at[HOOK_PRESTART].count > 0 ||
-			       hooks->at[HOOK_CREATE_RUNTIME].count > 0 || hooks->at[HOOK_CREATE_CONTAINER].count > 0;
+	bool may_be_attached =
+		(init->launch->namespaces.joined & CLONE_NEWNET) || hooks->at[HOOK_PRESTART].count > 0 ||
+		hooks->at[HOOK_CREATE_RUNTIME].count > 0 || hooks->at[HOOK_CREATE_CONTAINER].count > 0;
 
 	if (!init->spec->isolate_network || !may_be_attached)
 		return 0;
@@ -147,12 +151,15 @@ static int run_create_hooks(struct init *init, struct error *err)
 		return -1;
 	if (fchdir(init->mounter.root_fd) < 0)
 		return fail_errno(err, "enter the root filesystem");
-	return hooks_run(init->container, HOOK_CREATE_CONTAINER, getpid(), err) < 0 ? -1 : leave_network(init, err);
+	return hooks_run(init->container, HOOK_CREATE_CONTAINER, getpid(), err) < 0
+		       ? -1
+		       : leave_network(init, err);
 }
 
 static int make_working_directory(const struct init *init, struct error *err)
 {
-	scoped_fd int fd = rootfs_make_path(init->mounter.root_fd, init->spec->process->cwd, PATH_DIRECTORY, err);
+	scoped_fd int fd =
+		rootfs_make_path(init->mounter.root_fd, init->spec->process->cwd, PATH_DIRECTORY, err);
 
 	return fd < 0 ? fail_while(err, "process.cwd") : 0;
 }
@@ -201,7 +208,8 @@ static int wait_for_start(struct init *init, struct error *err)
 	/* The change of user would have cleared it. A parent that dies before this never commits. */
 	if (init->container->is_disposable && prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
 		return fail_errno(err, "tie the sandbox to maisbx");
-	if (channel_say(l->channel, MSG_READY, err) < 0 || channel_expect(l->channel, MSG_COMMITTED, NULL, NULL, err) < 0)
+	if (channel_say(l->channel, MSG_READY, err) < 0 ||
+	    channel_expect(l->channel, MSG_COMMITTED, NULL, NULL, err) < 0)
 		return -1;
 	if (TEMP_FAILURE_RETRY(read(l->start_fifo, &go, 1)) != 1)
 		return fail_errno(err, "wait for `start`");

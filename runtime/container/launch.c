@@ -59,13 +59,16 @@ int launch_check(struct launch *l, struct process *process, struct error *err)
 
 	l->task.process = l->process = process;
 	if (hands_over_terminal && is_empty(options->console_socket))
-		return fail(err, "cannot allocate a terminal for a detached process without --console-socket");
+		return fail(err,
+			    "cannot allocate a terminal for a detached process without --console-socket");
 	if (!hands_over_terminal && !is_empty(options->console_socket))
-		return fail(err, "cannot use --console-socket unless the process is detached and has a terminal");
+		return fail(err,
+			    "cannot use --console-socket unless the process is detached and has a terminal");
 	/* Each fd of our own is close-on-exec, and no inherited one is. */
 	for (uint64_t fd = 3; fd < 3 + (uint64_t)options->preserve_fds; fd++)
 		if (fcntl((int)fd, F_GETFD) != 0)
-			return fail(err, "--preserve-fds %u: fd %d was not passed to maisbx", options->preserve_fds, (int)fd);
+			return fail(err, "--preserve-fds %u: fd %d was not passed to maisbx",
+				    options->preserve_fds, (int)fd);
 	if (options->detach)
 		return 0;
 	if (!options->no_subreaper)
@@ -83,7 +86,8 @@ static int compile_filters(struct launch *l, struct error *err)
 	scoped_fd int cache_fd = profiles[0] || profiles[1] ? container_open_cache(c) : -1;
 
 	for_each_row(profile, profiles)
-		if (*profile && seccomp_compile(c->arena, *profile, cache_fd, list_add(c->arena, &l->filters), err) < 0)
+		if (*profile &&
+		    seccomp_compile(c->arena, *profile, cache_fd, list_add(c->arena, &l->filters), err) < 0)
 			return -1;
 	return 0;
 }
@@ -111,7 +115,8 @@ int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct err
 	scoped_fd int child_end = -1;
 
 	if (compile_filters(l, err) < 0 || prepare_streams(l, err) < 0 ||
-	    cgroup_open_birthplace(&l->cgroup, &birthplace_fd, err) < 0 || channel_open(&l->channel, &child_end, err) < 0)
+	    cgroup_open_birthplace(&l->cgroup, &birthplace_fd, err) < 0 ||
+	    channel_open(&l->channel, &child_end, err) < 0)
 		return -1;
 	pid_t pid = process_spawn(flags, birthplace_fd, err);
 
@@ -158,7 +163,8 @@ static int open_as_child_sees(pid_t pid, const char *path, struct error *err)
 static int send_source(struct launch *l, int32_t index, int *fd, struct error *err)
 {
 	const struct spec *spec = l->container->spec;
-	const struct mount *mount = index >= 0 && (size_t)index < spec->mounts.count ? &spec->mounts.items[index] : NULL;
+	const struct mount *mount =
+		index >= 0 && (size_t)index < spec->mounts.count ? &spec->mounts.items[index] : NULL;
 	pid_t pid = (pid_t)l->task.id.pid;
 
 	if (l->task.is_exec || (mount ? !(mount->kind & MOUNT_BIND) : index != SOURCE_OF_ROOT))
@@ -184,10 +190,14 @@ static int explain_death(struct launch *l, int32_t value, int *fd, struct error 
 	struct exit_status exit = ended ? process_reap(l->task.pidfd) : EXIT_UNKNOWN;
 
 	if (cgroup_usage(&c->state.cgroup).oom_kills > l->task.earlier_oom_kills)
-		return fail(err, "the container's process was OOM-killed during set-up: is the memory limit too low?");
+		return fail(
+			err,
+			"the container's process was OOM-killed during set-up: is the memory limit too low?");
 	if (exit.signal > 0)
-		return fail(err, "the container's process was killed by %s during set-up", signal_name(c->arena, exit.signal));
-	return fail(err, "the container's process ended during set-up: does linux.seccomp allow read and write?");
+		return fail(err, "the container's process was killed by %s during set-up",
+			    signal_name(c->arena, exit.signal));
+	return fail(err,
+		    "the container's process ended during set-up: does linux.seccomp allow read and write?");
 }
 
 /* All that a child may ask of us. `fd` holds what came attached, and is closed afterwards. */
@@ -230,7 +240,8 @@ int launch_write_pid_file(const struct launch *l, struct error *err)
 
 	if (is_empty(path))
 		return 0;
-	const char *temporary = arena_format(arena, "%.*s.%s", (int)(base_name(path) - path), path, base_name(path));
+	const char *temporary =
+		arena_format(arena, "%.*s.%s", (int)(base_name(path) - path), path, base_name(path));
 
 	/* With no newline: containerd's parser takes nothing but digits. */
 	if (replace_file(AT_FDCWD, path, temporary, 0644, text, strlen(text)) < 0)

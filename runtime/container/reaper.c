@@ -32,7 +32,8 @@ int reaper_stay_behind(int channel, int child_fd, struct error *err)
 
 	if (program < 0)
 		return fail_errno(err, "start the sandbox's program");
-	/* A group of its own, so that an interrupt reaches its children too, as on a terminal. Whoever is first makes it. */
+	/* A group of its own, so that an interrupt reaches its children too, as on a terminal. Whoever is
+	 * first makes it. */
 	setpgid(program, 0);
 	if (program == 0) {
 		reset_signals();

@@ -1,4 +1,5 @@
-/* Process 1 of a sandbox. The kernel treats that process specially, and a script should not notice a sandbox. */
+/* Process 1 of a sandbox. The kernel treats that process specially, and a script should not notice a sandbox.
+ */
 #pragma once
 
 #include "base/error.h"

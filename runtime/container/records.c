@@ -45,7 +45,8 @@ static void add_scan(struct json *body, const struct task *task)
 	const struct scan_report *scan = &task->scan;
 
 	json_add_string(body, "verdict", task->scanned ? word_name(verdict_words, scan->verdict) : NULL);
-	struct json *code = json_add(body, "code", JSON_ARRAY), *findings = json_add(body, "findings", JSON_ARRAY);
+	struct json *code = json_add(body, "code", JSON_ARRAY),
+		    *findings = json_add(body, "findings", JSON_ARRAY);
 
 	for_each(file, scan->files) {
 		struct json *entry = json_add(code, NULL, JSON_OBJECT);
@@ -55,7 +56,9 @@ static void add_scan(struct json *body, const struct task *task)
 	}
 	for_each(finding, scan->findings)
 		if (findings->length < MAX_RECORDED_FINDINGS)
-			json_add_string(findings, NULL, arena_format(body->arena, "%s:%u: %s", finding->file, finding->line, finding->rule));
+			json_add_string(findings, NULL,
+					arena_format(body->arena, "%s:%u: %s", finding->file, finding->line,
+						     finding->rule));
 }
 
 static void add_caller(struct json *body)
@@ -68,7 +71,8 @@ static void add_caller(struct json *body)
 	json_add_unsigned(caller, "uid", getuid());
 	json_add_unsigned(caller, "gid", getgid());
 	json_add_unsigned(caller, "pid", (uint64_t)parent);
-	json_add_string(caller, "name", named ? arena_copy(body->arena, name.data, strcspn(name.data, "\n")) : NULL);
+	json_add_string(caller, "name",
+			named ? arena_copy(body->arena, name.data, strcspn(name.data, "\n")) : NULL);
 }
 
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err)

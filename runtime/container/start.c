@@ -20,7 +20,8 @@ static int release_init(const struct container *c, struct error *err)
 {
 	scoped_fd int error_fd = openat(c->dir_fd, ERROR_FIFO, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	scoped_fd int start_fd = openat(c->dir_fd, START_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
-	struct pollfd events[] = { { .fd = error_fd, .events = POLLIN }, { .fd = c->pidfd, .events = POLLIN } };
+	struct pollfd events[] = { { .fd = error_fd, .events = POLLIN },
+				   { .fd = c->pidfd, .events = POLLIN } };
 
 	if (error_fd < 0 || start_fd < 0 || write_all(start_fd, "", 1) < 0)
 		return fail_errno(err, "release the container's first process");

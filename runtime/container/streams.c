@@ -84,7 +84,8 @@ void streams_watch(const struct streams *streams, struct pollfd *events)
 
 	/* Input waits its turn, so that a program that never reads cannot block its own output. */
 	if (has_input || streams->ours[STDIN_FILENO] < 0)
-		events[STDIN_FILENO] = (struct pollfd){ .fd = streams->ours[STDIN_FILENO], .events = POLLOUT };
+		events[STDIN_FILENO] =
+			(struct pollfd){ .fd = streams->ours[STDIN_FILENO], .events = POLLOUT };
 	else
 		events[STDIN_FILENO] = (struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN };
 	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
@@ -105,7 +106,9 @@ static void copy_input(struct streams *s, short ready)
 		s->input_start = 0;
 		s->input_end = count > 0 ? (size_t)count : 0;
 	} else {
-		count = ready & POLLOUT ? write(s->ours[STDIN_FILENO], s->input + s->input_start, s->input_end - s->input_start) : 0;
+		count = ready & POLLOUT ? write(s->ours[STDIN_FILENO], s->input + s->input_start,
+						s->input_end - s->input_start)
+					: 0;
 		s->input_start += count > 0 ? (size_t)count : 0;
 	}
 	if (is_finished(count))

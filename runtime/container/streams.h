@@ -1,4 +1,5 @@
-/* The standard streams of a process in the foreground. It gets pipes or a terminal of its own, and we copy. */
+/* The standard streams of a process in the foreground. It gets pipes or a terminal of its own, and we copy.
+ */
 #pragma once
 
 #include <termios.h>
@@ -28,7 +29,10 @@ struct streams {
 	size_t input_start, input_end;
 };
 
-#define NO_STREAMS { .theirs = { -1, -1, -1 }, .ours = { -1, -1, -1 } }
+#define NO_STREAMS \
+	{ \
+		.theirs = { -1, -1, -1 }, .ours = { -1, -1, -1 } \
+	}
 
 void streams_close(struct streams *streams);
 

@@ -35,7 +35,8 @@ static void let_go(struct container *c, const struct task *task, int owner_fd)
 	c->dir_fd = open_directory(c->dir_fd, ".");
 	c->locked = false;
 
-	const int keep[] = { c->root_fd, c->dir_fd, c->pidfd, c->audit.dir_fd, task->pidfd, task->pending_fd, owner_fd };
+	const int keep[] = { c->root_fd,  c->dir_fd,	    c->pidfd, c->audit.dir_fd,
+			     task->pidfd, task->pending_fd, owner_fd };
 
 	close_fds_except(3, keep, ARRAY_SIZE(keep));
 }
@@ -43,7 +44,8 @@ static void let_go(struct container *c, const struct task *task, int owner_fd)
 static void await_start(const struct container *c, const struct task *task)
 {
 	/* The writing side of a FIFO reports an error once the reader, which is init, has let go. */
-	scoped_fd int fd = task->is_exec ? -1 : openat(c->dir_fd, START_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	scoped_fd int fd =
+		task->is_exec ? -1 : openat(c->dir_fd, START_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
 	struct pollfd events[] = { { .fd = fd }, { .fd = task->pidfd, .events = POLLIN } };
 
 	if (fd >= 0)
@@ -66,8 +68,9 @@ static void enforce_deadline(struct container *c, const struct task *task)
 	if (is_session && !outlasts(task, limits->lifetime_ms))
 		return;
 	task_stop(c, task, ENDED_TIMEOUT,
-		  arena_format(c->arena, "stopped at the %s of %s", is_session ? "lifetime" : "timeout",
-			       format_duration(c->arena, is_session ? limits->lifetime_ms : limits->timeout_ms)));
+		  arena_format(
+			  c->arena, "stopped at the %s of %s", is_session ? "lifetime" : "timeout",
+			  format_duration(c->arena, is_session ? limits->lifetime_ms : limits->timeout_ms)));
 	wait_readable(task->pidfd, NO_DEADLINE);
 }
 
@@ -100,7 +103,8 @@ int supervisor_start(struct container *c, struct task *task, bool detached, stru
 	if (pid == 0) {
 		sigset_t all;
 
-		/* It ends with the task. A signal meant for our caller's processes must not lift the deadline. */
+		/* It ends with the task. A signal meant for our caller's processes must not lift the
+		 * deadline. */
 		sigfillset(&all);
 		sigprocmask(SIG_SETMASK, &all, NULL);
 		supervise(c, task, detached, owner_fd);

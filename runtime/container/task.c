@@ -10,15 +10,17 @@
 #include "container/control.h"
 #include "container/records.h"
 
-/* A file with this prefix stands for an outcome that is owed. It holds why the task was stopped, if it was. */
+/* A file with this prefix stands for an outcome that is owed. It holds why the task was stopped, if it was.
+ */
 #define PENDING "pending-"
 #define SETTLE_TIMEOUT_MS (5 * SECOND_MS)
 
 const struct word ending_words[] = {
-	{ "ok", ENDED_OK },	      { "failed", ENDED_FAILED }, { "signal", ENDED_SIGNAL },
-	{ "timeout", ENDED_TIMEOUT }, { "memory", ENDED_MEMORY }, { "output", ENDED_OUTPUT },
-	{ "blocked", ENDED_BLOCKED }, { "error", ENDED_ERROR },	  { "unknown", ENDED_UNKNOWN },
-	{ 0 },
+	{ "ok", ENDED_OK },	      { "failed", ENDED_FAILED },
+	{ "signal", ENDED_SIGNAL },   { "timeout", ENDED_TIMEOUT },
+	{ "memory", ENDED_MEMORY },   { "output", ENDED_OUTPUT },
+	{ "blocked", ENDED_BLOCKED }, { "error", ENDED_ERROR },
+	{ "unknown", ENDED_UNKNOWN }, { 0 },
 };
 
 struct task task_new(struct arena *arena)
@@ -33,7 +35,10 @@ struct task task_new(struct arena *arena)
 		.pidfd = -1,
 		.pending_fd = -1,
 		.supervisor_fd = -1,
-		.outcome = { .ending = ENDED_UNKNOWN, .exit = EXIT_UNKNOWN, .wall_ms = -1, .usage = { -1, -1, -1, -1, -1 } },
+		.outcome = { .ending = ENDED_UNKNOWN,
+			     .exit = EXIT_UNKNOWN,
+			     .wall_ms = -1,
+			     .usage = { -1, -1, -1, -1, -1 } },
 	};
 }
 

@@ -3,8 +3,17 @@
 
 #include "container/container.h"
 
-enum ending { ENDED_OK, ENDED_FAILED, ENDED_SIGNAL, ENDED_TIMEOUT, ENDED_MEMORY, ENDED_OUTPUT, ENDED_BLOCKED,
-	      ENDED_ERROR, ENDED_UNKNOWN };
+enum ending {
+	ENDED_OK,
+	ENDED_FAILED,
+	ENDED_SIGNAL,
+	ENDED_TIMEOUT,
+	ENDED_MEMORY,
+	ENDED_OUTPUT,
+	ENDED_BLOCKED,
+	ENDED_ERROR,
+	ENDED_UNKNOWN
+};
 
 extern const struct word ending_words[];
 

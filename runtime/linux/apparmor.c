@@ -16,6 +16,7 @@ int apparmor_set_on_exec(int proc_fd, const char *profile, struct error *err)
 	if (same(profile, "unconfined") && (errno == ENOENT || errno == EINVAL))
 		return 0;
 	if (errno == ENOENT || errno == EINVAL)
-		return fail(err, "process.apparmorProfile: AppArmor is off, or has no profile named %s", profile);
+		return fail(err, "process.apparmorProfile: AppArmor is off, or has no profile named %s",
+			    profile);
 	return fail_errno(err, "process.apparmorProfile: change to %s", profile);
 }

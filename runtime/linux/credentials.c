@@ -103,7 +103,8 @@ static int set_ambient(const struct capabilities *sets, struct error *err)
 		return fail_errno(err, "clear the ambient capabilities");
 	for (cap_value_t capability = 0; capability < cap_max_bits(); capability++)
 		if (has(raisable, capability) && cap_set_ambient(capability, CAP_SET) < 0)
-			return fail_errno(err, "make %s ambient", word_name(capability_words, (uint64_t)capability));
+			return fail_errno(err, "make %s ambient",
+					  word_name(capability_words, (uint64_t)capability));
 	return 0;
 }
 

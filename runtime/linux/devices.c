@@ -16,7 +16,7 @@ static const struct device default_devices[] = {
 };
 
 static const struct pair default_links[] = {
-	{ "ptmx", "pts/ptmx" },		  { "fd", "/proc/self/fd" },	    { "stdin", "/proc/self/fd/0" },
+	{ "ptmx", "pts/ptmx" },		 { "fd", "/proc/self/fd" },	  { "stdin", "/proc/self/fd/0" },
 	{ "stdout", "/proc/self/fd/1" }, { "stderr", "/proc/self/fd/2" }, { "core", "/proc/kcore" },
 };
 

@@ -15,7 +15,8 @@ static int check_executable(const char *path)
 	return -1;
 }
 
-static int search_path(struct arena *arena, const struct process *process, const char **path, struct error *err)
+static int search_path(struct arena *arena, const struct process *process, const char **path,
+		       struct error *err)
 {
 	const char *name = process->args.items[0], *search = env_find(process->env, "PATH");
 	struct strings directories = split(arena, search ? search : "", ":");
@@ -38,7 +39,8 @@ int executable_find(struct arena *arena, const struct process *process, const ch
 	if (check_executable(name) == 0)
 		return 0;
 	if (errno == EISDIR)
-		return fail_as(err, ERROR_NOT_EXECUTABLE, "exec: \"%s\": is a directory: permission denied", name);
+		return fail_as(err, ERROR_NOT_EXECUTABLE, "exec: \"%s\": is a directory: permission denied",
+			       name);
 	return executable_blame(name, err);
 }
 

@@ -2,7 +2,8 @@
 
 #include "spec/process.h"
 
-/* Finds the program that the process will run, as its user and in its root. Engines match on the error's text. */
+/* Finds the program that the process will run, as its user and in its root. Engines match on the error's
+ * text. */
 int executable_find(struct arena *arena, const struct process *process, const char **path, struct error *err);
 /* The error for a program that `errno` says cannot be run. */
 int executable_blame(const char *path, struct error *err);

@@ -18,7 +18,8 @@ static int set_option(int fs_fd, const char *option, struct error *err)
 	const char *equals = strchr(option, '=');
 	scoped_mem char *name = xformat("%.*s", (int)strcspn(option, "="), option);
 
-	if (sys_fsconfig(fs_fd, equals ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG, name, equals ? equals + 1 : NULL) == 0)
+	if (sys_fsconfig(fs_fd, equals ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG, name,
+			 equals ? equals + 1 : NULL) == 0)
 		return 0;
 	fail_errno(err, "option %s", option);
 	return explain(fs_fd, err);
@@ -78,7 +79,9 @@ int mount_set_option(int mount_fd, const char *option, struct error *err)
 		return fail_errno(err, "open the filesystem (fspick)");
 	if (set_option(fs_fd, option, err) < 0)
 		return -1;
-	return sys_fsconfig(fs_fd, FSCONFIG_CMD_RECONFIGURE, NULL, NULL) < 0 ? fail_errno(err, "apply %s", option) : 0;
+	return sys_fsconfig(fs_fd, FSCONFIG_CMD_RECONFIGURE, NULL, NULL) < 0
+		       ? fail_errno(err, "apply %s", option)
+		       : 0;
 }
 
 int mount_attach(int mount_fd, int target_fd, struct error *err)

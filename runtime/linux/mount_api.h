@@ -1,4 +1,5 @@
-/* Mounts by fd: each is built detached, given its flags, and only then attached. No path is handed to the kernel. */
+/* Mounts by fd: each is built detached, given its flags, and only then attached. No path is handed to the
+ * kernel. */
 #pragma once
 
 #include "spec/mount.h"

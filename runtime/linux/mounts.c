@@ -22,7 +22,9 @@ static int check_target(int root_fd, int target_fd, int mount_fd, struct error *
 	if (same_file(target_fd, root_fd))
 		return fail(err, "it leads to the root itself");
 	if (is_path(root_fd, target_fd, "/proc"))
-		return is_on_filesystem(mount_fd, PROC_SUPER_MAGIC) ? 0 : fail(err, "only a procfs may be mounted on /proc");
+		return is_on_filesystem(mount_fd, PROC_SUPER_MAGIC)
+			       ? 0
+			       : fail(err, "only a procfs may be mounted on /proc");
 	if (!is_on_filesystem(target_fd, PROC_SUPER_MAGIC))
 		return 0;
 	for (const char *const *path = replaceable_proc_files; *path; path++)
@@ -71,7 +73,8 @@ static int new_filesystem(const struct mounter *m, const struct mount *mount, st
 		scoped_fd int fd = open_in_root(m->root_fd, mount->destination, O_PATH | O_DIRECTORY);
 
 		if (fstat(fd, &covered) == 0)
-			*list_add(m->arena, &data) = arena_format(m->arena, "mode=%o", covered.st_mode & 07777);
+			*list_add(m->arena, &data) =
+				arena_format(m->arena, "mode=%o", covered.st_mode & 07777);
 	}
 	if (!is_tmpfs && (mount->top.set & MOUNT_ATTR_RDONLY))
 		*list_add(m->arena, &data) = "ro";
@@ -85,7 +88,8 @@ static struct mount_changes flags_of(struct mount_changes changes)
 
 static int set_flags(int fd, struct mount_changes top, struct mount_changes tree, struct error *err)
 {
-	return mount_change(fd, flags_of(top), false, err) < 0 ? -1 : mount_change(fd, flags_of(tree), true, err);
+	return mount_change(fd, flags_of(top), false, err) < 0 ? -1
+							       : mount_change(fd, flags_of(tree), true, err);
 }
 
 /* Attaching can change a mount's propagation, so this comes after. */
@@ -105,11 +109,12 @@ static int clone_cgroup(const char *path, struct error *err)
 
 static bool is_cgroup_v1(const struct mounter *m, const struct mount *mount)
 {
-	return mount_makes(mount, "cgroup") && !(m->cgroup_views.count == 1 && is_empty(m->cgroup_views.items->key));
+	return mount_makes(mount, "cgroup") &&
+	       !(m->cgroup_views.count == 1 && is_empty(m->cgroup_views.items->key));
 }
 
-static int add_hierarchy(const struct mounter *m, const struct mount *mount, int top_fd, const struct pair *view,
-			 struct error *err)
+static int add_hierarchy(const struct mounter *m, const struct mount *mount, int top_fd,
+			 const struct pair *view, struct error *err)
 {
 	struct strings controllers = split(m->arena, view->key, ",");
 	scoped_fd int target_fd = rootfs_make_path(top_fd, view->key, PATH_DIRECTORY, err);
@@ -177,7 +182,8 @@ int mounts_make(struct mounter *m, const struct spec *spec, struct error *err)
 {
 	for_each(mount, spec->mounts)
 		if ((mount->kind & MOUNT_REMOUNT ? remount(m, mount, err) : make_mount(m, mount, err)) < 0)
-			return fail_while(err, "mount %s on %s", is_empty(mount->source) ? "a filesystem" : mount->source,
+			return fail_while(err, "mount %s on %s",
+					  is_empty(mount->source) ? "a filesystem" : mount->source,
 					  mount->destination);
 	return 0;
 }
@@ -185,7 +191,8 @@ int mounts_make(struct mounter *m, const struct spec *spec, struct error *err)
 int mounts_resize(const struct mounter *m, struct error *err)
 {
 	for_each(made, m->unfinished)
-		if (made->mount->size && mount_set_option(made->fd, size_option(m->arena, made->mount), err) < 0)
+		if (made->mount->size &&
+		    mount_set_option(made->fd, size_option(m->arena, made->mount), err) < 0)
 			return fail_while(err, "resize %s", made->mount->destination);
 	return 0;
 }

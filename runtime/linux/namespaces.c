@@ -38,12 +38,14 @@ static int open_path(struct arena *arena, const struct namespace_spec *wanted, s
 		return fail_errno(err, "open our own %s namespace", name);
 	if (!same_file(fd, own_fd)) {
 		namespaces->joined |= wanted->type;
-		*list_add(arena, &namespaces->paths) = (struct joined_namespace){ wanted->type, take_fd(&fd) };
+		*list_add(arena, &namespaces->paths) =
+			(struct joined_namespace){ wanted->type, take_fd(&fd) };
 	}
 	return 0;
 }
 
-int namespaces_open(struct arena *arena, const struct spec *spec, struct namespaces *namespaces, struct error *err)
+int namespaces_open(struct arena *arena, const struct spec *spec, struct namespaces *namespaces,
+		    struct error *err)
 {
 	for_each(wanted, spec->os.namespaces) {
 		if (is_empty(wanted->path))
@@ -56,10 +58,12 @@ int namespaces_open(struct arena *arena, const struct spec *spec, struct namespa
 
 	for_each(sysctl, spec->os.sysctls)
 		if (!(own & sysctl_namespace(sysctl_path(arena, sysctl->key))))
-			return fail(err, "linux.sysctl[\"%s\"]: would change the host's namespace", sysctl->key);
+			return fail(err, "linux.sysctl[\"%s\"]: would change the host's namespace",
+				    sysctl->key);
 	if (!(own & CLONE_NEWUTS) && (!is_empty(spec->hostname) || !is_empty(spec->domainname)))
 		return fail(err, "hostname: would change the host's namespace");
-	/* In the host's mount namespace our mounts would outlive a crash, and pivot_root would move the host. */
+	/* In the host's mount namespace our mounts would outlive a crash, and pivot_root would move the host.
+	 */
 	if (!(own & CLONE_NEWNS))
 		namespaces->created |= CLONE_NEWNS;
 	return 0;
@@ -73,8 +77,13 @@ void namespaces_close(struct namespaces *namespaces)
 
 int namespaces_join(struct namespaces *namespaces, struct error *err)
 {
-	/* Root loses its rights over outer namespaces in a user namespace. A rootless caller has none before it. */
-	enum { BEFORE_USER, USER, AFTER_USER };
+	/* Root loses its rights over outer namespaces in a user namespace. A rootless caller has none before
+	 * it. */
+	enum {
+		BEFORE_USER,
+		USER,
+		AFTER_USER
+	};
 
 	for (int pass = BEFORE_USER; pass <= AFTER_USER; pass++) {
 		for_each(path, namespaces->paths) {
@@ -83,7 +92,8 @@ int namespaces_join(struct namespaces *namespaces, struct error *err)
 			if (setns(path->fd, (int)path->type) == 0)
 				release_fd(&path->fd);
 			else if (pass != BEFORE_USER || errno != EPERM)
-				return fail_errno(err, "join the %s namespace", word_name(namespace_words, path->type));
+				return fail_errno(err, "join the %s namespace",
+						  word_name(namespace_words, path->type));
 		}
 	}
 	return 0;

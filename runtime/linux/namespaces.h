@@ -15,7 +15,8 @@ struct namespaces {
 };
 
 /* Opens each path while host paths still resolve, and checks what only the host can tell. */
-int namespaces_open(struct arena *arena, const struct spec *spec, struct namespaces *namespaces, struct error *err);
+int namespaces_open(struct arena *arena, const struct spec *spec, struct namespaces *namespaces,
+		    struct error *err);
 void namespaces_close(struct namespaces *namespaces);
 
 int namespaces_join(struct namespaces *namespaces, struct error *err);

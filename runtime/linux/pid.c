@@ -19,7 +19,11 @@ const struct schema process_id_schema = OBJECT_SCHEMA(struct process_id, id_fiel
 bool parse_process_stat(const char *text, struct process_stat *stat)
 {
 	/* proc(5) numbers the fields from 1, and the state is the first after the name. */
-	enum { STATE = 0, START_TIME = 22 - 3, EXIT_CODE = 52 - 3 };
+	enum {
+		STATE = 0,
+		START_TIME = 22 - 3,
+		EXIT_CODE = 52 - 3
+	};
 	scoped_arena struct arena arena = { 0 };
 	/* A process chooses its own name, which may hold spaces and parentheses. */
 	const char *after_name = strrchr(text, ')');

@@ -22,7 +22,8 @@ int rootfs_isolate(const struct spec *spec, struct error *err)
 {
 	uint64_t asked = spec->os.rootfs_propagation;
 
-	/* Sharing is kept so that a volume can pass mounts to the host. An unbindable tree could give us nothing. */
+	/* Sharing is kept so that a volume can pass mounts to the host. An unbindable tree could give us
+	 * nothing. */
 	if (asked & MS_SHARED)
 		return set_propagation("/", asked, err);
 	return set_propagation("/", MS_REC | (asked == (MS_PRIVATE | MS_REC) ? MS_PRIVATE : MS_SLAVE), err);
@@ -77,10 +78,13 @@ static int make_path(int root_fd, const char *dirty_path, enum path_kind kind, i
 		return -1;
 	if (readlinkat(parent_fd, name, link, PATH_MAX - 1) > 0) {
 		errno = ELOOP;
-		return --*links_left < 0 ? -1 : make_path(root_fd, path_join(&arena, parent, link), kind, links_left);
+		return --*links_left < 0
+			       ? -1
+			       : make_path(root_fd, path_join(&arena, parent, link), kind, links_left);
 	}
 	/* Another container that shares the root may have just made it. */
-	if ((kind == PATH_FILE ? mknodat(parent_fd, name, S_IFREG | 0644, 0) : mkdirat(parent_fd, name, 0755)) < 0 &&
+	if ((kind == PATH_FILE ? mknodat(parent_fd, name, S_IFREG | 0644, 0)
+			       : mkdirat(parent_fd, name, 0755)) < 0 &&
 	    errno != EEXIST)
 		return -1;
 	return open_in_root(root_fd, path, O_PATH);

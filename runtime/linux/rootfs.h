@@ -8,7 +8,10 @@ int rootfs_isolate(const struct spec *spec, struct error *err);
 /* Binds the directory on itself, and returns the fd that all later paths are resolved in. */
 int rootfs_bind(int directory_fd, const struct spec *spec, struct error *err);
 
-enum path_kind { PATH_DIRECTORY, PATH_FILE };
+enum path_kind {
+	PATH_DIRECTORY,
+	PATH_FILE
+};
 
 /* An O_PATH fd for `path`, which is made if missing. Symlinks, dangling ones too, stay inside the root. */
 int rootfs_make_path(int root_fd, const char *path, enum path_kind kind, struct error *err);

@@ -1,4 +1,5 @@
-/* A container can reach our executable through /proc/PID/exe, and must not be able to write it (CVE-2019-5736). */
+/* A container can reach our executable through /proc/PID/exe, and must not be able to write it
+ * (CVE-2019-5736). */
 #pragma once
 
 #include "base/memory.h"

@@ -12,10 +12,29 @@
 
 /* Real system calls that an older libseccomp cannot name, and so cannot deny. */
 static const char *const recent_syscalls[] = {
-	"cachestat", "fchmodat2", "map_shadow_stack", "futex_wake", "futex_wait", "futex_requeue", "statmount",
-	"listmount", "lsm_get_self_attr", "lsm_set_self_attr", "lsm_list_modules", "mseal", "setxattrat",
-	"getxattrat", "listxattrat", "removexattrat", "open_tree_attr", "file_getattr", "file_setattr",
-	"listns", "uretprobe", "uprobe", NULL,
+	"cachestat",
+	"fchmodat2",
+	"map_shadow_stack",
+	"futex_wake",
+	"futex_wait",
+	"futex_requeue",
+	"statmount",
+	"listmount",
+	"lsm_get_self_attr",
+	"lsm_set_self_attr",
+	"lsm_list_modules",
+	"mseal",
+	"setxattrat",
+	"getxattrat",
+	"listxattrat",
+	"removexattrat",
+	"open_tree_attr",
+	"file_getattr",
+	"file_setattr",
+	"listns",
+	"uretprobe",
+	"uprobe",
+	NULL,
 };
 
 bool seccomp_lets_through(uint32_t action)
@@ -42,8 +61,8 @@ static int add_conditions(scmp_filter_ctx context, const struct seccomp_rule *ru
 	struct scmp_arg_cmp comparisons[MAX_ARGUMENTS] = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		comparisons[i] = (struct scmp_arg_cmp){ conditions[i].index, conditions[i].operator, conditions[i].value,
-							conditions[i].value_two };
+		comparisons[i] = (struct scmp_arg_cmp){ conditions[i].index, conditions[i].operator,
+							conditions[i].value, conditions[i].value_two };
 	errno = -seccomp_rule_add_array(context, rule->action, syscall_number, (unsigned)count, comparisons);
 	return errno ? -1 : 0;
 }
@@ -51,7 +70,8 @@ static int add_conditions(scmp_filter_ctx context, const struct seccomp_rule *ru
 static int add_rule(scmp_filter_ctx context, const struct seccomp_rule *rule, int syscall_number)
 {
 	if (!repeats_an_argument(rule))
-		return add_conditions(context, rule, syscall_number, rule->conditions.items, rule->conditions.count);
+		return add_conditions(context, rule, syscall_number, rule->conditions.items,
+				      rule->conditions.count);
 	/* As in runc, conditions that name one argument twice are alternatives. */
 	for_each(condition, rule->conditions)
 		if (add_conditions(context, rule, syscall_number, condition, 1) < 0)
@@ -64,7 +84,8 @@ static int add_rules(scmp_filter_ctx context, const struct seccomp_profile *prof
 	size_t added = 0;
 
 	for_each(rule, profile->rules) {
-		bool would_stay_open = seccomp_lets_through(profile->default_action) && !seccomp_lets_through(rule->action);
+		bool would_stay_open =
+			seccomp_lets_through(profile->default_action) && !seccomp_lets_through(rule->action);
 
 		/* libseccomp refuses a rule that repeats the default. */
 		if (rule->action == profile->default_action)
@@ -72,7 +93,8 @@ static int add_rules(scmp_filter_ctx context, const struct seccomp_profile *prof
 		for_each(name, rule->names) {
 			int number = seccomp_syscall_resolve_name(*name);
 
-			if (number == __NR_SCMP_ERROR && would_stay_open && strings_contain(recent_syscalls, *name))
+			if (number == __NR_SCMP_ERROR && would_stay_open &&
+			    strings_contain(recent_syscalls, *name))
 				return fail(err, "this build's libseccomp is too old to deny %s", *name);
 			if (number == __NR_SCMP_ERROR)
 				continue;
@@ -81,7 +103,8 @@ static int add_rules(scmp_filter_ctx context, const struct seccomp_profile *prof
 			added++;
 		}
 	}
-	/* A binary tree loads and runs faster than a list, but libseccomp 2.5 builds a wrong one from no rules. */
+	/* A binary tree loads and runs faster than a list, but libseccomp 2.5 builds a wrong one from no
+	 * rules. */
 	if (added > 32 && (errno = -seccomp_attr_set(context, SCMP_FLTATR_CTL_OPTIMIZE, 2)))
 		return fail_errno(err, "ask for a binary tree");
 	return 0;
@@ -94,7 +117,8 @@ static void release_context(scmp_filter_ctx *context)
 
 static int compile(const struct seccomp_profile *profile, struct buffer *program, struct error *err)
 {
-	__attribute__((cleanup(release_context))) scmp_filter_ctx context = seccomp_init(profile->default_action);
+	__attribute__((cleanup(release_context))) scmp_filter_ctx context =
+		seccomp_init(profile->default_action);
 	scoped_fd int fd = memory_file("seccomp", "", 0);
 
 	if (!context)
@@ -122,7 +146,8 @@ static void describe(const struct seccomp_profile *profile, struct cache_entry *
 	cache_key_add(entry, profile->architectures.items, profile->architectures.count * sizeof(uint32_t));
 	for_each(rule, profile->rules) {
 		cache_key_add_number(entry, rule->action);
-		cache_key_add(entry, rule->conditions.items, rule->conditions.count * sizeof(*rule->conditions.items));
+		cache_key_add(entry, rule->conditions.items,
+			      rule->conditions.count * sizeof(*rule->conditions.items));
 		cache_key_add_number(entry, rule->names.count);
 		for_each(name, rule->names)
 			cache_key_add_text(entry, *name);
@@ -147,7 +172,8 @@ int seccomp_compile(struct arena *arena, const struct seccomp_profile *profile, 
 	filter->program.len = (unsigned short)(program.length / sizeof(struct sock_filter));
 	filter->program.filter = arena_copy(arena, program.data, program.length);
 	/* As runc does. We have one thread, so there is nothing for TSYNC to do. */
-	filter->flags = profile->flags ? *profile->flags & ~(uint32_t)SECCOMP_FILTER_FLAG_TSYNC : SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+	filter->flags = profile->flags ? *profile->flags & ~(uint32_t)SECCOMP_FILTER_FLAG_TSYNC
+				       : SECCOMP_FILTER_FLAG_SPEC_ALLOW;
 	return 0;
 }
 

@@ -42,7 +42,8 @@ static void add_stub(const struct seccomp_profile *profile, uint32_t architectur
 
 void seccomp_add_enosys_stub(const struct seccomp_profile *profile, struct buffer *program)
 {
-	if (seccomp_lets_through(profile->default_action) || profile->default_action == SCMP_ACT_ERRNO(ENOSYS))
+	if (seccomp_lets_through(profile->default_action) ||
+	    profile->default_action == SCMP_ACT_ERRNO(ENOSYS))
 		return;
 	add_stub(profile, seccomp_arch_native(), program);
 	for_each(architecture, profile->architectures)

@@ -23,7 +23,8 @@ static int open_master(int root_fd, struct error *err)
 int terminal_create(int root_fd, struct console_size size, struct error *err)
 {
 	scoped_fd int master_fd = open_master(root_fd, err);
-	struct winsize window = { .ws_row = (unsigned short)size.height, .ws_col = (unsigned short)size.width };
+	struct winsize window = { .ws_row = (unsigned short)size.height,
+				  .ws_col = (unsigned short)size.width };
 
 	if (master_fd < 0)
 		return -1;

@@ -18,7 +18,8 @@ bool is_host_root(void)
 	return geteuid() == 0 && (stat("/proc/self/ns/user", &info) < 0 || info.st_ino == initial_namespace);
 }
 
-static int run_map_helper(struct arena *arena, const char *kind, pid_t pid, const char *map, struct error *err)
+static int run_map_helper(struct arena *arena, const char *kind, pid_t pid, const char *map,
+			  struct error *err)
 {
 	const char *name = arena_format(arena, "new%smap", kind);
 	scoped_subprocess struct subprocess helper = {
@@ -40,7 +41,8 @@ static int write_map(int proc_fd, pid_t pid, const char *kind, struct id_mapping
 
 	buffer_add_text(&map, "");
 	for_each(range, ranges)
-		buffer_add_text(&map, arena_format(&arena, "%u %u %u\n", range->container_id, range->host_id, range->size));
+		buffer_add_text(&map, arena_format(&arena, "%u %u %u\n", range->container_id, range->host_id,
+						   range->size));
 	if (geteuid() != 0 && !only_own_id)
 		return run_map_helper(&arena, kind, pid, map.data, err);
 	/* Else dropping a group could get an unprivileged user past a file's permissions. */

@@ -9,8 +9,9 @@
 #define LOWEST_OOM_SCORE (-998)
 
 static const char *const masked_paths[] = {
-	"/proc/acpi", "/proc/asound", "/proc/kcore", "/proc/keys", "/proc/latency_stats", "/proc/sched_debug",
-	"/proc/scsi", "/proc/timer_list", "/proc/timer_stats", "/sys/firmware", NULL,
+	"/proc/acpi",	       "/proc/asound",	    "/proc/kcore", "/proc/keys",
+	"/proc/latency_stats", "/proc/sched_debug", "/proc/scsi",  "/proc/timer_list",
+	"/proc/timer_stats",   "/sys/firmware",	    NULL,
 };
 
 static const char *const readonly_paths[] = {
@@ -33,7 +34,8 @@ int tighten_check_namespaces(struct arena *arena, uint32_t own, const struct lev
 
 	for (const struct word *type = namespace_words; type->name && is_sandbox(level); type++)
 		if (type->value & needed & ~own)
-			return level_refuses(level, arena_format(arena, "the host's %s namespace", type->name), err);
+			return level_refuses(level,
+					     arena_format(arena, "the host's %s namespace", type->name), err);
 	return 0;
 }
 
@@ -62,14 +64,16 @@ static void replace_root(struct arena *arena, struct user *user)
 	user->groups = groups;
 }
 
-int tighten_process(struct arena *arena, struct process *process, const struct level *level, struct error *err)
+int tighten_process(struct arena *arena, struct process *process, const struct level *level,
+		    struct error *err)
 {
 	uint32_t policy = process->scheduler ? process->scheduler->policy : SCHED_NORMAL;
 
 	if (!is_sandbox(level))
 		return 0;
 	if (policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE)
-		return level_refuses(level, "a real-time process.scheduler, which escapes the CPU limit", err);
+		return level_refuses(level, "a real-time process.scheduler, which escapes the CPU limit",
+				     err);
 	process->capabilities = arena_alloc(arena, sizeof(*process->capabilities));
 	process->no_new_privileges = true;
 	if (process->oom_score_adj && *process->oom_score_adj < LOWEST_OOM_SCORE)
@@ -104,13 +108,15 @@ static void cap_pids(struct arena *arena, struct pids_limits *pids, uint64_t mos
 		pids->limit = arena_value(arena, int64_t, capped(pids->limit ? *pids->limit : 0, most));
 }
 
-int tighten_update(struct arena *arena, struct resources *resources, const struct level *level, struct error *err)
+int tighten_update(struct arena *arena, struct resources *resources, const struct level *level,
+		   struct error *err)
 {
 	if (!is_sandbox(level))
 		return 0;
 	for_each(file, resources->unified)
 		if (strings_contain(reserved_cgroup_files, file->key))
-			return level_refuses(level, arena_format(arena, "%s in linux.resources.unified", file->key), err);
+			return level_refuses(
+				level, arena_format(arena, "%s in linux.resources.unified", file->key), err);
 	resources->memory.disable_oom_killer = false;
 	resources->memory.swap = 0;
 	resources->memory.swappiness = NULL;
@@ -150,7 +156,8 @@ static void tighten_filesystem(struct arena *arena, struct spec *spec, const str
 		if (mount_makes(mount, "tmpfs"))
 			mount->size = tighter(mount->size, level->limits.file_size);
 		/* Root needs no capability to write these, and could lift its own limits. */
-		if (mount_makes(mount, "sysfs") || mount_makes(mount, "cgroup") || mount_makes(mount, "cgroup2")) {
+		if (mount_makes(mount, "sysfs") || mount_makes(mount, "cgroup") ||
+		    mount_makes(mount, "cgroup2")) {
 			mount->top.set |= MOUNT_ATTR_RDONLY;
 			mount->top.clear &= ~(uint64_t)MOUNT_ATTR_RDONLY;
 		}
@@ -162,7 +169,8 @@ int tighten_spec(struct arena *arena, struct spec *spec, const struct level *lev
 	if (!is_sandbox(level))
 		return 0;
 	if (spec->os.devices.count > 0)
-		return level_refuses(level, arena_format(arena, "the added device %s", spec->os.devices.items->path), err);
+		return level_refuses(
+			level, arena_format(arena, "the added device %s", spec->os.devices.items->path), err);
 	spec->basic_devices_only = true;
 	spec->isolate_network = level->no_network;
 	tighten_filesystem(arena, spec, level);

@@ -6,7 +6,10 @@ const struct word verdict_words[] = {
 };
 
 const struct word severity_words[] = {
-	{ "low", SEVERITY_LOW }, { "medium", SEVERITY_MEDIUM }, { "high", SEVERITY_HIGH }, { 0 },
+	{ "low", SEVERITY_LOW },
+	{ "medium", SEVERITY_MEDIUM },
+	{ "high", SEVERITY_HIGH },
+	{ 0 },
 };
 
 static const enum verdict verdict_for_severity[] = {

@@ -4,8 +4,19 @@
 #include "base/schema.h"
 
 /* From best to worst. Code that was not scanned could hold anything short of a proven block. */
-enum verdict { VERDICT_NONE, VERDICT_LOW, VERDICT_HIGH, VERDICT_UNSCANNED, VERDICT_BLOCKED, VERDICTS };
-enum severity { SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH };
+enum verdict {
+	VERDICT_NONE,
+	VERDICT_LOW,
+	VERDICT_HIGH,
+	VERDICT_UNSCANNED,
+	VERDICT_BLOCKED,
+	VERDICTS
+};
+enum severity {
+	SEVERITY_LOW,
+	SEVERITY_MEDIUM,
+	SEVERITY_HIGH
+};
 
 #define EXIT_REFUSED 123
 

@@ -24,13 +24,15 @@ static const char *const host_entries[] = {
 static const char *const own_entries[] = { "code", "dev", "proc", "sys", "tmp", "work", NULL };
 
 static const struct pair generated_files[] = {
-	{ "/etc/passwd", "root:x:0:0::/:/bin/false\nsandbox:x:1000:1000::/work:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
+	{ "/etc/passwd",
+	  "root:x:0:0::/:/bin/false\nsandbox:x:1000:1000::/work:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
 	{ "/etc/group", "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n" },
 	{ "/etc/hostname", "sandbox\n" },
 	{ "/etc/hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n" },
 };
 
-static void add_entry(struct bundle *b, enum entry_kind kind, const char *path, const char *text, size_t length)
+static void add_entry(struct bundle *b, enum entry_kind kind, const char *path, const char *text,
+		      size_t length)
 {
 	*list_add(b->arena, &b->entries) = (struct root_entry){ kind, path, text, length };
 }
@@ -56,14 +58,16 @@ static void add_id_maps(struct bundle *b)
 	}
 	/* The kernel counts some things for each user, and sandboxes should not share those. */
 	TEMP_FAILURE_RETRY(getrandom(&random, sizeof(random), 0));
-	struct id_mapping range = { 0, FIRST_HOST_ID + random % HOST_ID_RANGES * IDS_PER_SANDBOX, IDS_PER_SANDBOX };
+	struct id_mapping range = { 0, FIRST_HOST_ID + random % HOST_ID_RANGES * IDS_PER_SANDBOX,
+				    IDS_PER_SANDBOX };
 
 	add_mapping(os, "uidMappings", range);
 	add_mapping(os, "gidMappings", range);
 	b->host_id = range.host_id + SANDBOX_ID;
 }
 
-static struct json *add_bind(struct bundle *b, const char *source, const char *destination, mode_t mode, bool writable)
+static struct json *add_bind(struct bundle *b, const char *source, const char *destination, mode_t mode,
+			     bool writable)
 {
 	struct json *mount = json_add(json_get(b->config, "mounts"), NULL, JSON_OBJECT);
 	const char *options[] = { "rbind", "rprivate", "rnosuid", "rnodev", writable ? NULL : "rro", NULL };
@@ -108,7 +112,10 @@ static int add_root(struct bundle *b, const char *root, int root_fd, bool is_giv
 
 static bool can_id_map(const char *source, struct id_mapping uid, struct id_mapping gid, struct error *err)
 {
-	struct mount probe = { .source = source, .uid_mappings = { &uid, 1, 1 }, .gid_mappings = { &gid, 1, 1 }, .kind = MOUNT_RECURSIVE };
+	struct mount probe = { .source = source,
+			       .uid_mappings = { &uid, 1, 1 },
+			       .gid_mappings = { &gid, 1, 1 },
+			       .kind = MOUNT_RECURSIVE };
 	scoped_fd int fd = mounts_open_id_mapped(&probe, 0, err);
 
 	return fd >= 0;
@@ -127,7 +134,8 @@ static int add_share(struct bundle *b, const char *text, bool writable, struct e
 		return fail_errno(err, "%s", source);
 	if (absolute_path(b->arena, &source, err) < 0)
 		return -1;
-	struct json *mount = add_bind(b, source, names_destination ? colon + 1 : source, info.st_mode, writable);
+	struct json *mount =
+		add_bind(b, source, names_destination ? colon + 1 : source, info.st_mode, writable);
 	struct id_mapping uid = { info.st_uid, b->host_id, 1 }, gid = { info.st_gid, b->host_id, 1 };
 
 	/* The sandbox's user is no account of the host, so it acts on these files as their owner. */
@@ -158,7 +166,8 @@ static int add_environment(struct bundle *b, struct strings given, struct error 
 			return fail(err, "--env %s: that variable is not set", *entry);
 		if (**entry == '=')
 			return fail(err, "--env: a variable needs a name");
-		json_add_string(env, NULL, strchr(*entry, '=') ? *entry : arena_format(b->arena, "%s=%s", *entry, ours));
+		json_add_string(env, NULL,
+				strchr(*entry, '=') ? *entry : arena_format(b->arena, "%s=%s", *entry, ours));
 	}
 	return 0;
 }
@@ -176,20 +185,23 @@ static int check_text(const struct json *node, struct error *err)
 
 int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct error *err)
 {
-	const char *template = embedded_file("bundle-templates/sandbox.json"), *root = request->rootfs ? request->rootfs : "/";
+	const char *template = embedded_file("bundle-templates/sandbox.json"),
+		   *root = request->rootfs ? request->rootfs : "/";
 	scoped_fd int root_fd = open_directory(AT_FDCWD, root);
 	struct snippet snippet = { 0 };
 
 	if (root_fd < 0)
 		return fail_errno(err, "--rootfs %s", root);
-	if (absolute_path(b->arena, &root, err) < 0 || snippet_load(b->arena, &request->snippet, root_fd, &snippet, err) < 0 ||
+	if (absolute_path(b->arena, &root, err) < 0 ||
+	    snippet_load(b->arena, &request->snippet, root_fd, &snippet, err) < 0 ||
 	    json_parse(b->arena, template, strlen(template), &b->config, err) < 0)
 		return -1;
 	json_add_strings(json_get(b->config, "process"), "args", snippet.args.items);
 	if (snippet.path)
 		add_entry(b, ENTRY_FILE, snippet.path, snippet.text, snippet.length);
 	add_id_maps(b);
-	if (add_root(b, root, root_fd, request->rootfs, err) < 0 || add_shares(b, request->read_only, false, err) < 0 ||
+	if (add_root(b, root, root_fd, request->rootfs, err) < 0 ||
+	    add_shares(b, request->read_only, false, err) < 0 ||
 	    add_shares(b, request->writable, true, err) < 0 || add_environment(b, request->env, err) < 0)
 		return -1;
 	return check_text(b->config, err);
@@ -197,13 +209,16 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 
 static int make_entry(int root_fd, const struct root_entry *entry, struct error *err)
 {
-	scoped_fd int fd = entry->text ? rootfs_make_parent(root_fd, entry->path, err)
-				       : rootfs_make_path(root_fd, entry->path, entry->kind == ENTRY_FILE ? PATH_FILE : PATH_DIRECTORY, err);
+	scoped_fd int fd =
+		entry->text ? rootfs_make_parent(root_fd, entry->path, err)
+			    : rootfs_make_path(root_fd, entry->path,
+					       entry->kind == ENTRY_FILE ? PATH_FILE : PATH_DIRECTORY, err);
 	const char *name = base_name(entry->path);
 
 	if (fd < 0 || !entry->text)
 		return fd < 0 ? -1 : 0;
-	if ((entry->kind == ENTRY_LINK ? symlinkat(entry->text, fd, name) : create_file(fd, name, 0644, entry->text, entry->length)) < 0)
+	if ((entry->kind == ENTRY_LINK ? symlinkat(entry->text, fd, name)
+				       : create_file(fd, name, 0644, entry->text, entry->length)) < 0)
 		return fail_errno(err, "create %s in the sandbox", entry->path);
 	return 0;
 }

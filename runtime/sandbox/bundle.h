@@ -10,7 +10,11 @@ struct sandbox_request {
 	const char *rootfs;
 };
 
-enum entry_kind { ENTRY_DIRECTORY, ENTRY_FILE, ENTRY_LINK };
+enum entry_kind {
+	ENTRY_DIRECTORY,
+	ENTRY_FILE,
+	ENTRY_LINK
+};
 
 /* The root holds only mount points, links and a few small files. */
 struct root_entry {

@@ -44,7 +44,9 @@ struct json *result_to_json(struct arena *arena, const struct result *result)
 	struct outcome outcome = task->outcome;
 
 	if (task->warning)
-		outcome.message = outcome.message ? arena_format(arena, "%s; %s", outcome.message, task->warning) : task->warning;
+		outcome.message = outcome.message
+					  ? arena_format(arena, "%s; %s", outcome.message, task->warning)
+					  : task->warning;
 	add_outcome(node, &outcome);
 	add_stream(node, "stdout", &result->capture->text[0]);
 	add_stream(node, "stderr", &result->capture->text[1]);
@@ -74,7 +76,8 @@ void result_tell(struct arena *arena, const struct result *result)
 	const struct outcome *outcome = &result->task->outcome;
 
 	if (outcome->usage.refused_forks > 0)
-		tell_user("it reached the limit of %" PRIu64 " processes and threads", result->level->limits.pids);
+		tell_user("it reached the limit of %" PRIu64 " processes and threads",
+			  result->level->limits.pids);
 	if (outcome->message)
 		log_error(outcome->message);
 	else if (outcome->exit.signal > 0 && outcome->exit.signal != SIGPIPE)

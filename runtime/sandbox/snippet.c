@@ -6,19 +6,28 @@
 #define MAX_SNIPPET_BYTES (16 * MIB)
 
 const struct word language_words[] = {
-	{ "python", LANGUAGE_PYTHON }, { "shell", LANGUAGE_SHELL }, { "node", LANGUAGE_NODE }, { 0 },
+	{ "python", LANGUAGE_PYTHON },
+	{ "shell", LANGUAGE_SHELL },
+	{ "node", LANGUAGE_NODE },
+	{ 0 },
 };
 
 /* The first of each language names a snippet that has no file. */
 static const struct word extensions[] = {
-	{ ".py", LANGUAGE_PYTHON }, { ".sh", LANGUAGE_SHELL },	{ ".bash", LANGUAGE_SHELL },
-	{ ".js", LANGUAGE_NODE },   { ".mjs", LANGUAGE_NODE }, { ".cjs", LANGUAGE_NODE },   { 0 },
+	{ ".py", LANGUAGE_PYTHON },
+	{ ".sh", LANGUAGE_SHELL },
+	{ ".bash", LANGUAGE_SHELL },
+	{ ".js", LANGUAGE_NODE },
+	{ ".mjs", LANGUAGE_NODE },
+	{ ".cjs", LANGUAGE_NODE },
+	{ 0 },
 };
 
 /* The first of each language runs it. */
 static const struct word interpreters[] = {
-	{ "python3", LANGUAGE_PYTHON }, { "python", LANGUAGE_PYTHON }, { "bash", LANGUAGE_SHELL },
-	{ "sh", LANGUAGE_SHELL },	{ "dash", LANGUAGE_SHELL },    { "node", LANGUAGE_NODE },
+	{ "python3", LANGUAGE_PYTHON }, { "python", LANGUAGE_PYTHON },
+	{ "bash", LANGUAGE_SHELL },	{ "sh", LANGUAGE_SHELL },
+	{ "dash", LANGUAGE_SHELL },	{ "node", LANGUAGE_NODE },
 	{ "nodejs", LANGUAGE_NODE },	{ 0 },
 };
 
@@ -50,16 +59,18 @@ static int read_code(struct arena *arena, const char *file, struct snippet *snip
 {
 	scoped_buffer struct buffer text = { 0 };
 
-	if ((same(file, "-") ? read_all(STDIN_FILENO, MAX_SNIPPET_BYTES, &text) : read_file(AT_FDCWD, file, MAX_SNIPPET_BYTES, &text)) < 0)
-		return errno == EFBIG ? fail(err, "%s is larger than %s", file, format_size(arena, MAX_SNIPPET_BYTES))
+	if ((same(file, "-") ? read_all(STDIN_FILENO, MAX_SNIPPET_BYTES, &text)
+			     : read_file(AT_FDCWD, file, MAX_SNIPPET_BYTES, &text)) < 0)
+		return errno == EFBIG ? fail(err, "%s is larger than %s", file,
+					     format_size(arena, MAX_SNIPPET_BYTES))
 				      : fail_errno(err, "read %s", file);
 	snippet->text = arena_copy(arena, text.data, text.length);
 	snippet->length = text.length;
 	return 0;
 }
 
-int snippet_load(struct arena *arena, const struct snippet_request *request, int root_fd, struct snippet *snippet,
-		 struct error *err)
+int snippet_load(struct arena *arena, const struct snippet_request *request, int root_fd,
+		 struct snippet *snippet, struct error *err)
 {
 	const char *const *operands = strings_or_none(request->operands);
 
@@ -70,19 +81,23 @@ int snippet_load(struct arena *arena, const struct snippet_request *request, int
 		return request->language ? fail(err, "--lang is for a FILE or -c CODE, not a command") : 0;
 	}
 
-	const char *file = request->code ? NULL : *operands++, *name = file && !same(file, "-") ? base_name(file) : NULL;
+	const char *file = request->code ? NULL : *operands++,
+		   *name = file && !same(file, "-") ? base_name(file) : NULL;
 
 	if (!file)
 		*snippet = (struct snippet){ .text = request->code, .length = strlen(request->code) };
 	else if (read_code(arena, file, snippet, err) < 0)
 		return -1;
-	enum language language = request->language ? request->language : language_of(arena, name ? name : "", snippet->text);
+	enum language language =
+		request->language ? request->language : language_of(arena, name ? name : "", snippet->text);
 
 	if (!language && name)
-		return fail(err, "cannot tell the language of %s: give --lang, or run a command after --", file);
+		return fail(err, "cannot tell the language of %s: give --lang, or run a command after --",
+			    file);
 	language = language ? language : LANGUAGE_PYTHON;
-	snippet->path = name && is_utf8(name) ? arena_format(arena, "/code/%s", name)
-					      : arena_format(arena, "/code/snippet%s", word_name(extensions, language));
+	snippet->path = name && is_utf8(name)
+				? arena_format(arena, "/code/%s", name)
+				: arena_format(arena, "/code/snippet%s", word_name(extensions, language));
 	*list_add(arena, &snippet->args) = interpreter_for(language, root_fd);
 	*list_add(arena, &snippet->args) = snippet->path;
 	for (; *operands; operands++)

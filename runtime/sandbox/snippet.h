@@ -3,7 +3,12 @@
 
 #include "base/text.h"
 
-enum language { LANGUAGE_UNKNOWN, LANGUAGE_PYTHON, LANGUAGE_SHELL, LANGUAGE_NODE };
+enum language {
+	LANGUAGE_UNKNOWN,
+	LANGUAGE_PYTHON,
+	LANGUAGE_SHELL,
+	LANGUAGE_NODE
+};
 
 extern const struct word language_words[];
 
@@ -23,5 +28,5 @@ struct snippet {
 };
 
 /* `root_fd` holds the programs that the sandbox will have. */
-int snippet_load(struct arena *arena, const struct snippet_request *request, int root_fd, struct snippet *snippet,
-		 struct error *err);
+int snippet_load(struct arena *arena, const struct snippet_request *request, int root_fd,
+		 struct snippet *snippet, struct error *err);

@@ -6,18 +6,12 @@
 
 /* A name that ends in a slash stands for all below it. */
 static const struct word namespaced_sysctls[] = {
-	{ "kernel/msgmax", CLONE_NEWIPC },
-	{ "kernel/msgmnb", CLONE_NEWIPC },
-	{ "kernel/msgmni", CLONE_NEWIPC },
-	{ "kernel/sem", CLONE_NEWIPC },
-	{ "kernel/shmall", CLONE_NEWIPC },
-	{ "kernel/shmmax", CLONE_NEWIPC },
-	{ "kernel/shmmni", CLONE_NEWIPC },
-	{ "kernel/shm_rmid_forced", CLONE_NEWIPC },
-	{ "fs/mqueue/", CLONE_NEWIPC },
-	{ "net/", CLONE_NEWNET },
-	{ "kernel/domainname", CLONE_NEWUTS },
-	{ "user/", CLONE_NEWUSER },
+	{ "kernel/msgmax", CLONE_NEWIPC },     { "kernel/msgmnb", CLONE_NEWIPC },
+	{ "kernel/msgmni", CLONE_NEWIPC },     { "kernel/sem", CLONE_NEWIPC },
+	{ "kernel/shmall", CLONE_NEWIPC },     { "kernel/shmmax", CLONE_NEWIPC },
+	{ "kernel/shmmni", CLONE_NEWIPC },     { "kernel/shm_rmid_forced", CLONE_NEWIPC },
+	{ "fs/mqueue/", CLONE_NEWIPC },	       { "net/", CLONE_NEWNET },
+	{ "kernel/domainname", CLONE_NEWUTS }, { "user/", CLONE_NEWUSER },
 };
 
 const char *sysctl_path(struct arena *arena, const char *key)
@@ -36,7 +30,8 @@ uint32_t sysctl_namespace(const char *path)
 	if (path_climbs(path) || strstr(path, "//"))
 		return 0;
 	for_each_row(known, namespaced_sysctls)
-		if (same(path, known->name) || (ends_with(known->name, "/") && after_prefix(path, known->name)))
+		if (same(path, known->name) ||
+		    (ends_with(known->name, "/") && after_prefix(path, known->name)))
 			return (uint32_t)known->value;
 	return 0;
 }
@@ -49,10 +44,12 @@ bool id_is_mapped(struct id_mappings mappings, uint32_t id)
 	return false;
 }
 
-static int require_namespace(const struct json *node, const struct spec *spec, uint32_t type, struct error *err)
+static int require_namespace(const struct json *node, const struct spec *spec, uint32_t type,
+			     struct error *err)
 {
 	if (!spec_namespace(spec, type))
-		return json_fail(node, err, "needs a %s namespace in linux.namespaces", word_name(namespace_words, type));
+		return json_fail(node, err, "needs a %s namespace in linux.namespaces",
+				 word_name(namespace_words, type));
 	return 0;
 }
 
@@ -110,7 +107,8 @@ static int check_mappings(const struct json *root, const struct spec *spec, cons
 		return json_fail(node, err, "has more than %zu ranges", kernel_limit);
 	for_each(range, mappings)
 		for (const struct id_mapping *other = mappings.items; other < range; other++)
-			if (ranges_overlap(range->container_id, range->size, other->container_id, other->size) ||
+			if (ranges_overlap(range->container_id, range->size, other->container_id,
+					   other->size) ||
 			    ranges_overlap(range->host_id, range->size, other->host_id, other->size))
 				return json_fail(node, err, "two ranges overlap");
 	if (!id_is_mapped(mappings, process_id))
@@ -128,10 +126,14 @@ int spec_check(const struct json *root, const struct spec *spec, struct error *e
 	if (memory->swap > 0 && memory->limit == 0)
 		return fail(err, "linux.resources.memory.swap: needs a memory limit");
 	for_each(mount, spec->mounts)
-		if ((mount->kind & MOUNT_IDMAP) && (mount->uid_mappings.count == 0 || mount->gid_mappings.count == 0) &&
-		    (mount->uid_mappings.count + mount->gid_mappings.count > 0 || !spec_namespace(spec, CLONE_NEWUSER)))
-			return fail(err, "mounts[%td]: an id-mapped mount needs uidMappings and gidMappings, or neither and a user namespace",
-				    mount - spec->mounts.items);
+		if ((mount->kind & MOUNT_IDMAP) &&
+		    (mount->uid_mappings.count == 0 || mount->gid_mappings.count == 0) &&
+		    (mount->uid_mappings.count + mount->gid_mappings.count > 0 ||
+		     !spec_namespace(spec, CLONE_NEWUSER)))
+			return fail(
+				err,
+				"mounts[%td]: an id-mapped mount needs uidMappings and gidMappings, or neither and a user namespace",
+				mount - spec->mounts.items);
 	if (check_namespaces(root, spec, err) < 0 || check_sysctls(root, spec, err) < 0 ||
 	    check_mappings(root, spec, "uidMappings", spec->os.uid_mappings, user->uid, err) < 0)
 		return -1;

@@ -53,8 +53,17 @@ static const struct word kind_words[] = {
 };
 
 const char *const replaceable_proc_files[] = {
-	"/proc/cpuinfo", "/proc/diskstats", "/proc/meminfo", "/proc/stat", "/proc/swaps", "/proc/uptime",
-	"/proc/loadavg", "/proc/slabinfo", "/proc/sys/kernel/ns_last_pid", "/proc/sys/crypto/fips_enabled", NULL,
+	"/proc/cpuinfo",
+	"/proc/diskstats",
+	"/proc/meminfo",
+	"/proc/stat",
+	"/proc/swaps",
+	"/proc/uptime",
+	"/proc/loadavg",
+	"/proc/slabinfo",
+	"/proc/sys/kernel/ns_last_pid",
+	"/proc/sys/crypto/fips_enabled",
+	NULL,
 };
 
 struct strings mount_option_names(struct arena *arena)
@@ -100,7 +109,8 @@ static void add_option(struct arena *arena, struct mount *mount, const char *opt
 
 	if (kind)
 		mount->kind |= (unsigned)kind->value;
-	else if (!add_attribute(&mount->top, option) && !add_attribute(&mount->tree, after_prefix(option, "r")))
+	else if (!add_attribute(&mount->top, option) &&
+		 !add_attribute(&mount->tree, after_prefix(option, "r")))
 		*list_add(arena, &mount->data) = option;
 }
 
@@ -130,7 +140,8 @@ static int decode_options(const struct json *node, struct mount *mount, struct e
 	if (same(mount->type, "bind") && !(mount->kind & MOUNT_BIND))
 		return json_fail(node, err, "a mount of type bind needs the option bind or rbind");
 	if ((mount->kind & (MOUNT_BIND | MOUNT_REMOUNT)) && mount->data.count > 0)
-		return json_fail(node, err, "\"%s\" does not apply to a bind mount or a remount", mount->data.items[0]);
+		return json_fail(node, err, "\"%s\" does not apply to a bind mount or a remount",
+				 mount->data.items[0]);
 	if ((mount->kind & MOUNT_IDMAP) && !(mount->kind & MOUNT_BIND))
 		return json_fail(node, err, "only a bind mount can be id-mapped");
 

@@ -21,7 +21,8 @@ static int check_memory(const struct json *node, void *value, struct error *err)
 	struct memory_limits *memory = value;
 
 	if (memory->swap > 0 && (memory->limit == -1 || memory->limit > memory->swap))
-		return member_fail(node, "swap", err, "counts memory and swap together, so it cannot be below the limit");
+		return member_fail(node, "swap", err,
+				   "counts memory and swap together, so it cannot be below the limit");
 	if (memory->swappiness && *memory->swappiness == UINT64_MAX)
 		memory->swappiness = NULL;
 	if (memory->swappiness && *memory->swappiness > 100)
@@ -48,12 +49,9 @@ static const struct field pids_fields[] = {
 };
 
 static const struct field io_device_fields[] = {
-	FIELD(io_device, "major", major, AS_U32),
-	FIELD(io_device, "minor", minor, AS_U32),
-	FIELD(io_device, "weight", weight, AS_WEIGHT),
-	FIELD(io_device, "leafWeight", leaf_weight, AS_WEIGHT),
-	FIELD(io_device, "rate", rate, AS_U64),
-	{ 0 },
+	FIELD(io_device, "major", major, AS_U32),      FIELD(io_device, "minor", minor, AS_U32),
+	FIELD(io_device, "weight", weight, AS_WEIGHT), FIELD(io_device, "leafWeight", leaf_weight, AS_WEIGHT),
+	FIELD(io_device, "rate", rate, AS_U64),	       { 0 },
 };
 
 /* Leaf weights belonged to the CFQ scheduler, which left Linux in 5.0. */

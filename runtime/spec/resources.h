@@ -1,4 +1,5 @@
-/* `linux.resources`, which is also what `update` takes. As engines have it, 0 is "not set" and -1 "no limit". */
+/* `linux.resources`, which is also what `update` takes. As engines have it, 0 is "not set" and -1 "no limit".
+ */
 #pragma once
 
 #include "base/schema.h"
@@ -28,7 +29,13 @@ struct io_device {
 };
 struct io_devices LIST(struct io_device);
 
-enum io_throttle { IO_READ_BPS, IO_WRITE_BPS, IO_READ_IOPS, IO_WRITE_IOPS, IO_THROTTLES };
+enum io_throttle {
+	IO_READ_BPS,
+	IO_WRITE_BPS,
+	IO_READ_IOPS,
+	IO_WRITE_IOPS,
+	IO_THROTTLES
+};
 
 struct io_limits {
 	uint32_t weight, leaf_weight;
@@ -53,8 +60,17 @@ struct network_limits {
 #define ANY_DEVICE (-1)
 
 /* The values of BPF_DEVCG_ACC_* and BPF_DEVCG_DEV_*. */
-enum { DEVICE_MKNOD = 1, DEVICE_READ = 2, DEVICE_WRITE = 4, DEVICE_ALL_ACCESS = 7 };
-enum { DEVICE_ANY_TYPE, DEVICE_BLOCK, DEVICE_CHAR };
+enum {
+	DEVICE_MKNOD = 1,
+	DEVICE_READ = 2,
+	DEVICE_WRITE = 4,
+	DEVICE_ALL_ACCESS = 7
+};
+enum {
+	DEVICE_ANY_TYPE,
+	DEVICE_BLOCK,
+	DEVICE_CHAR
+};
 
 struct device_rule {
 	bool allow;

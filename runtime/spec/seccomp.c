@@ -6,7 +6,8 @@
 #include "base/embedded.h"
 #include "spec/checks.h"
 
-/* libseccomp can corrupt its heap on a filter far too large for the kernel. Docker's profile has about 450. */
+/* libseccomp can corrupt its heap on a filter far too large for the kernel. Docker's profile has about 450.
+ */
 #define MAX_ENTRIES 8192
 
 // clang-format off
@@ -41,7 +42,8 @@ const struct word seccomp_flags[] = {
 #define AS_ACTION AS_WORD(uint32_t, seccomp_actions)
 #define AS_ERRNO AS_OPTIONAL(AS_RANGE(uint32_t, 0, UINT16_MAX))
 
-static int fold_errno(const struct json *errno_node, uint32_t *action, const uint32_t *value, struct error *err)
+static int fold_errno(const struct json *errno_node, uint32_t *action, const uint32_t *value,
+		      struct error *err)
 {
 	if (*action == SCMP_ACT_ERRNO(0) || *action == SCMP_ACT_TRACE(0))
 		*action |= value ? *value : EPERM;
@@ -62,7 +64,8 @@ static const struct field rule_fields[] = {
 	REQUIRED(seccomp_rule, "names", names, AS_STRINGS),
 	REQUIRED(seccomp_rule, "action", action, AS_ACTION),
 	FIELD(seccomp_rule, "errnoRet", errno_value, AS_ERRNO),
-	FIELD(seccomp_rule, "args", conditions, AS_LIST(AS_OBJECT(struct seccomp_condition, condition_fields, NULL))),
+	FIELD(seccomp_rule, "args", conditions,
+	      AS_LIST(AS_OBJECT(struct seccomp_condition, condition_fields, NULL))),
 	{ 0 },
 };
 
@@ -77,8 +80,10 @@ static const struct field profile_fields[] = {
 	REQUIRED(seccomp_profile, "defaultAction", default_action, AS_ACTION),
 	FIELD(seccomp_profile, "defaultErrnoRet", default_errno, AS_ERRNO),
 	FIELD(seccomp_profile, "flags", flags, AS_OPTIONAL(AS_WORD_SET(uint32_t, seccomp_flags))),
-	FIELD(seccomp_profile, "architectures", architectures, AS_LIST(AS_WORD(uint32_t, seccomp_architectures))),
-	FIELD(seccomp_profile, "syscalls", rules, AS_LIST(AS_OBJECT(struct seccomp_rule, rule_fields, check_rule))),
+	FIELD(seccomp_profile, "architectures", architectures,
+	      AS_LIST(AS_WORD(uint32_t, seccomp_architectures))),
+	FIELD(seccomp_profile, "syscalls", rules,
+	      AS_LIST(AS_OBJECT(struct seccomp_rule, rule_fields, check_rule))),
 	{ 0 },
 };
 
@@ -90,14 +95,16 @@ static int check_profile(const struct json *node, void *value, struct error *err
 	for_each(rule, profile->rules)
 		entries += rule->names.count * (rule->conditions.count ? rule->conditions.count : 1);
 	if (entries > MAX_ENTRIES)
-		return member_fail(node, "syscalls", err, "has %zu entries; the limit is %d", entries, MAX_ENTRIES);
-	return fold_errno(schema_member(node, "defaultErrnoRet"), &profile->default_action, profile->default_errno,
-			  err);
+		return member_fail(node, "syscalls", err, "has %zu entries; the limit is %d", entries,
+				   MAX_ENTRIES);
+	return fold_errno(schema_member(node, "defaultErrnoRet"), &profile->default_action,
+			  profile->default_errno, err);
 }
 
 const struct schema seccomp_schema = OBJECT_SCHEMA(struct seccomp_profile, profile_fields, check_profile);
 
-int seccomp_builtin(struct arena *arena, const char *name, struct seccomp_profile **profile, struct error *err)
+int seccomp_builtin(struct arena *arena, const char *name, struct seccomp_profile **profile,
+		    struct error *err)
 {
 	const char *text = embedded_file(arena_format(arena, "seccomp-profiles/%s.json", name));
 	struct json *root;

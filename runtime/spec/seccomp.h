@@ -27,4 +27,5 @@ extern const struct schema seccomp_schema;
 extern const struct word seccomp_actions[], seccomp_operators[], seccomp_architectures[], seccomp_flags[];
 
 /* "default" or "strict". */
-int seccomp_builtin(struct arena *arena, const char *name, struct seccomp_profile **profile, struct error *err);
+int seccomp_builtin(struct arena *arena, const char *name, struct seccomp_profile **profile,
+		    struct error *err);

@@ -125,7 +125,8 @@ static const struct field net_device_fields[] = {
 };
 
 static const struct field linux_fields[] = {
-	FIELD(linux_spec, "namespaces", namespaces, AS_LIST(AS_OBJECT(struct namespace_spec, namespace_fields, NULL))),
+	FIELD(linux_spec, "namespaces", namespaces,
+	      AS_LIST(AS_OBJECT(struct namespace_spec, namespace_fields, NULL))),
 	FIELD(linux_spec, "uidMappings", uid_mappings, &id_mappings_schema),
 	FIELD(linux_spec, "gidMappings", gid_mappings, &id_mappings_schema),
 	FIELD(linux_spec, "timeOffsets", time_offsets, AS_OBJECT(struct time_offsets, clock_fields, NULL)),
@@ -142,7 +143,8 @@ static const struct field linux_fields[] = {
 	FIELD(linux_spec, "memoryPolicy", memory_policy,
 	      AS_OPTIONAL(AS_OBJECT(struct memory_policy, memory_policy_fields, NULL))),
 	FIELD(linux_spec, "mountLabel", mount_label, AS_STRING),
-	FIELD(linux_spec, "netDevices", net_devices, AS_MAP(AS_OBJECT(struct net_device, net_device_fields, NULL))),
+	FIELD(linux_spec, "netDevices", net_devices,
+	      AS_MAP(AS_OBJECT(struct net_device, net_device_fields, NULL))),
 	FIELD(linux_spec, "intelRdt", intel_rdt, AS_TREE),
 	{ 0 },
 };

@@ -32,7 +32,9 @@ static int call(char **args)
 		values[i] = args[i + 1][0] == '/' ? (long)args[i + 1] : number(args[i + 1]);
 	long id = consists_of(args[0], DIGITS) ? number(args[0]) : seccomp_syscall_resolve_name(args[0]);
 
-	return id < 0 ? 2 : say_result(syscall(id, values[0], values[1], values[2], values[3], values[4], values[5]));
+	return id < 0 ? 2
+		      : say_result(syscall(id, values[0], values[1], values[2], values[3], values[4],
+					   values[5]));
 }
 
 static int call_as_i386(char **args)
@@ -40,7 +42,10 @@ static int call_as_i386(char **args)
 	long result = -ENOSYS;
 
 #ifdef __x86_64__
-	__asm__ volatile("int $0x80" : "=a"(result) : "a"(number(args[0])) : "r8", "r9", "r10", "r11", "memory");
+	__asm__ volatile("int $0x80"
+			 : "=a"(result)
+			 : "a"(number(args[0]))
+			 : "r8", "r9", "r10", "r11", "memory");
 #endif
 	errno = -(int)result;
 	return say_result((int)result);
@@ -115,8 +120,13 @@ static const struct {
 	const char *name;
 	int (*run)(char **args);
 } probes[] = {
-	{ "call", call },	  { "i386", call_as_i386 }, { "allocate", allocate },	   { "huge", allocate_huge },
-	{ "forks", count_forks }, { "spin", spin },	    { "console", serve_console },
+	{ "call", call },
+	{ "i386", call_as_i386 },
+	{ "allocate", allocate },
+	{ "huge", allocate_huge },
+	{ "forks", count_forks },
+	{ "spin", spin },
+	{ "console", serve_console },
 };
 
 int main(int argc, char **argv)

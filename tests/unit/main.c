@@ -1,0 +1,48 @@
+#include <stdio.h>
+
+#include "unit.h"
+
+#define MAX_TOLD_FAILURES 10
+
+static unsigned failures;
+static uint64_t random_state;
+
+void check_that(bool holds, const char *what, const char *file, int line)
+{
+	if (!holds && failures++ < MAX_TOLD_FAILURES)
+		printf("# %s:%d: %s\n", file, line, what);
+}
+
+void check_text(const char *got, const char *wanted, const char *file, int line)
+{
+	scoped_mem char *what = xformat("expected \"%s\", got \"%s\"", wanted, got ? got : "(none)");
+
+	check_that(same(got, wanted), what, file, line);
+}
+
+uint64_t random_below(uint64_t bound)
+{
+	random_state = random_state * 6364136223846793005U + 1442695040888963407U;
+	return (random_state >> 24) % bound;
+}
+
+int main(void)
+{
+	const struct test *const suites[] = { parser_tests, policy_tests, audit_tests };
+	unsigned count = 0, failed_tests = 0;
+
+	for_each_row(suite, suites) {
+		for (const struct test *test = *suite; test->sentence; test++) {
+			scoped_arena struct arena arena = { 0 };
+
+			failures = 0;
+			random_state = 1;
+			test->run(&arena);
+			failed_tests += failures > 0;
+			printf("%sok %u %s\n", failures ? "not " : "", ++count, test->sentence);
+			fflush(stdout);
+		}
+	}
+	printf("1..%u\n", count);
+	return failed_tests > 0;
+}

@@ -1,0 +1,22 @@
+/* A small test harness that prints TAP. A test is a sentence and a function. */
+#pragma once
+
+#include "base/text.h"
+
+struct test {
+	const char *sentence;
+	void (*run)(struct arena *arena);
+};
+
+/* Each ends with `{ 0 }`. */
+extern const struct test audit_tests[], parser_tests[], policy_tests[];
+
+void check_that(bool holds, const char *what, const char *file, int line);
+void check_text(const char *got, const char *wanted, const char *file, int line);
+#define CHECK(condition) check_that(condition, #condition, __FILE__, __LINE__)
+#define CHECK_TEXT(got, wanted) check_text(got, wanted, __FILE__, __LINE__)
+
+/* Below `bound`. Every test starts from the same seed. */
+uint64_t random_below(uint64_t bound);
+#define PICK(...) \
+	(((const int64_t[]){ __VA_ARGS__ })[random_below(ARRAY_SIZE(((const int64_t[]){ __VA_ARGS__ })))])
