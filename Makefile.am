@@ -97,3 +97,10 @@ bench: all tests/bench/bench
 EXTRA_DIST = $(EMBEDDED) README.md SECURITY.md docs examples scripts \
 	tests/run tests/hosts tests/lib/helpers.bash tests/integration tests/engines tests/bench/run \
 	tests/fuzz/main.c tests/fuzz/run
+
+# For engines that pass no flags, the program's name chooses the trust level.
+LEVELS = untrusted unknown trusted
+install-exec-hook:
+	for level in $(LEVELS); do ln -sf maisbx "$(DESTDIR)$(bindir)/maisbx-$$level"; done
+uninstall-hook:
+	for level in $(LEVELS); do rm -f "$(DESTDIR)$(bindir)/maisbx-$$level"; done

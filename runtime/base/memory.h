@@ -36,7 +36,7 @@ char *arena_format(struct arena *arena, const char *format, ...) printf_like(2)
 
 /* A list lives in an arena. A zeroed item follows the last, so a list of strings is also an argv. */
 // clang-format off
-#define LIST(type) { type *items; size_t count, capacity; } // NOLINT(bugprone-macro-parentheses)
+#define LIST(type) { type *items; size_t count, capacity; }
 // clang-format on
 
 struct any_list LIST(char);

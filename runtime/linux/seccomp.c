@@ -99,7 +99,9 @@ static int add_rules(scmp_filter_ctx context, const struct seccomp_profile *prof
 			if (number == __NR_SCMP_ERROR)
 				continue;
 			if (add_rule(context, rule, number) < 0)
-				return fail_errno(err, "add the rule for %s", *name);
+				return errno == EEXIST
+					       ? fail(err, "two rules for %s contradict each other", *name)
+					       : fail_errno(err, "add the rule for %s", *name);
 			added++;
 		}
 	}

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016
 
 load ../lib/helpers
 
@@ -48,7 +49,7 @@ fails_with() {
 
 @test "delete records the outcome that a killed supervisor could not" {
 	start_idle
-	kill -KILL "$(pgrep -f -x "${COMMAND[*]} create $ID")"
+	kill -KILL "$(pgrep -f -x "${RUNTIME[*]} create $ID")"
 	maisbx delete --force "$ID"
 	expect "$(records -r .status | xargs)" "null unknown"
 }

@@ -5,13 +5,13 @@ load ../lib/helpers
 # Kills maisbx just before each call that changes something, in turn. Its children are left to cope.
 kill_at_each_step() {
 	local call count n steps=0
-	strace -o "$WORK/trace" "${COMMAND[@]}" "$@" </dev/null >"$WORK/output" 2>&1
+	strace -o "$WORK/trace" "${RUNTIME[@]}" "$@" </dev/null >"$WORK/output" 2>&1
 	clean_up
 	for call in mkdirat mknodat flock renameat renameat2 write clone clone3 recvmsg sendmsg fdatasync unlinkat exit_group; do
 		count=$(grep -c "^$call(" "$WORK/trace" || true)
 		for ((n = 1; n <= count; n++, steps++)); do
 			echo "before $call number $n"
-			strace -o /dev/null -e "inject=$call:signal=KILL:when=$n" "${COMMAND[@]}" "$@" </dev/null >"$WORK/output" 2>&1 || true
+			strace -o /dev/null -e "inject=$call:signal=KILL:when=$n" "${RUNTIME[@]}" "$@" </dev/null >"$WORK/output" 2>&1 || true
 			clean_up
 		done
 	done
@@ -41,7 +41,7 @@ clean_up() {
 	for call in flock pidfd_send_signal unlinkat; do
 		for ((n = 1; ; n++)); do
 			start_idle
-			strace -o /dev/null -e "inject=$call:signal=KILL:when=$n" "${COMMAND[@]}" delete --force "$ID" && break
+			strace -o /dev/null -e "inject=$call:signal=KILL:when=$n" "${RUNTIME[@]}" delete --force "$ID" && break
 			clean_up
 		done
 		((n > 1))

@@ -6,7 +6,7 @@ load ../lib/helpers
 @test "run passes on output, input and the exit code, and deletes the container" {
 	run -7 --separate-stderr inside sh -c 'cat; echo warning >&2; exit 7' <<<hello
 	output_is hello
-	expect "$stderr" warning
+	stderr_has warning
 	assert_nothing_left
 }
 
@@ -18,13 +18,13 @@ load ../lib/helpers
 
 @test "run ends when the reader of its output goes away" {
 	set_command sh -c 'yes; true'
-	run -0 bash -c '"$@" | head -n 1' - "${COMMAND[@]}" run "$ID"
+	run -0 bash -c '"$@" | head -n 1' - "${RUNTIME[@]}" run "$ID"
 	output_is y
 }
 
 @test "run passes on signals, and returns 128 plus the one that killed" {
 	set_command sh -c 'trap "echo caught" USR1; echo ready; while true; do sleep 0.1; done'
-	"${COMMAND[@]}" run "$ID" >"$WORK/output" &
+	"${RUNTIME[@]}" run "$ID" >"$WORK/output" &
 	eventually grep -q ready "$WORK/output"
 	kill -USR1 $!
 	eventually grep -q caught "$WORK/output"
@@ -192,6 +192,6 @@ load ../lib/helpers
 @test "a foreground terminal takes our input and our terminal's size" {
 	edit_config '.process.terminal = true'
 	set_command sh -c 'read -r line; echo "got $line on $(tty), $(stty size)"; exit 3'
-	run -3 script -qec "stty rows 21 cols 99; ${COMMAND[*]} run $ID" /dev/null <<<typed
+	run -3 script -qec "stty rows 21 cols 99; ${RUNTIME[*]} run $ID" /dev/null <<<typed
 	output_has "got typed on /dev/pts/0, 21 99"
 }

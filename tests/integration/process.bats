@@ -64,14 +64,14 @@ status_lines() { awk -v names="^($1):" '$0 ~ names { $1 = $1; print }' <<<"$outp
 
 @test "the process starts with default signals, in its own session, on every CPU" {
 	set_command cat /proc/self/status
-	run -0 env --ignore-signal=PIPE,CHLD,USR1 --block-signal=USR2 taskset -c 0 "${COMMAND[@]}" run "$ID"
+	run -0 env --ignore-signal=PIPE,CHLD,USR1 --block-signal=USR2 taskset -c 0 "${RUNTIME[@]}" run "$ID"
 	expect "$(status_lines 'NSsid|SigBlk|SigIgn')" $'NSsid: 1\nSigBlk: 0000000000000000\nSigIgn: 0000000000000000'
 	output_has "$(grep Cpus_allowed_list /proc/self/status)"
 }
 
 @test "the process has its own session keyring, unless --no-new-keyring" {
 	edit_config 'del(.linux.maskedPaths)'
-	ID=$ID-a inside grep -q "_ses.$ID-a" /proc/keys
+	inside grep -q "_ses.$ID" /proc/keys
 	set_command grep -q "_ses.$ID-b" /proc/keys
 	run -1 maisbx run --no-new-keyring "$ID-b"
 }

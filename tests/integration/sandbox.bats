@@ -104,7 +104,7 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 	printf '#!/usr/bin/env bash\necho "${BASH:+shell}"\n' >"$WORK/tool"
 	run -0 --separate-stderr maisbx sandbox "$WORK/tool"
 	output_is shell
-	expect_in "$stderr" "running as untrusted (verdict unscanned)"
+	stderr_has "running as untrusted (verdict unscanned)"
 	printf '\xef\xbb\xbfprint("python")\r\n' >"$WORK/JOB.PY"
 	run -0 maisbx sandbox "$WORK/JOB.PY"
 	output_is python
@@ -177,7 +177,7 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 }
 
 start_waiting() {
-	env --default-signal=INT "${COMMAND[@]}" sandbox --trust trusted --lang shell -c "$1; echo ready; sleep 6029" >"$WORK/output" 2>&1 3>&- &
+	env --default-signal=INT "${RUNTIME[@]}" sandbox --trust trusted --lang shell -c "$1; echo ready; sleep 6029" >"$WORK/output" 2>&1 3>&- &
 	eventually pgrep -f '^sleep 6029'
 }
 
@@ -208,4 +208,16 @@ start_waiting() {
 	wait $! || code=$?
 	expect "$code" 125
 	grep -q "its supervisor was killed" "$WORK/output"
+}
+
+@test "the README's examples print what it shows" {
+	cd "$TOP"
+	count=0
+	while IFS= read -r line; do
+		shown=$(line=$line awk '/^(\$|```|$)/ { on = $0 == ENVIRON["line"]; next } on' README.md)
+		run eval "maisbx ${line#'$ ./maisbx '}" </dev/null
+		output_is "$shown"
+		((++count))
+	done < <(grep '^\$ \./maisbx ' README.md)
+	expect "$count" 3
 }

@@ -119,10 +119,10 @@ verdict_for() {
 
 @test "without Bandit, or without the hook, code is unscanned and never low" {
 	hide_bandit='for path in $(type -aP bandit); do mount --bind /dev/null "$path"; done; exec "$@"'
-	run -123 unshare --mount bash -c "$hide_bandit" - "${COMMAND[@]}" sandbox --trust untrusted -c 'print(1)'
+	run -123 unshare --mount bash -c "$hide_bandit" - "${RUNTIME[@]}" sandbox --trust untrusted -c 'print(1)'
 	output_has "verdict unscanned"
 	output_has "Bandit did not scan /code/snippet.py: it is not installed"
-	run -0 unshare --mount sh -c 'mount --bind /dev/null "$0"; exec "$@"' "$SCAN_HOOK" "${COMMAND[@]}" sandbox --json -c 'print(1)'
+	run -0 unshare --mount sh -c 'mount --bind /dev/null "$0"; exec "$@"' "$SCAN_HOOK" "${RUNTIME[@]}" sandbox --json -c 'print(1)'
 	json_is '[.scan.verdict, .trust]' '["unscanned","untrusted"]'
 }
 

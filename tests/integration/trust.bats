@@ -77,8 +77,8 @@ shorten() {
 	set_command true
 	ln -s "$MAISBX" "$WORK/maisbx-unknown"
 	expect "$(level_of maisbx)" oci
-	expect "$(level_of "$WORK/maisbx-unknown" "${COMMAND[@]:1}")" unknown
-	expect "$(level_of "$WORK/maisbx-unknown" "${COMMAND[@]:1}" --trust trusted)" trusted
+	expect "$(level_of "$WORK/maisbx-unknown" "${RUNTIME[@]:1}")" unknown
+	expect "$(level_of "$WORK/maisbx-unknown" "${RUNTIME[@]:1}" --trust trusted)" trusted
 	edit_config '.annotations["dev.maisbx.trust"] = "trusted"'
 	expect "$(level_of maisbx)" trusted
 	expect "$(level_of maisbx --trust untrusted)" untrusted

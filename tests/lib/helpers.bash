@@ -29,7 +29,7 @@ setup() {
 	WORK=$BATS_TEST_TMPDIR
 	BUNDLE=$WORK/bundle ROOTFS=$WORK/bundle/rootfs STATE=$WORK/state AUDIT=$WORK/audit
 	ID=test-$BATS_SUITE_TEST_NUMBER
-	COMMAND=("$MAISBX" --root "$STATE" --audit-dir "$AUDIT")
+	RUNTIME=("$MAISBX" --root "$STATE" --audit-dir "$AUDIT")
 	make_rootfs "$ROOTFS"
 	cd "$BUNDLE" || return
 	jq '.process.terminal = false' "$TOP/bundle-templates/default.json" >config.json
@@ -43,7 +43,7 @@ teardown() {
 	assert_nothing_left
 }
 
-maisbx() { "${COMMAND[@]}" "$@"; }
+maisbx() { "${RUNTIME[@]}" "$@"; }
 
 edit_config() {
 	jq "${@:2}" "$1" "$BUNDLE/config.json" >"$WORK/edited.json"
@@ -91,6 +91,8 @@ expect_in() {
 
 # shellcheck disable=SC2154 # `run` sets it.
 output_is() { expect "$output" "$1"; }
+# shellcheck disable=SC2154
+stderr_has() { expect_in "$stderr" "$1"; }
 output_has() { expect_in "$output" "$1"; }
 output_lacks() { [[ $output != *"$1"* ]] || ! printf 'did not expect: %s\n in: %s\n' "$1" "$output" >&2; }
 json_is() { expect "$(jq -c "$1" <<<"$output")" "$2"; }
