@@ -1,3 +1,4 @@
+ARFLAGS = cr
 hookdir = $(pkglibexecdir)
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
@@ -5,15 +6,16 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -W
 HARDENING = -fPIE -fstack-protector-strong -fstack-clash-protection
 
 AM_CPPFLAGS = -iquote $(srcdir)/runtime -D_GNU_SOURCE -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 \
-	-DSOURCE_DIR='"$(srcdir)"' -DHOOK_DIR='"$(hookdir)"' $(DEPS_CFLAGS)
+	-DSOURCE_DIR='"$(srcdir)"' -DHOOK_DIR='"$(hookdir)"' $(DEPS_CFLAGS) $(SYSTEMD_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections
 # Cached seccomp filters and verdicts are keyed by the build id.
-AM_LDFLAGS = $(LINK_MODE) -Wl,--build-id,--gc-sections,-z,relro,-z,now,-z,noexecstack
+LINK_FLAGS = -Wl,--build-id,--gc-sections,-z,relro,-z,now,-z,noexecstack
+AM_LDFLAGS = $(LINK_MODE) $(LINK_FLAGS)
 # Twice, as libcrypto calls back into no_loading.c.
 LDADD = libmaisbx.a $(DEPS_LIBS) libmaisbx.a -lm
 
 bin_PROGRAMS = maisbx
-hook_PROGRAMS = hooks/scan/maisbx-scan-hook
+hook_PROGRAMS = hooks/scan/maisbx-scan-hook runtime/systemd/maisbx-systemd
 noinst_LIBRARIES = libmaisbx.a libscan.a
 
 maisbx_SOURCES = \
@@ -52,7 +54,8 @@ libmaisbx_a_SOURCES = \
 	runtime/linux/userns.c runtime/linux/userns.h \
 	runtime/cgroup/cgroup.h runtime/cgroup/device_filter.c runtime/cgroup/devices.c \
 	runtime/cgroup/driver.h runtime/cgroup/files.c runtime/cgroup/limits.c runtime/cgroup/processes.c \
-	runtime/cgroup/tree.c runtime/cgroup/v1.c runtime/cgroup/v2.c \
+	runtime/cgroup/scope.c runtime/cgroup/scope.h runtime/cgroup/tree.c runtime/cgroup/v1.c \
+	runtime/cgroup/v2.c \
 	runtime/audit/append.c runtime/audit/append.h runtime/audit/key.c runtime/audit/key.h \
 	runtime/audit/record.c runtime/audit/record.h runtime/audit/segments.c runtime/audit/segments.h \
 	runtime/audit/verify.c runtime/audit/verify.h \
@@ -64,11 +67,12 @@ libmaisbx_a_SOURCES = \
 	runtime/container/exec.h runtime/container/foreground.c runtime/container/foreground.h \
 	runtime/container/gate.c runtime/container/gate.h runtime/container/hooks.c \
 	runtime/container/hooks.h runtime/container/init.c runtime/container/init.h \
-	runtime/container/launch.c runtime/container/launch.h runtime/container/reaper.c \
-	runtime/container/reaper.h runtime/container/records.c runtime/container/records.h \
-	runtime/container/start.c runtime/container/start.h runtime/container/streams.c \
-	runtime/container/streams.h runtime/container/supervisor.c runtime/container/supervisor.h \
-	runtime/container/task.c runtime/container/task.h \
+	runtime/container/launch.c runtime/container/launch.h runtime/container/placement.c \
+	runtime/container/placement.h runtime/container/reaper.c runtime/container/reaper.h \
+	runtime/container/records.c runtime/container/records.h runtime/container/start.c \
+	runtime/container/start.h runtime/container/streams.c runtime/container/streams.h \
+	runtime/container/supervisor.c runtime/container/supervisor.h runtime/container/task.c \
+	runtime/container/task.h \
 	runtime/sandbox/bundle.c runtime/sandbox/bundle.h runtime/sandbox/result.c runtime/sandbox/result.h \
 	runtime/sandbox/snippet.c runtime/sandbox/snippet.h \
 	runtime/cli/options.c runtime/cli/options.h
@@ -76,6 +80,10 @@ libmaisbx_a_SOURCES = \
 libscan_a_SOURCES = hooks/scan/bandit.c hooks/scan/bandit.h hooks/scan/target.c hooks/scan/target.h
 hooks_scan_maisbx_scan_hook_SOURCES = hooks/scan/main.c
 hooks_scan_maisbx_scan_hook_LDADD = libscan.a $(LDADD)
+
+runtime_systemd_maisbx_systemd_SOURCES = runtime/systemd/main.c
+runtime_systemd_maisbx_systemd_LDFLAGS = -pie $(LINK_FLAGS)
+runtime_systemd_maisbx_systemd_LDADD = $(LDADD) $(SYSTEMD_LIBS)
 
 EMBEDDED = seccomp-profiles/default.json seccomp-profiles/strict.json \
 	bundle-templates/default.json bundle-templates/sandbox.json

@@ -12,6 +12,9 @@ PKG_PROG_PKG_CONFIG
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+dnl Only the systemd helper links this, and always dynamically.
+PKG_CHECK_MODULES([SYSTEMD], [libsystemd >= 247])
+
 dnl A container could reach the shared libraries of a process that enters it, and they slow every start.
 AC_ARG_ENABLE([static], [AS_HELP_STRING([--disable-static], [link dynamically, as sanitizers need])])
 AS_IF([test "$enable_static" != no], [

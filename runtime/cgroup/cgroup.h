@@ -32,6 +32,10 @@ struct pids LIST(pid_t);
 int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, struct error *err);
 /* The same, for a given text of /proc/self/cgroup, whether or not each hierarchy is mounted. */
 struct cgroup cgroup_plan(struct arena *arena, uint32_t version, const char *own_cgroups, const char *path);
+/* The v2 cgroup that a process is in. 0 is this process. */
+int cgroup_of_process(struct arena *arena, pid_t pid, struct cgroup *cgroup, struct error *err);
+/* Whether a v2 cgroup has enabled controllers for its children. */
+bool cgroup_has_delegated(const struct cgroup *cgroup);
 /* Fails for a cgroup that has processes or is frozen. */
 int cgroup_check_unused(const struct cgroup *cgroup, struct error *err);
 int cgroup_create(const struct cgroup *cgroup, struct error *err);

@@ -84,6 +84,32 @@ int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, 
 	return 0;
 }
 
+int cgroup_of_process(struct arena *arena, pid_t pid, struct cgroup *cgroup, struct error *err)
+{
+	const char *file = pid ? arena_format(arena, "/proc/%d/cgroup", pid) : "/proc/self/cgroup";
+	scoped_buffer struct buffer text = { 0 };
+
+	if (read_file(AT_FDCWD, file, MIB, &text) < 0)
+		return fail_errno(err, "read %s", file);
+	struct strings lines = split(arena, text.data, "\n");
+
+	for_each(line, lines) {
+		if (after_prefix(*line, "0::/")) {
+			*cgroup = cgroup_plan(arena, 2, *line, after_prefix(*line, "0::"));
+			return 0;
+		}
+	}
+	return fail(err, "%s names no v2 cgroup", file);
+}
+
+bool cgroup_has_delegated(const struct cgroup *cgroup)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	return cgroup->version == 2 && cgroup_read(cgroup, "cgroup.subtree_control", &text) == 0 &&
+	       text.length > 1;
+}
+
 int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const char *name, struct cgroup *part,
 		     struct cgroup *entry, struct error *err)
 {

@@ -27,8 +27,8 @@ static void add_linux(struct json *os)
 
 	json_add_bool(cgroup, "v1", true);
 	json_add_bool(cgroup, "v2", true);
-	json_add_bool(cgroup, "systemd", false);
-	json_add_bool(cgroup, "systemdUser", false);
+	json_add_bool(cgroup, "systemd", true);
+	json_add_bool(cgroup, "systemdUser", true);
 	json_add_bool(cgroup, "rdma", false);
 	add_names(seccomp, "actions", seccomp_actions);
 	add_names(seccomp, "operators", seccomp_operators);

@@ -53,7 +53,7 @@ static const struct option global_options[] = {
 	{ "debug", NULL, NULL, set_switch, AT(debug), "log more" },
 	{ "rootless", NULL, "auto|true|false", set_word, AT(rootless), "whether a container may go without a cgroup",
 	  rootless_modes },
-	{ "systemd-cgroup", NULL, NULL, set_switch, AT(settings.systemd_cgroup), "not supported: `create` refuses it" },
+	{ "systemd-cgroup", NULL, NULL, set_switch, AT(settings.systemd_cgroup), "have systemd make the cgroup" },
 	{ "criu", NULL, "PATH", set_text, AT(criu), "for checkpoints, which are not supported" },
 	{ "version", "v", NULL, set_switch, AT(version), "print the version" },
 	{ 0 },
@@ -140,7 +140,7 @@ static int fill_settings(struct invocation *call, const struct globals *globals,
 	s->trust = s->trust ? s->trust : command->default_trust ? command->default_trust : "oci";
 	s->root = is_empty(s->root) ? default_root(call->arena) : s->root;
 	s->audit_dir = is_empty(s->audit_dir) ? default_audit_dir(call->arena) : s->audit_dir;
-	s->program = command->enters_container ? program_path(call->arena) : NULL;
+	s->program = program_path(call->arena);
 	if (absolute_path(call->arena, &s->root, err) < 0 ||
 	    (s->audit_dir && absolute_path(call->arena, &s->audit_dir, err) < 0))
 		return -1;

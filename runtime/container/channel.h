@@ -5,20 +5,21 @@
 #include "base/memory.h"
 
 enum message_kind {
-	MSG_NEED_ID_MAPS = 1, /* child:  my user namespace exists */
-	MSG_ID_MAPS_WRITTEN,  /* parent: you may become its root */
-	MSG_BORN,	      /* child:  `value` is the pid of my sibling, who takes over from me */
-	MSG_ADOPTED,	      /* parent: to the sibling: I know you now */
-	MSG_NEED_SOURCE,      /* child:  open the source of mount number `value` for me */
-	MSG_SOURCE,	      /* parent: its fd is attached */
-	MSG_MOUNTED,	      /* child:  my root is attached: run the hooks and the scan */
-	MSG_PROCEED,	      /* parent: go on; `value` says whether the verdict demoted you */
-	MSG_TERMINAL,	      /* child:  the master side of my terminal is attached */
-	MSG_READY,	      /* child:  I am confined, and have found my program */
-	MSG_COMMITTED,	      /* parent: you are recorded, and may outlive me */
-	MSG_EXITED,	      /* reaper: `value` is the program's wait status */
-	MSG_FAILED,	      /* child, at any point: see `error` */
-	MSG_CLOSED,	      /* never sent: the other side has gone */
+	MSG_PLACED = 1,	     /* parent: systemd has moved you into your cgroup */
+	MSG_NEED_ID_MAPS,    /* child:  my user namespace exists */
+	MSG_ID_MAPS_WRITTEN, /* parent: you may become its root */
+	MSG_BORN,	     /* child:  `value` is the pid of my sibling, who takes over from me */
+	MSG_ADOPTED,	     /* parent: to the sibling: I know you now */
+	MSG_NEED_SOURCE,     /* child:  open the source of mount number `value` for me */
+	MSG_SOURCE,	     /* parent: its fd is attached */
+	MSG_MOUNTED,	     /* child:  my root is attached: run the hooks and the scan */
+	MSG_PROCEED,	     /* parent: go on; `value` says whether the verdict demoted you */
+	MSG_TERMINAL,	     /* child:  the master side of my terminal is attached */
+	MSG_READY,	     /* child:  I am confined, and have found my program */
+	MSG_COMMITTED,	     /* parent: you are recorded, and may outlive me */
+	MSG_EXITED,	     /* reaper: `value` is the program's wait status */
+	MSG_FAILED,	     /* child, at any point: see `error` */
+	MSG_CLOSED,	     /* never sent: the other side has gone */
 };
 
 /* The `value` of MSG_NEED_SOURCE for the root filesystem. */

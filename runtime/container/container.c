@@ -42,6 +42,7 @@ static const struct field state_fields[] = {
 	FIELD(state, "owns_pid_namespace", owns_pid_namespace, AS_BOOL),
 	FIELD(state, "keeps_keyring", keeps_keyring, AS_BOOL),
 	FIELD(state, "cgroup", cgroup, &cgroup_schema),
+	FIELD(state, "scope", scope, &scope_schema),
 	FIELD(state, "init", init, &process_id_schema),
 	{ 0 },
 };
@@ -213,6 +214,16 @@ int container_open_cache(const struct container *c)
 	if (fd >= 0 || (mkdirat(c->root_fd, CACHE_DIRECTORY, 0700) < 0 && errno != EEXIST))
 		return fd;
 	return open_directory(c->root_fd, CACHE_DIRECTORY);
+}
+
+const char *container_helper(const struct container *c, const char *path_in_tree)
+{
+	const char *program = c->settings->program;
+	const char *built =
+		arena_format(c->arena, "%.*s%s", (int)(base_name(program) - program), program, path_in_tree);
+
+	return access(built, X_OK) == 0 ? built
+					: arena_format(c->arena, HOOK_DIR "/%s", base_name(path_in_tree));
 }
 
 static bool is_locked_by_another(const struct container *c)

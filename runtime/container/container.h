@@ -2,7 +2,7 @@
 #pragma once
 
 #include "audit/append.h"
-#include "cgroup/cgroup.h"
+#include "cgroup/scope.h"
 #include "linux/pid.h"
 #include "policy/level.h"
 
@@ -26,6 +26,7 @@ struct state {
 	uint32_t namespaces;   /* CLONE_NEW* flags of those that are not the creator's */
 	bool owns_pid_namespace, keeps_keyring;
 	struct cgroup cgroup;
+	struct scope scope;
 	struct process_id init;
 };
 
@@ -81,6 +82,11 @@ void container_unlock(struct container *c);
 /* -1 when there is none. The fd is the caller's. */
 int container_open_cache(const struct container *c);
 #define CACHE_DIRECTORY ".cache"
+
+/* A program of ours: at this path in the build tree that we run from, else where it is installed. */
+const char *container_helper(const struct container *c, const char *path_in_tree);
+#define SCAN_HOOK_IN_TREE "hooks/scan/maisbx-scan-hook"
+#define SYSTEMD_HELPER_IN_TREE "runtime/systemd/" SYSTEMD_HELPER
 
 enum status container_status(const struct container *c);
 /* The state object of the runtime specification, which hooks get too. */

@@ -53,6 +53,22 @@ int container_resume(struct container *c, struct error *err)
 	return cgroup_freeze(&c->state.cgroup, false, err);
 }
 
+int container_set_limits(const struct container *c, const struct resources *resources, bool undo,
+			 struct error *err)
+{
+	const struct state *state = &c->state;
+
+	if (cgroup_set_resources(&state->cgroup, resources, undo, err) < 0)
+		return -1;
+	if (!state->scope.unit)
+		return 0;
+	if (scope_keep_limits(container_helper(c, SYSTEMD_HELPER_IN_TREE), &state->scope, &state->cgroup,
+			      err) < 0)
+		return -1;
+	/* Again, as systemd has just written its rounded values. */
+	return cgroup_set_resources(&state->cgroup, resources, false, err);
+}
+
 static void note_update(struct limits *updated, const struct resources *resources)
 {
 	const struct cpu_limits *cpu = &resources->cpu;
@@ -73,7 +89,7 @@ int container_update(struct container *c, struct resources *resources, struct er
 		return fail(err, NOT_RUNNING);
 	if (require_cgroup(c, err) < 0 || config_restore(c, err) < 0 ||
 	    tighten_update(c->arena, resources, &c->level, err) < 0 ||
-	    cgroup_set_resources(&c->state.cgroup, resources, true, err) < 0)
+	    container_set_limits(c, resources, true, err) < 0)
 		return -1;
 	note_update(&c->state.updated, resources);
 	return container_save(c, err);
@@ -93,7 +109,7 @@ int container_demote(struct container *c, struct error *err)
 	};
 
 	if (config_demote(c, err) < 0 || tighten_update(c->arena, &now, &c->level, err) < 0 ||
-	    cgroup_set_resources(&c->state.cgroup, &now, true, err) < 0)
+	    container_set_limits(c, &now, true, err) < 0)
 		return fail_while(err, "move the container to trust level %s", c->level.name);
 	return container_save(c, err);
 }

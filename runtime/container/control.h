@@ -7,6 +7,10 @@
 int container_signal(const struct container *c, int signal, bool all, struct error *err);
 int container_pause(struct container *c, struct error *err);
 int container_resume(struct container *c, struct error *err);
+/* Sets them as given, whatever the level. With `undo`, a value that the kernel refuses restores the others.
+ */
+int container_set_limits(const struct container *c, const struct resources *resources, bool undo,
+			 struct error *err);
 int container_update(struct container *c, struct resources *resources, struct error *err);
 /* Tightens a running container's limits to the strictest level's. The caller holds the lock. */
 int container_demote(struct container *c, struct error *err);

@@ -6,11 +6,13 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "container/config.h"
+#include "container/control.h"
 #include "container/delete.h"
 #include "container/foreground.h"
 #include "container/gate.h"
 #include "container/hooks.h"
 #include "container/init.h"
+#include "container/placement.h"
 #include "container/start.h"
 #include "linux/userns.h"
 #include "policy/tighten.h"
@@ -21,10 +23,6 @@ static int check_host(struct launch *l, struct error *err)
 	struct container *c = l->container;
 	struct stat root;
 
-	if (c->settings->systemd_cgroup)
-		return fail(
-			err,
-			"--systemd-cgroup is not supported by this version of maisbx: use the engine's cgroupfs driver");
 	if (geteuid() != 0 && !spec_namespace(c->spec, CLONE_NEWUSER))
 		return fail(err,
 			    "without root a container needs a user namespace: add one to linux.namespaces, "
@@ -55,37 +53,16 @@ static int check_level(const struct launch *l, struct error *err)
 static int claim(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
-	const char *path = c->spec->os.cgroups_path;
-	struct cgroup cgroup;
+	struct cgroup cgroup = { 0 };
 
 	/* The state names the cgroup before it is made, so that `delete` can always find it. */
-	if (cgroup_locate(c->arena, is_empty(path) ? c->state.id : path, &cgroup, err) < 0 ||
-	    container_claim(c, err) < 0 || cgroup_check_unused(&cgroup, err) < 0)
+	if (placement_plan(c, &cgroup, err) < 0 || container_claim(c, err) < 0 ||
+	    cgroup_check_unused(&cgroup, err) < 0)
 		return -1;
 	c->state.cgroup = cgroup;
 	if (container_save(c, err) < 0 || config_save(c, err) < 0)
 		return -1;
 	return l->options->populate ? l->options->populate(c->dir_fd, l->options->context, err) : 0;
-}
-
-static int make_cgroup(struct launch *l, struct error *err)
-{
-	struct container *c = l->container;
-
-	if (cgroup_create(&c->state.cgroup, err) == 0) {
-		l->cgroup = c->state.cgroup;
-		return 0;
-	}
-	if (!c->settings->rootless || (err->errnum != EACCES && err->errnum != EPERM && err->errnum != EROFS))
-		return -1;
-	/* Without a cgroup, only a pid namespace can end every process. */
-	if (!is_empty(c->spec->os.cgroups_path) || is_sandbox(&c->level) || !c->state.owns_pid_namespace)
-		return fail_while(err,
-				  "this container needs a cgroup: run as root, or in a delegated cgroup");
-	/* A limit in the config then fails by its name. */
-	cgroup_remove(&c->state.cgroup, 0, err);
-	c->state.cgroup.dirs.count = 0;
-	return 0;
 }
 
 static int make_fifo(const struct container *c, const char *name, int *fd, struct error *err)
@@ -112,7 +89,7 @@ static int set_limits(const struct container *c, struct error *err)
 	/* The reaper is not one of the program's processes. */
 	if (c->is_disposable && resources.pids.limit)
 		resources.pids.limit = arena_value(c->arena, int64_t, *resources.pids.limit + 1);
-	return cgroup_set_resources(&c->state.cgroup, &resources, false, err);
+	return container_set_limits(c, &resources, false, err);
 }
 
 static int set_devices(const struct container *c, struct error *err)
@@ -139,8 +116,7 @@ static int guide_init(struct launch *l, struct error *err)
 	struct container *c = l->container;
 	scoped_fd int root_fd = -1;
 
-	/* Loading the key is slow, and init is busy too. A failure shows again when the decision is recorded.
-	 */
+	/* Loading the key is slow, and init is busy too. A failure shows again at the decision. */
 	audit_open(&c->audit, err);
 	/* The scan comes after the config's hooks, which may still change the files. */
 	// clang-format off
@@ -186,7 +162,7 @@ int container_create(struct launch *l, struct error *err)
 	    check_host(l, err) < 0 ||
 	    check_level(l, err) < 0 ||
 	    claim(l, err) < 0 ||
-	    make_cgroup(l, err) < 0 ||
+	    placement_for_init(l, err) < 0 ||
 	    spawn_init(l, err) < 0 ||
 	    guide_init(l, err) < 0 ||
 	    commit(l, err) < 0)

@@ -38,6 +38,8 @@ int container_destroy(struct container *c, struct error *err)
 		return -1;
 	/* Before the cgroup goes, since an outcome holds its counters. */
 	tasks_settle(c);
+	if (c->state.scope.unit)
+		scope_await_removal(&c->state.cgroup);
 	if (cgroup_remove(&c->state.cgroup, deadline, err) < 0)
 		return -1;
 	/* A create that was killed early saved no config, and ran no hook. */

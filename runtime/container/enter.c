@@ -17,6 +17,18 @@
 #include "linux/terminal.h"
 #include "linux/tuning.h"
 
+static int join_cgroup(const struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+
+	if (!l->place)
+		return cgroup_join(&l->cgroup, err);
+	if (channel_expect(l->channel, MSG_PLACED, NULL, NULL, err) < 0)
+		return -1;
+	/* Our parent learned where that is only after we were born. */
+	return l->task.is_exec ? 0 : cgroup_of_process(c->arena, 0, &c->state.cgroup, err);
+}
+
 int enter_begin(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
@@ -26,7 +38,7 @@ int enter_begin(struct launch *l, struct error *err)
 
 	if (proc_fd < 0 ||
 	    (!is_empty(affinity->initial) && tuning_set_affinity(affinity->initial, err) < 0) ||
-	    cgroup_join(&l->cgroup, err) < 0)
+	    join_cgroup(l, err) < 0)
 		return -1;
 	/* Until now this held the lock for us, so a `delete` that follows a killed parent finds us in the
 	 * cgroup. */

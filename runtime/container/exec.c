@@ -10,6 +10,7 @@
 #include "container/enter.h"
 #include "container/foreground.h"
 #include "container/gate.h"
+#include "container/placement.h"
 #include "container/supervisor.h"
 #include "linux/apparmor.h"
 #include "linux/credentials.h"
@@ -122,18 +123,6 @@ static int apply_level(struct launch *l, struct error *err)
 	return tighten_process(c->arena, l->process, &c->level, err);
 }
 
-static int choose_cgroup(struct launch *l, struct error *err)
-{
-	const struct container *c = l->container;
-
-	l->cgroup = c->state.cgroup;
-	l->task.earlier_oom_kills = cgroup_usage(&c->state.cgroup).oom_kills;
-	if (!c->level.limits.timeout_ms)
-		return 0;
-	return cgroup_make_part(c->arena, &c->state.cgroup, arena_format(c->arena, "exec-%s", l->task.run),
-				&l->task.own_cgroup, &l->cgroup, err);
-}
-
 int container_exec(struct launch *l, struct process *process, struct error *err)
 {
 	struct container *c = l->container;
@@ -148,7 +137,7 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	    container_lock(c, err) < 0 ||
 	    check_status(c, err) < 0 ||
 	    apply_level(l, err) < 0 ||
-	    choose_cgroup(l, err) < 0 ||
+	    placement_for_exec(l, err) < 0 ||
 	    launch_spawn(l, 0, exec_main, err) < 0 ||
 	    task_admit(c, &l->task, err) < 0 ||
 	    launch_await(l, MSG_READY, NULL, err) < 0 ||

@@ -8,15 +8,6 @@
 /* The hook gives each scanner less than this. */
 #define HOOK_TIMEOUT_MS (3 * MINUTE_MS)
 
-static const char *find_hook(const struct container *c)
-{
-	const char *program = c->settings->program;
-	const char *in_build_tree = arena_format(c->arena, "%.*shooks/scan/" HOOK_NAME,
-						 (int)(base_name(program) - program), program);
-
-	return access(in_build_tree, X_OK) == 0 ? in_build_tree : HOOK_DIR "/" HOOK_NAME;
-}
-
 /* A prestart hook's state, plus what a hook would otherwise take from a bundle that may have changed. */
 static void describe(const struct container *c, const struct task *task, int root_fd, struct buffer *out)
 {
@@ -41,7 +32,7 @@ static int run_hook(const struct container *c, struct task *task, int root_fd, s
 	const char *args[] = { HOOK_NAME, cache_fd < 0 ? NULL : "--cache",
 			       path_join(c->arena, c->settings->root, CACHE_DIRECTORY), NULL };
 	scoped_subprocess struct subprocess hook = {
-		.path = find_hook(c),
+		.path = container_helper(c, SCAN_HOOK_IN_TREE),
 		.args = args,
 		.directory = "/",
 		.input = state,
@@ -65,7 +56,9 @@ void gate_scan(const struct container *c, struct task *task, int root_fd)
 	if (run_hook(c, task, root_fd, &err) == 0)
 		return;
 	/* Engines would read "no such file or directory" as a missing command. */
-	const char *cause = access(find_hook(c), X_OK) < 0 ? HOOK_NAME " is not installed" : err.text;
+	const char *cause = access(container_helper(c, SCAN_HOOK_IN_TREE), X_OK) < 0 ? HOOK_NAME
+				    " is not installed"
+										     : err.text;
 
 	task->scan = (struct scan_report){ .verdict = VERDICT_UNSCANNED };
 	*list_add(c->arena, &task->scan.skipped) = arena_format(c->arena, "the scan failed: %s", cause);

@@ -115,7 +115,7 @@ int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct err
 	scoped_fd int child_end = -1;
 
 	if (compile_filters(l, err) < 0 || prepare_streams(l, err) < 0 ||
-	    cgroup_open_birthplace(&l->cgroup, &birthplace_fd, err) < 0 ||
+	    (!l->place && cgroup_open_birthplace(&l->cgroup, &birthplace_fd, err) < 0) ||
 	    channel_open(&l->channel, &child_end, err) < 0)
 		return -1;
 	pid_t pid = process_spawn(flags, birthplace_fd, err);
@@ -128,7 +128,9 @@ int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct err
 		_exit(1);
 	}
 	close_child_fds(l);
-	return pid < 0 ? -1 : follow(&l->task, pid, err);
+	if (pid < 0 || follow(&l->task, pid, err) < 0 || (l->place && l->place(l, err) < 0))
+		return -1;
+	return l->place ? channel_say(l->channel, MSG_PLACED, err) : 0;
 }
 
 static int write_id_maps(struct launch *l, int32_t value, int *fd, struct error *err)

@@ -24,6 +24,8 @@ struct launch {
 	struct process *process;
 
 	struct cgroup cgroup; /* where the process goes */
+	/* If set, the process is born in our cgroup, and waits for this to move it. */
+	int (*place)(struct launch *l, struct error *err);
 	struct namespaces namespaces;
 	struct LIST(struct seccomp_filter) filters;
 	struct streams streams;

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # maisbx under a real dockerd, which these tests start with its own directories, socket and bridge.
+# In the guest it has the systemd driver and AppArmor.
 # shellcheck disable=SC2016
 
 load ../lib/helpers
@@ -8,10 +9,11 @@ setup_file() {
 	require_test_host
 	export ENGINE=$BATS_FILE_TMPDIR
 	export DOCKER_HOST=unix://$ENGINE/docker.sock DOCKER_CONFIG=$ENGINE/client
-	jq -n --arg dir "$ENGINE" --arg path "$MAISBX" '{
+	driver=$([[ $MAISBX_TEST_HOST == guest ]] && echo systemd || echo cgroupfs)
+	jq -n --arg driver "$driver" --arg dir "$ENGINE" --arg path "$MAISBX" '{
 		"data-root": "\($dir)/data", "exec-root": "/run/docker-test", pidfile: "\($dir)/pid",
 		hosts: [env.DOCKER_HOST], iptables: false, "ip-masq": false,
-		"exec-opts": ["native.cgroupdriver=cgroupfs"],
+		"exec-opts": ["native.cgroupdriver=\($driver)"],
 		runtimes: {
 			maisbx: {$path, runtimeArgs: ["--audit-dir", "\($dir)/audit"]},
 			"maisbx-unknown": {$path, runtimeArgs: ["--audit-dir", "\($dir)/audit", "--trust", "unknown"]}
@@ -49,6 +51,7 @@ with_python() {
 	docker run --runtime=maisbx-unknown "${binds[@]}" "$@"
 }
 
+# bats test_tags=guest
 @test "docker run passes on stdin, output and the exit code, through maisbx" {
 	run -5 docker_run --name first -i box sh -c 'cat; exit 5' <<<hello
 	output_is hello
@@ -81,6 +84,7 @@ with_python() {
 	output_has "executable file not found"
 }
 
+# bats test_tags=guest
 @test "docker pause, top, stats and stop work" {
 	docker_run -d --name idle --memory 64m box sh -c 'trap "exit 42" TERM; while true; do sleep 0.1; done'
 	docker pause idle
@@ -95,6 +99,7 @@ with_python() {
 	expect "$(inspect idle .State.ExitCode)" 42
 }
 
+# bats test_tags=guest
 @test "docker update changes limits that bite" {
 	docker_run -d --name idle box sleep 600
 	docker exec idle probe allocate 64

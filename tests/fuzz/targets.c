@@ -95,6 +95,7 @@ static void words(struct arena *arena, const char *text, size_t length)
 		assert(signal >= 0 && signal <= 64);
 	parse_signed(text, &(int64_t){ 0 });
 	parse_thousandths(text, &value);
+	scope_name(arena, text, "id", false, &(struct scope){ 0 }, &err);
 	parse_id_set(text, &(struct id_set){ 0 });
 	assert(is_utf8(printable(arena, text)) && !strpbrk(printable(arena, text), "\n\033"));
 	assert(path_join(arena, "/", text)[0] == '/');

@@ -173,3 +173,14 @@ control() {
 	run -0 maisbx exec "$ID" probe forks 30
 	output_is 8
 }
+
+@test "exec follows an init that has made sub-groups of its own" {
+	needs_cgroup_v2
+	edit_config '.mounts[-1].options -= ["ro"]'
+	set_command sh -c 'cd /sys/fs/cgroup; mkdir init; echo 1 >init/cgroup.procs; echo +memory >cgroup.subtree_control; echo ready; sleep 600'
+	create
+	maisbx start "$ID"
+	eventually grep -q ready "$WORK/output"
+	run -0 maisbx exec "$ID" cat /proc/self/cgroup
+	output_is 0::/init
+}

@@ -46,7 +46,6 @@ load ../lib/helpers
 		list --format yaml|choose from table
 		--trust total list|"total" is not a trust level
 		--root / list|--root must not be /
-		--systemd-cgroup run x|--systemd-cgroup is not supported
 		checkpoint --help|checkpoint is not supported
 		run --preserve-fds 90 x|was not passed to maisbx
 	CASES

@@ -36,7 +36,7 @@ refused_with() {
 		.mounts += [{destination: "/proc/self/attr", type: "tmpfs"}]~mounts[7].destination:
 		.hooks.prestart = [{path: "relative"}]~hooks.prestart[0].path:
 		.linux.namespaces[2].type = "nets"~linux.namespaces[2].type:
-		.linux.namespaces += [{type: "pid"}]~linux.namespaces[6]
+		.linux.namespaces += [{type: "pid"}]~linux.namespaces: pid is listed twice
 		.linux.namespaces[1].path = "/proc/self/ns/ipc"~linux.namespaces:
 		.linux.namespaces -= [{type: "uts"}]~hostname:
 		.linux.namespaces += [{type: "user"}]~linux.uidMappings:

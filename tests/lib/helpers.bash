@@ -75,6 +75,7 @@ records() { maisbx audit log --json | jq -c "$@"; }
 
 eventually() {
 	local deadline=$((SECONDS + 20))
+	if [[ $MAISBX_TEST_HOST == guest ]]; then ((deadline += 100)); fi
 	until "$@" >/dev/null 2>&1; do
 		((SECONDS < deadline)) || ! echo "never came true: $*" >&2 || return
 		sleep 0.02
@@ -100,7 +101,7 @@ json_is() { expect "$(jq -c "$1" <<<"$output")" "$2"; }
 no_process_matches() { ! pgrep -f "$1" >/dev/null; }
 
 assert_nothing_left() {
-	expect "$(find /sys/fs/cgroup -maxdepth 4 -type d \( -name "$ID*" -o -name 'sandbox-*' \))" ""
+	expect "$(find /sys/fs/cgroup -maxdepth 4 -type d \( -name "*$ID*" -o -name 'sandbox-*' \))" ""
 	expect "$(find "$STATE" -mindepth 1 -maxdepth 1 ! -name .cache 2>/dev/null)" ""
 	eventually no_process_matches "maisbx.* --root $STATE"
 }

@@ -1,0 +1,10 @@
+/* Which cgroup a container's processes go in, who puts them there, and the limits on it. */
+#pragma once
+
+#include "container/launch.h"
+
+/* Names the cgroup or the scope in the state, and makes nothing. */
+int placement_plan(struct container *c, struct cgroup *cgroup, struct error *err);
+/* Both ready `l->cgroup` or `l->place` for launch_spawn(). */
+int placement_for_init(struct launch *l, struct error *err);
+int placement_for_exec(struct launch *l, struct error *err);
