@@ -39,19 +39,19 @@ libmaisbx_a_SOURCES = \
 	runtime/spec/mount.h runtime/spec/process.c runtime/spec/process.h runtime/spec/resources.c \
 	runtime/spec/resources.h runtime/spec/seccomp.c runtime/spec/seccomp.h runtime/spec/spec.c \
 	runtime/spec/spec.h \
-	runtime/policy/level.c runtime/policy/level.h runtime/policy/tighten.c runtime/policy/tighten.h \
-	runtime/policy/verdict.c runtime/policy/verdict.h \
-	runtime/linux/apparmor.c runtime/linux/apparmor.h runtime/linux/credentials.c \
-	runtime/linux/credentials.h runtime/linux/devices.c runtime/linux/devices.h \
-	runtime/linux/executable.c runtime/linux/executable.h runtime/linux/keyring.c \
-	runtime/linux/keyring.h runtime/linux/masks.c runtime/linux/masks.h runtime/linux/mount_api.c \
-	runtime/linux/mount_api.h runtime/linux/mounts.c runtime/linux/mounts.h runtime/linux/namespaces.c \
-	runtime/linux/namespaces.h runtime/linux/network.c runtime/linux/network.h runtime/linux/pid.c \
-	runtime/linux/pid.h runtime/linux/procfs.c runtime/linux/procfs.h runtime/linux/rootfs.c \
-	runtime/linux/rootfs.h runtime/linux/seal.c runtime/linux/seal.h runtime/linux/seccomp.c \
-	runtime/linux/seccomp.h runtime/linux/seccomp_enosys.c runtime/linux/sysctl.c runtime/linux/sysctl.h \
-	runtime/linux/terminal.c runtime/linux/terminal.h runtime/linux/tuning.c runtime/linux/tuning.h \
-	runtime/linux/userns.c runtime/linux/userns.h \
+	runtime/policy/binds.c runtime/policy/binds.h runtime/policy/level.c runtime/policy/level.h \
+	runtime/policy/tighten.c runtime/policy/tighten.h runtime/policy/verdict.c runtime/policy/verdict.h \
+	runtime/linux/apparmor.c runtime/linux/apparmor.h runtime/linux/copy_up.c runtime/linux/copy_up.h \
+	runtime/linux/credentials.c runtime/linux/credentials.h runtime/linux/devices.c \
+	runtime/linux/devices.h runtime/linux/executable.c runtime/linux/executable.h \
+	runtime/linux/keyring.c runtime/linux/keyring.h runtime/linux/masks.c runtime/linux/masks.h \
+	runtime/linux/mount_api.c runtime/linux/mount_api.h runtime/linux/mounts.c runtime/linux/mounts.h \
+	runtime/linux/namespaces.c runtime/linux/namespaces.h runtime/linux/network.c \
+	runtime/linux/network.h runtime/linux/pid.c runtime/linux/pid.h runtime/linux/procfs.c \
+	runtime/linux/procfs.h runtime/linux/rootfs.c runtime/linux/rootfs.h runtime/linux/seal.c \
+	runtime/linux/seal.h runtime/linux/seccomp.c runtime/linux/seccomp.h runtime/linux/seccomp_enosys.c \
+	runtime/linux/sysctl.c runtime/linux/sysctl.h runtime/linux/terminal.c runtime/linux/terminal.h \
+	runtime/linux/tuning.c runtime/linux/tuning.h runtime/linux/userns.c runtime/linux/userns.h \
 	runtime/cgroup/cgroup.h runtime/cgroup/device_filter.c runtime/cgroup/devices.c \
 	runtime/cgroup/driver.h runtime/cgroup/files.c runtime/cgroup/limits.c runtime/cgroup/processes.c \
 	runtime/cgroup/scope.c runtime/cgroup/scope.h runtime/cgroup/tree.c runtime/cgroup/v1.c \
@@ -68,11 +68,11 @@ libmaisbx_a_SOURCES = \
 	runtime/container/gate.c runtime/container/gate.h runtime/container/hooks.c \
 	runtime/container/hooks.h runtime/container/init.c runtime/container/init.h \
 	runtime/container/launch.c runtime/container/launch.h runtime/container/placement.c \
-	runtime/container/placement.h runtime/container/reaper.c runtime/container/reaper.h \
-	runtime/container/records.c runtime/container/records.h runtime/container/start.c \
-	runtime/container/start.h runtime/container/streams.c runtime/container/streams.h \
-	runtime/container/supervisor.c runtime/container/supervisor.h runtime/container/task.c \
-	runtime/container/task.h \
+	runtime/container/placement.h runtime/container/preflight.c runtime/container/preflight.h \
+	runtime/container/reaper.c runtime/container/reaper.h runtime/container/records.c \
+	runtime/container/records.h runtime/container/start.c runtime/container/start.h \
+	runtime/container/streams.c runtime/container/streams.h runtime/container/supervisor.c \
+	runtime/container/supervisor.h runtime/container/task.c runtime/container/task.h \
 	runtime/sandbox/bundle.c runtime/sandbox/bundle.h runtime/sandbox/result.c runtime/sandbox/result.h \
 	runtime/sandbox/snippet.c runtime/sandbox/snippet.h \
 	runtime/cli/options.c runtime/cli/options.h

@@ -53,6 +53,43 @@ int capture_signals(struct error *err)
 	return fd < 0 ? fail_errno(err, "capture signals") : fd;
 }
 
+static const int interrupts[] = { SIGHUP, SIGINT, SIGTERM };
+
+static sigset_t interrupt_set(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	for_each_row(signal, interrupts)
+		sigaddset(&set, *signal);
+	return set;
+}
+
+int watch_interrupts(void)
+{
+	sigset_t set = interrupt_set();
+
+	return signalfd(-1, &set, SFD_CLOEXEC);
+}
+
+int check_interrupts(struct error *err)
+{
+	sigset_t waiting;
+
+	sigpending(&waiting);
+	for_each_row(signal, interrupts)
+		if (sigismember(&waiting, *signal))
+			return fail(err, "interrupted by SIG%s", sigabbrev_np(*signal));
+	return 0;
+}
+
+void yield_to_interrupts(void)
+{
+	sigset_t set = interrupt_set();
+
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
 struct exit_status exit_status_from_wait(int wait_status)
 {
 	return (struct exit_status){

@@ -10,6 +10,13 @@ void reset_signals(void);
 /* Blocks every signal and returns a signalfd that receives them. */
 int capture_signals(struct error *err);
 
+/* An fd that is readable while SIGHUP, SIGINT or SIGTERM is blocked and waiting. */
+int watch_interrupts(void);
+/* Fails, naming the signal, if one of those is waiting. */
+int check_interrupts(struct error *err);
+/* Lets a waiting one end this process. */
+void yield_to_interrupts(void);
+
 /* How a process ended: one of the two is set, or neither when that could not be learned. */
 struct exit_status {
 	int code, signal; /* -1 when not set */

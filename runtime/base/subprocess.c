@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <linux/close_range.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,19 +45,31 @@ static int become_program(const struct subprocess *run, const int stdio[3], pid_
 	return fail_errno(err, "exec %s", run->path);
 }
 
-static int await_exit(struct subprocess *run, pid_t pid, struct error *err)
+static int watch(const struct subprocess *run, pid_t pid, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
-	scoped_fd int pidfd = run->timeout_ms ? sys_pidfd_open(pid) : -1;
-	int result = 0, wait_status = 0;
+	scoped_fd int pidfd = sys_pidfd_open(pid);
+	scoped_fd int interrupt_fd = run->is_interruptible ? watch_interrupts() : -1;
+	struct pollfd events[] = { { .fd = pidfd, .events = POLLIN },
+				   { .fd = interrupt_fd, .events = POLLIN } };
+	uint64_t deadline = run->timeout_ms ? now_ms() + run->timeout_ms : NO_DEADLINE;
 
-	if (run->timeout_ms && pidfd < 0)
-		result = fail_errno(err, "watch %s", run->path);
-	else if (run->timeout_ms && !wait_readable(pidfd, now_ms() + run->timeout_ms))
-		result = fail(err, "%s ran past its timeout of %s", run->path,
-			      format_duration(&arena, run->timeout_ms));
+	if (pidfd < 0 || TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), poll_timeout(deadline))) < 0)
+		return fail_errno(err, "watch %s", run->path);
+	if (events[0].revents)
+		return 0;
+	if (events[1].revents)
+		return check_interrupts(err);
+	return fail(err, "%s ran past its timeout of %s", run->path,
+		    format_duration(&arena, run->timeout_ms));
+}
+
+static int await_exit(struct subprocess *run, pid_t pid, struct error *err)
+{
+	int result = run->timeout_ms || run->is_interruptible ? watch(run, pid, err) : 0, wait_status = 0;
+
 	if (result < 0)
-		kill(-pid, SIGKILL);
+		kill(run->timeout_ms ? -pid : pid, SIGKILL);
 	if (TEMP_FAILURE_RETRY(waitpid(pid, &wait_status, 0)) < 0)
 		return fail_errno(err, "wait for %s", run->path);
 	run->status = exit_status_from_wait(wait_status);

@@ -12,6 +12,7 @@ struct subprocess {
 	const char *directory;	/* NULL to inherit ours */
 	struct buffer input;	/* borrowed */
 	uint64_t timeout_ms;	/* 0 for none */
+	bool is_interruptible;	/* it is killed as soon as check_interrupts() would fail */
 	/* Runs in the child just before the exec. */
 	int (*prepare)(const void *context, struct error *err);
 	const void *context;

@@ -94,11 +94,25 @@ const char *path_join(struct arena *arena, const char *directory, const char *pa
 	return joined.data ? arena_copy(arena, joined.data, joined.length) : "/";
 }
 
+const char *path_normalise(struct arena *arena, const char *path)
+{
+	struct strings parts = split(arena, path, "/");
+	char *result = arena_alloc(arena, strlen(path) + 2), *end = result;
+
+	for_each(part, parts) {
+		if (same(*part, ".."))
+			*(end = end > result ? strrchr(result, '/') : result) = '\0';
+		else if (!same(*part, "."))
+			end = stpcpy(stpcpy(end, "/"), *part);
+	}
+	return end > result ? result : "/";
+}
+
 bool path_is_within(const char *path, const char *top)
 {
 	const char *rest = after_prefix(path, top);
 
-	return rest && (*rest == '\0' || *rest == '/');
+	return rest && (*rest == '\0' || *rest == '/' || same(top, "/"));
 }
 
 bool path_climbs(const char *path)

@@ -37,6 +37,8 @@ const char *env_find(struct strings env, const char *name);
 
 /* `path`, taken from the absolute `directory` if relative, without "." or repeated slashes. */
 const char *path_join(struct arena *arena, const char *directory, const char *path);
+/* An absolute path with each ".." taken out by its text alone. */
+const char *path_normalise(struct arena *arena, const char *path);
 /* Whether the path is `top` or below it, by its text alone. */
 bool path_is_within(const char *path, const char *top);
 bool path_climbs(const char *path);

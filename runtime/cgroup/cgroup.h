@@ -59,6 +59,8 @@ int cgroup_join(const struct cgroup *cgroup, struct error *err);
 /* Sets what `resources` sets, devices aside. With `undo`, a failure restores the old values. */
 int cgroup_set_resources(const struct cgroup *cgroup, const struct resources *resources, bool undo,
 			 struct error *err);
+/* The memory, process and CPU limits in force, with -1 for none. */
+struct resources cgroup_limits(struct arena *arena, const struct cgroup *cgroup);
 /* Denies every device, then applies the spec's rules and the ones that every container needs. */
 int cgroup_set_devices(const struct cgroup *cgroup, const struct spec *spec, struct error *err);
 struct cgroup_usage cgroup_usage(const struct cgroup *cgroup);

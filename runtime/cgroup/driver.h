@@ -23,9 +23,10 @@ void put_hugepages(struct writer *w, const struct resources *resources, const ch
 /* Whether `file`, the swap limit, can be written. Fails the writer if that leaves swap unlimited. */
 bool can_limit_swap(struct writer *w, const char *file, int64_t swap);
 
-/* A number in a cgroup file: the whole file, or the value on the line that starts with `key`. */
+/* A number in a cgroup file: the word after `key`, or else the word numbered `word` from 0. */
 struct counter {
 	const char *file, *key;
+	size_t word;
 };
 
 struct cgroup_driver {
@@ -41,7 +42,7 @@ struct cgroup_driver {
 	const char *frozen_file, *frozen_line;
 	const char *kill_file; /* NULL if there is none */
 
-	struct counter cpu_time, memory_now, memory_peak, oom_kills;
+	struct counter cpu_time, memory_now, memory_peak, oom_kills, memory_limit, cpu_quota, cpu_period;
 	int64_t cpu_time_per_us;
 };
 

@@ -66,7 +66,7 @@ int64_t cgroup_count(const struct cgroup *cgroup, struct counter counter)
 	struct strings words = split(&arena, text.data, " \n");
 
 	for (size_t i = 0; i < words.count; i++)
-		if (counter.key ? i > 0 && same(words.items[i - 1], counter.key) : i == 0)
+		if (counter.key ? i > 0 && same(words.items[i - 1], counter.key) : i == counter.word)
 			parse_signed(words.items[i], &value);
 	return value;
 }

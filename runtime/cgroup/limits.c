@@ -117,3 +117,19 @@ int cgroup_set_resources(const struct cgroup *cgroup, const struct resources *re
 		cgroup_write(cgroup, w.undo.items[i].key, w.undo.items[i].value);
 	return fail_while(err, "apply resources");
 }
+
+struct resources cgroup_limits(struct arena *arena, const struct cgroup *cgroup)
+{
+	const struct cgroup_driver *driver = driver_of(cgroup);
+	int64_t memory = cgroup_count(cgroup, driver->memory_limit),
+		period = cgroup_count(cgroup, driver->cpu_period);
+
+	return (struct resources){
+		/* v1 writes "no limit" as the largest number that it has. */
+		.memory.limit = memory > INT64_MAX / 2 ? -1 : memory,
+		.pids.limit = arena_value(arena, int64_t,
+					  cgroup_count(cgroup, (struct counter){ .file = "pids.max" })),
+		.cpu = { .quota = cgroup_count(cgroup, driver->cpu_quota),
+			 .period = period > 0 ? (uint64_t)period : 0 },
+	};
+}

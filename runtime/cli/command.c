@@ -45,5 +45,7 @@ int finish_foreground(const struct launch *l)
 {
 	if (is_sandbox(&l->container->level) && l->task.outcome.message)
 		tell_user("%s", l->task.outcome.message);
+	if (is_sandbox(&l->container->level) && l->task.unrecorded)
+		tell_user("%s", l->task.unrecorded);
 	return exit_status_of(&l->task);
 }

@@ -226,6 +226,7 @@ int main(int argc, char **argv)
 		status = fail_errno(&err, "write to standard output");
 	if (status >= 0)
 		return status;
+	yield_to_interrupts();
 	if (command && command->report)
 		return command->report(&call, &err);
 	/* A reader that has seen enough, such as `head`, needs no telling. */

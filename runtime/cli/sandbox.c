@@ -112,10 +112,13 @@ static int sandbox(const struct invocation *call, struct error *err)
 		l.task.outcome.ending = ENDED_ERROR;
 		l.task.outcome.message = err->text;
 	}
-	return show(call, &(struct result){ &l.task, &c.level, &capture },
-		    !ran				   ? status_for_error[err->kind]
-		    : l.task.outcome.ending == ENDED_ERROR ? EXIT_OWN_FAILURE
-							   : exit_status_of(&l.task));
+	int status = l.task.outcome.ending == ENDED_ERROR ? EXIT_OWN_FAILURE : exit_status_of(&l.task);
+
+	status = show(call, &(struct result){ &l.task, &c.level, &capture },
+		      ran ? status : status_for_error[err->kind]);
+	if (!ran)
+		yield_to_interrupts();
+	return status;
 }
 
 /* For what goes wrong before there is anything to run. */

@@ -13,6 +13,7 @@ enum message_kind {
 	MSG_NEED_SOURCE,     /* child:  open the source of mount number `value` for me */
 	MSG_SOURCE,	     /* parent: its fd is attached */
 	MSG_MOUNTED,	     /* child:  my root is attached: run the hooks and the scan */
+	MSG_HOOKS_DONE,	     /* parent, then child, if there are createContainer hooks: mine have run */
 	MSG_PROCEED,	     /* parent: go on; `value` says whether the verdict demoted you */
 	MSG_TERMINAL,	     /* child:  the master side of my terminal is attached */
 	MSG_READY,	     /* child:  I am confined, and have found my program */

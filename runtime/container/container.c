@@ -37,7 +37,6 @@ static const struct field state_fields[] = {
 	REQUIRED(state, "trust", trust, AS_STRING),
 	FIELD(state, "demoted", demoted, AS_BOOL),
 	FIELD(state, "overrides", overrides, &limits_schema),
-	FIELD(state, "updated", updated, &limits_schema),
 	FIELD(state, "namespaces", namespaces, AS_U32),
 	FIELD(state, "owns_pid_namespace", owns_pid_namespace, AS_BOOL),
 	FIELD(state, "keeps_keyring", keeps_keyring, AS_BOOL),

@@ -22,8 +22,7 @@ struct state {
 	const char *trust; /* the level before any demotion */
 	bool demoted;
 	struct limits overrides;
-	struct limits updated; /* what `update` last set, so that a demotion does not loosen it */
-	uint32_t namespaces;   /* CLONE_NEW* flags of those that are not the creator's */
+	uint32_t namespaces; /* CLONE_NEW* flags of those that are not the creator's */
 	bool owns_pid_namespace, keeps_keyring;
 	struct cgroup cgroup;
 	struct scope scope;

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "base/file.h"
 #include "base/syscalls.h"
 #include "container/config.h"
 #include "policy/tighten.h"
@@ -21,6 +22,8 @@ int container_signal(const struct container *c, int signal, bool all, struct err
 	/* A pid namespace ends with its init, and the empty cgroup may be another container's by now. */
 	if (state->owns_pid_namespace && state->init.pid != 0 && !is_alive)
 		return all ? 0 : fail(err, NOT_RUNNING);
+	if (signal == SIGKILL && is_alive)
+		create_file(c->dir_fd, KILLED_FILE, 0600, "", 0);
 	if (signal == SIGKILL && (!state->owns_pid_namespace || cgroup_is_frozen(&state->cgroup)))
 		all = all || is_alive;
 	if (all && state->cgroup.dirs.count > 0)
@@ -69,16 +72,15 @@ int container_set_limits(const struct container *c, const struct resources *reso
 	return cgroup_set_resources(&state->cgroup, resources, false, err);
 }
 
-static void note_update(struct limits *updated, const struct resources *resources)
+/* A level judges a quota by its period, so it needs both. */
+static void complete_quota(const struct container *c, struct cpu_limits *cpu)
 {
-	const struct cpu_limits *cpu = &resources->cpu;
+	if (!is_sandbox(&c->level) || (!cpu->quota && !cpu->period))
+		return;
+	struct cpu_limits now = cgroup_limits(c->arena, &c->state.cgroup).cpu;
 
-	if (resources->memory.limit)
-		updated->memory = (uint64_t)resources->memory.limit;
-	if (resources->pids.limit)
-		updated->pids = *resources->pids.limit == 0 ? 1 : (uint64_t)*resources->pids.limit;
-	if (cpu->quota > 0 && cpu->period)
-		updated->millicpus = (uint64_t)cpu->quota * 1000 / cpu->period;
+	cpu->quota = cpu->quota ? cpu->quota : now.quota;
+	cpu->period = cpu->period ? cpu->period : now.period;
 }
 
 int container_update(struct container *c, struct resources *resources, struct error *err)
@@ -87,26 +89,17 @@ int container_update(struct container *c, struct resources *resources, struct er
 		return -1;
 	if (container_status(c) == STATUS_STOPPED)
 		return fail(err, NOT_RUNNING);
-	if (require_cgroup(c, err) < 0 || config_restore(c, err) < 0 ||
-	    tighten_update(c->arena, resources, &c->level, err) < 0 ||
-	    container_set_limits(c, resources, true, err) < 0)
+	if (require_cgroup(c, err) < 0 || config_restore(c, err) < 0)
 		return -1;
-	note_update(&c->state.updated, resources);
-	return container_save(c, err);
+	complete_quota(c, &resources->cpu);
+	return tighten_update(c->arena, resources, &c->level, err) < 0
+		       ? -1
+		       : container_set_limits(c, resources, true, err);
 }
 
 int container_demote(struct container *c, struct error *err)
 {
-	const struct limits *updated = &c->state.updated;
-	const struct resources *configured = &c->spec->os.resources;
-	struct resources now = {
-		.memory.limit = updated->memory ? (int64_t)updated->memory : configured->memory.limit,
-		.pids.limit = updated->pids ? arena_value(c->arena, int64_t, (int64_t)updated->pids)
-					    : configured->pids.limit,
-		.cpu.period = updated->millicpus ? DEFAULT_CPU_PERIOD : configured->cpu.period,
-		.cpu.quota = updated->millicpus ? (int64_t)(updated->millicpus * DEFAULT_CPU_PERIOD / 1000)
-						: configured->cpu.quota,
-	};
+	struct resources now = cgroup_limits(c->arena, &c->state.cgroup);
 
 	if (config_demote(c, err) < 0 || tighten_update(c->arena, &now, &c->level, err) < 0 ||
 	    container_set_limits(c, &now, true, err) < 0)

@@ -3,6 +3,9 @@
 
 #include "container/container.h"
 
+/* Is there once we have sent SIGKILL, which an outcome must not take for the OOM killer's. */
+#define KILLED_FILE "killed"
+
 /* With `all`, to every process in the cgroup, of which there may be none. */
 int container_signal(const struct container *c, int signal, bool all, struct error *err);
 int container_pause(struct container *c, struct error *err);

@@ -1,7 +1,5 @@
 #include "container/create.h"
 
-#include <sched.h>
-
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
@@ -13,42 +11,10 @@
 #include "container/hooks.h"
 #include "container/init.h"
 #include "container/placement.h"
+#include "container/preflight.h"
 #include "container/start.h"
+#include "container/supervisor.h"
 #include "linux/userns.h"
-#include "policy/tighten.h"
-
-/* What only the host can tell about a config. Nothing is made yet. */
-static int check_host(struct launch *l, struct error *err)
-{
-	struct container *c = l->container;
-	struct stat root;
-
-	if (geteuid() != 0 && !spec_namespace(c->spec, CLONE_NEWUSER))
-		return fail(err,
-			    "without root a container needs a user namespace: add one to linux.namespaces, "
-			    "with linux.uidMappings and linux.gidMappings");
-	if (!l->options->populate && stat(c->spec->root.path, &root) < 0)
-		return fail_errno(err, "config.json: root.path: %s", c->spec->root.path);
-	if (!l->options->populate && !S_ISDIR(root.st_mode))
-		return fail(err, "config.json: root.path: %s is a file", c->spec->root.path);
-	if (namespaces_open(c->arena, c->spec, &l->namespaces, err) < 0)
-		return fail_while(err, "config.json");
-	c->state.namespaces = l->namespaces.created | l->namespaces.joined;
-	c->state.owns_pid_namespace = l->namespaces.created & CLONE_NEWPID;
-	c->state.keeps_keyring = l->options->no_new_keyring;
-	return 0;
-}
-
-static int check_level(const struct launch *l, struct error *err)
-{
-	const struct container *c = l->container;
-
-	if (is_sandbox(&c->level) && l->options->no_pivot)
-		return level_refuses(&c->level,
-				     "--no-pivot, which leaves the host's files in the mount namespace", err);
-	/* A path in the config can name the host's own namespace. */
-	return tighten_check_namespaces(c->arena, c->state.namespaces, &c->level, err);
-}
 
 static int claim(struct launch *l, struct error *err)
 {
@@ -98,6 +64,19 @@ static int set_devices(const struct container *c, struct error *err)
 	return is_host_root() ? cgroup_set_devices(&c->state.cgroup, c->spec, err) : 0;
 }
 
+static int run_hooks(struct launch *l, struct error *err)
+{
+	const struct container *c = l->container;
+	pid_t pid = (pid_t)l->task.id.pid;
+
+	if (hooks_run(c, HOOK_PRESTART, pid, err) < 0 || hooks_run(c, HOOK_CREATE_RUNTIME, pid, err) < 0)
+		return -1;
+	if (c->spec->hooks.at[HOOK_CREATE_CONTAINER].count == 0)
+		return 0;
+	return channel_say(l->channel, MSG_HOOKS_DONE, err) < 0 ? -1
+								: launch_await(l, MSG_HOOKS_DONE, NULL, err);
+}
+
 static int scan(struct launch *l, int root_fd, struct error *err)
 {
 	struct container *c = l->container;
@@ -123,8 +102,7 @@ static int guide_init(struct launch *l, struct error *err)
 	if (launch_await(l, MSG_MOUNTED, &root_fd, err) < 0 ||
 	    set_limits(c, err) < 0 ||
 	    set_devices(c, err) < 0 ||
-	    hooks_run(c, HOOK_PRESTART, (pid_t)l->task.id.pid, err) < 0 ||
-	    hooks_run(c, HOOK_CREATE_RUNTIME, (pid_t)l->task.id.pid, err) < 0 ||
+	    run_hooks(l, err) < 0 ||
 	    scan(l, root_fd, err) < 0 ||
 	    channel_send(l->channel, MSG_PROCEED, c->state.demoted, -1, err) < 0 ||
 	    task_admit(c, &l->task, err) < 0 ||
@@ -158,9 +136,8 @@ int container_create(struct launch *l, struct error *err)
 {
 	// clang-format off
 	if (launch_check(l, l->container->spec->process, err) < 0 ||
-	    config_apply_level(l->container, err) < 0 ||
-	    check_host(l, err) < 0 ||
-	    check_level(l, err) < 0 ||
+	    preflight_check(l, err) < 0 ||
+	    (l->container->is_disposable && janitor_start(l->container, &l->janitor_fd, err) < 0) ||
 	    claim(l, err) < 0 ||
 	    placement_for_init(l, err) < 0 ||
 	    spawn_init(l, err) < 0 ||
@@ -182,6 +159,12 @@ int container_run(struct launch *l, struct error *err)
 		return undo(l, err);
 	if (l->options->detach)
 		return 0;
-	foreground_attend(l);
-	return l->options->keep ? 0 : container_destroy(l->container, err);
+	struct error lost_output;
+	int attended = foreground_attend(l, &lost_output);
+
+	if (!l->options->keep && container_destroy(l->container, err) < 0)
+		return -1;
+	if (attended < 0)
+		*err = lost_output;
+	return attended;
 }

@@ -52,7 +52,12 @@ int container_destroy(struct container *c, struct error *err)
 
 int container_delete(struct container *c, const char *id, bool force, struct error *err)
 {
-	if (container_open(c, id, err) < 0 || container_lock(c, err) < 0) {
+	int opened = container_open(c, id, err);
+
+	/* Before the lock, which a `start` that waits for a hook inside the container still holds. */
+	if (opened == 0 && force)
+		container_signal(c, SIGKILL, false, err);
+	if (opened < 0 || container_lock(c, err) < 0) {
 		struct error cause = *err;
 
 		/* A create that was killed at once leaves a directory with no state in it. */

@@ -11,6 +11,7 @@
 #include "container/foreground.h"
 #include "container/gate.h"
 #include "container/placement.h"
+#include "container/start.h"
 #include "container/supervisor.h"
 #include "linux/apparmor.h"
 #include "linux/credentials.h"
@@ -137,6 +138,7 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	    container_lock(c, err) < 0 ||
 	    check_status(c, err) < 0 ||
 	    apply_level(l, err) < 0 ||
+	    container_leave_network(c, err) < 0 ||
 	    placement_for_exec(l, err) < 0 ||
 	    launch_spawn(l, 0, exec_main, err) < 0 ||
 	    task_admit(c, &l->task, err) < 0 ||
@@ -151,7 +153,5 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	// clang-format on
 	container_unlock(c);
 	l->task.started_ms = now_ms();
-	if (!l->options->detach)
-		foreground_attend(l);
-	return 0;
+	return l->options->detach ? 0 : foreground_attend(l, err);
 }

@@ -46,6 +46,10 @@ static void handle_signal(struct launch *l, unsigned *interrupts)
 	/* A SIGPIPE comes from our own copying. */
 	else if (signal != SIGPIPE)
 		sys_pidfd_send_signal(l->task.pidfd, signal);
+	/* The shell waits for us to stop too. The deadline runs on, and SIGCONT is passed on like the rest.
+	 */
+	if (signal == SIGTSTP && l->container->is_disposable)
+		kill(getpid(), SIGSTOP);
 }
 
 static void copy_until_exit(struct launch *l)
@@ -94,10 +98,12 @@ static struct exit_status collect_status(const struct launch *l)
 	return exit;
 }
 
-void foreground_attend(struct launch *l)
+int foreground_attend(struct launch *l, struct error *err)
 {
 	copy_until_exit(l);
 	task_conclude(l->container, &l->task, collect_status(l));
 	streams_drain(&l->streams);
 	streams_close(&l->streams);
+	errno = l->streams.write_error;
+	return errno ? fail_errno(err, "pass on the process's output") : 0;
 }

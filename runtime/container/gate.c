@@ -36,6 +36,7 @@ static int run_hook(const struct container *c, struct task *task, int root_fd, s
 		.args = args,
 		.directory = "/",
 		.input = state,
+		.is_interruptible = true,
 		.timeout_ms = HOOK_TIMEOUT_MS,
 	};
 
@@ -73,6 +74,9 @@ int gate_decide(const struct container *c, struct task *task, bool *demote, stru
 
 	level_demote(&strictest);
 	*demote = action & ACTION_DEMOTE;
+	/* It may have cut the scan short. */
+	if (check_interrupts(err) < 0)
+		return -1;
 	if (action & ACTION_REFUSE)
 		return fail_as(err, ERROR_REFUSED, "refused by the scan (verdict %s, trust level %s): %s",
 			       verdict, c->level.name, reason);

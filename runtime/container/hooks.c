@@ -43,6 +43,7 @@ static int run_hook(const struct container *c, const struct hook *hook, enum hoo
 		.env = environment_of(c, hook, stage),
 		.directory = directory_of(c, stage),
 		.input = state,
+		.is_interruptible = stage == HOOK_PRESTART || stage == HOOK_CREATE_RUNTIME,
 		.timeout_ms = hook->timeout_seconds ? *hook->timeout_seconds * SECOND_MS : 0,
 	};
 

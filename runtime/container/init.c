@@ -139,21 +139,31 @@ static int leave_network(const struct init *init, struct error *err)
 	return namespaces_create(CLONE_NEWNET, err) < 0 ? -1 : network_raise_loopback(err);
 }
 
-static int run_create_hooks(struct init *init, struct error *err)
+static int run_own_hooks(const struct init *init, struct error *err)
+{
+	int channel = init->launch->channel;
+
+	if (init->spec->hooks.at[HOOK_CREATE_CONTAINER].count == 0)
+		return 0;
+	if (fchdir(init->mounter.root_fd) < 0)
+		return fail_errno(err, "enter the root filesystem");
+	if (channel_expect(channel, MSG_HOOKS_DONE, NULL, NULL, err) < 0 ||
+	    hooks_run(init->container, HOOK_CREATE_CONTAINER, getpid(), err) < 0)
+		return -1;
+	return channel_say(channel, MSG_HOOKS_DONE, err);
+}
+
+static int pass_hooks_and_scan(struct init *init, struct error *err)
 {
 	int channel = init->launch->channel;
 	int32_t demoted;
 
 	if (channel_send(channel, MSG_MOUNTED, 0, init->mounter.root_fd, err) < 0 ||
-	    channel_expect(channel, MSG_PROCEED, &demoted, NULL, err) < 0)
+	    run_own_hooks(init, err) < 0 || channel_expect(channel, MSG_PROCEED, &demoted, NULL, err) < 0)
 		return -1;
 	if (demoted && (config_demote(init->container, err) < 0 || mounts_resize(&init->mounter, err) < 0))
 		return -1;
-	if (fchdir(init->mounter.root_fd) < 0)
-		return fail_errno(err, "enter the root filesystem");
-	return hooks_run(init->container, HOOK_CREATE_CONTAINER, getpid(), err) < 0
-		       ? -1
-		       : leave_network(init, err);
+	return leave_network(init, err);
 }
 
 static int make_working_directory(const struct init *init, struct error *err)
@@ -244,7 +254,7 @@ int init_main(struct launch *l, struct error *err)
 	if (enter_begin(l, err) < 0 ||
 	    enter_namespaces(&init, err) < 0 ||
 	    mount_filesystems(&init, err) < 0 ||
-	    run_create_hooks(&init, err) < 0 ||
+	    pass_hooks_and_scan(&init, err) < 0 ||
 	    switch_root(&init, err) < 0 ||
 	    drop_privileges(&init, err) < 0 ||
 	    wait_for_start(&init, err) < 0)

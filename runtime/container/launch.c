@@ -25,6 +25,7 @@ struct launch launch_new(struct container *c, const struct launch_options *optio
 		.channel = -1,
 		.console_fd = -1,
 		.signal_fd = -1,
+		.janitor_fd = -1,
 		.start_fifo = -1,
 		.error_fifo = -1,
 	};
@@ -43,9 +44,9 @@ void launch_close(struct launch *l)
 {
 	close_child_fds(l);
 	streams_close(&l->streams);
-	/* Not sooner: it cleans up after us if we are killed. */
+	supervisor_dismiss(&l->janitor_fd);
 	if (!l->options->detach)
-		supervisor_dismiss(&l->task);
+		supervisor_dismiss(&l->task.supervisor_fd);
 	task_close(&l->task);
 	release_fd(&l->channel);
 	release_fd(&l->console_fd);
@@ -73,7 +74,7 @@ int launch_check(struct launch *l, struct process *process, struct error *err)
 		return 0;
 	if (!options->no_subreaper)
 		prctl(PR_SET_CHILD_SUBREAPER, 1);
-	/* From here on an interrupt waits for the process, instead of leaving half a container. */
+	/* From here on an interrupt waits for us to act on it, instead of leaving half a container. */
 	l->signal_fd = capture_signals(err);
 	return l->signal_fd < 0 ? -1 : 0;
 }
@@ -253,7 +254,7 @@ int launch_write_pid_file(const struct launch *l, struct error *err)
 
 void launch_abort(struct launch *l, const struct error *cause)
 {
-	supervisor_dismiss(&l->task);
+	supervisor_dismiss(&l->task.supervisor_fd);
 	release_fd(&l->channel);
 	if (l->task.pidfd >= 0 && sys_pidfd_send_signal(l->task.pidfd, SIGKILL) == 0 &&
 	    wait_readable(l->task.pidfd, now_ms() + DEATH_TIMEOUT_MS))

@@ -29,7 +29,7 @@ struct launch {
 	struct namespaces namespaces;
 	struct LIST(struct seccomp_filter) filters;
 	struct streams streams;
-	int channel, console_fd, signal_fd, start_fifo, error_fifo;
+	int channel, console_fd, signal_fd, janitor_fd, start_fifo, error_fifo;
 };
 
 struct launch launch_new(struct container *c, const struct launch_options *options);

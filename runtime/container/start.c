@@ -31,8 +31,7 @@ static int release_init(const struct container *c, struct error *err)
 	return channel_expect(error_fd, MSG_CLOSED, NULL, NULL, err);
 }
 
-/* Some engines attach their network between `create` and `start`. */
-static int keep_off_the_network(const struct container *c, struct error *err)
+int container_leave_network(const struct container *c, struct error *err)
 {
 	if (c->level.no_network && !c->is_disposable && network_disconnect(c->pidfd, err) < 0)
 		return fail_while(err, "trust level %s allows no network", c->level.name);
@@ -49,7 +48,7 @@ int container_start(struct container *c, struct error *err)
 
 	if (status != STATUS_CREATED)
 		return fail(err, "%s", refusals[status]);
-	if (keep_off_the_network(c, err) == 0 && release_init(c, err) == 0) {
+	if (container_leave_network(c, err) == 0 && release_init(c, err) == 0) {
 		/* A hook may itself call maisbx. */
 		container_unlock(c);
 		if (hooks_run(c, HOOK_POSTSTART, (pid_t)c->state.init.pid, err) == 0)

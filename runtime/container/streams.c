@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/fd.h"
+#include "base/signals.h"
 
-#define CHUNK_BYTES (64 * KIB)
 /* More than a pipe can be made to hold without privilege. */
 #define MAX_DRAINED_BYTES (2 * MIB)
 
@@ -78,41 +78,41 @@ int streams_adopt_terminal(struct streams *streams, int master_fd, struct error 
 	return 0;
 }
 
+static int source_of(const struct streams *s, int stream)
+{
+	return stream == STDIN_FILENO ? STDIN_FILENO : s->ours[stream];
+}
+
+static int sink_of(const struct streams *s, int stream)
+{
+	return stream == STDIN_FILENO ? s->ours[stream] : stream;
+}
+
+static bool holds_data(const struct streams *s, int stream)
+{
+	return s->held[stream].start < s->held[stream].end;
+}
+
+/* Once poll() allows it, a write of PIPE_BUF bytes does not block. So a slow reader stalls only its own
+ * stream. */
+static struct pollfd next_event(const struct streams *s, int stream)
+{
+	if (s->ours[stream] < 0)
+		return (struct pollfd){ .fd = -1 };
+	if (holds_data(s, stream))
+		return (struct pollfd){ .fd = sink_of(s, stream), .events = POLLOUT };
+	return (struct pollfd){ .fd = source_of(s, stream), .events = POLLIN };
+}
+
 void streams_watch(const struct streams *streams, struct pollfd *events)
 {
-	bool has_input = streams->input_start < streams->input_end;
-
-	/* Input waits its turn, so that a program that never reads cannot block its own output. */
-	if (has_input || streams->ours[STDIN_FILENO] < 0)
-		events[STDIN_FILENO] =
-			(struct pollfd){ .fd = streams->ours[STDIN_FILENO], .events = POLLOUT };
-	else
-		events[STDIN_FILENO] = (struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN };
-	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
-		events[stream] = (struct pollfd){ .fd = streams->ours[stream], .events = POLLIN };
+	for (int stream = 0; stream < 3; stream++)
+		events[stream] = next_event(streams, stream);
 }
 
 static bool is_finished(ssize_t count)
 {
 	return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
-}
-
-static void copy_input(struct streams *s, short ready)
-{
-	ssize_t count;
-
-	if (s->input_start == s->input_end) {
-		count = read(STDIN_FILENO, s->input, sizeof(s->input));
-		s->input_start = 0;
-		s->input_end = count > 0 ? (size_t)count : 0;
-	} else {
-		count = ready & POLLOUT ? write(s->ours[STDIN_FILENO], s->input + s->input_start,
-						s->input_end - s->input_start)
-					: 0;
-		s->input_start += count > 0 ? (size_t)count : 0;
-	}
-	if (is_finished(count))
-		release_fd(&s->ours[STDIN_FILENO]);
 }
 
 static void keep(struct capture *capture, struct buffer *text, const char *data, size_t length)
@@ -124,34 +124,69 @@ static void keep(struct capture *capture, struct buffer *text, const char *data,
 	capture->total += length;
 }
 
-/* Returns how much it copied. */
-static size_t copy_output(struct streams *s, int stream)
+/* Returns whether there was anything to read. */
+static bool take(struct streams *s, int stream)
 {
-	char chunk[CHUNK_BYTES];
-	ssize_t count = s->ours[stream] < 0 ? 0 : read(s->ours[stream], chunk, sizeof(chunk));
+	struct held *held = &s->held[stream];
+	ssize_t count = read(source_of(s, stream), held->data, sizeof(held->data));
 
-	if (count > 0 && s->capture)
-		keep(s->capture, &s->capture->text[stream - STDOUT_FILENO], chunk, (size_t)count);
-	else if (count > 0 && write_all(stream, chunk, (size_t)count) < 0)
-		count = 0;
-	/* If our reader has gone, this gives the process the SIGPIPE that it would get without us. */
+	held->start = held->end = 0;
 	if (is_finished(count))
 		release_fd(&s->ours[stream]);
-	return count > 0 ? (size_t)count : 0;
+	else if (count > 0 && s->capture && stream != STDIN_FILENO)
+		keep(s->capture, &s->capture->text[stream - STDOUT_FILENO], held->data, (size_t)count);
+	else if (count > 0)
+		held->end = (size_t)count;
+	return count > 0;
+}
+
+static void give(struct streams *s, int stream, short ready)
+{
+	struct held *held = &s->held[stream];
+	ssize_t count = write(sink_of(s, stream), held->data + held->start, held->end - held->start);
+
+	if (count > 0) {
+		held->start += (size_t)count;
+		return;
+	}
+	if (!is_finished(count) && (ready & POLLOUT))
+		return;
+	if (stream != STDIN_FILENO && errno != EPIPE)
+		s->write_error = errno;
+	/* If our reader has gone, this gives the process the SIGPIPE that it would get without us. */
+	release_fd(&s->ours[stream]);
 }
 
 void streams_copy(struct streams *streams, const struct pollfd *events)
 {
-	if (events[STDIN_FILENO].revents)
-		copy_input(streams, events[STDIN_FILENO].revents);
-	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
-		if (events[stream].revents)
-			copy_output(streams, stream);
+	for (int stream = 0; stream < 3; stream++) {
+		if (events[stream].revents && holds_data(streams, stream))
+			give(streams, stream, events[stream].revents);
+		else if (events[stream].revents)
+			take(streams, stream);
+	}
+}
+
+static void drain(struct streams *s, int stream, int interrupt_fd)
+{
+	for (size_t reads = 0; s->ours[stream] >= 0;) {
+		struct pollfd events[] = { next_event(s, stream), { .fd = interrupt_fd, .events = POLLIN } };
+
+		if (!holds_data(s, stream)) {
+			if (reads++ == MAX_DRAINED_BYTES / PIPE_BUF || !take(s, stream))
+				return;
+		} else if (poll(events, ARRAY_SIZE(events), -1) > 0 && events[0].revents) {
+			give(s, stream, events[0].revents);
+		} else if (events[1].revents) {
+			return;
+		}
+	}
 }
 
 void streams_drain(struct streams *streams)
 {
-	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
-		for (size_t total = 0, count = 1; count > 0 && total < MAX_DRAINED_BYTES; total += count)
-			count = copy_output(streams, stream);
+	scoped_fd int interrupt_fd = watch_interrupts();
+
+	drain(streams, STDOUT_FILENO, interrupt_fd);
+	drain(streams, STDERR_FILENO, interrupt_fd);
 }

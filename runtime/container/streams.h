@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include <limits.h>
 #include <termios.h>
 
 #include "base/buffer.h"
@@ -25,8 +26,13 @@ struct streams {
 	struct termios cooked;
 	struct capture *capture;
 
-	char input[4096]; /* read from our stdin, and not yet taken */
-	size_t input_start, input_end;
+	int write_error; /* the errno that lost some output */
+
+	/* By stream number: what has been read, and not yet written. */
+	struct held {
+		char data[PIPE_BUF];
+		size_t start, end;
+	} held[3];
 };
 
 #define NO_STREAMS \

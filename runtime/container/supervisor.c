@@ -19,26 +19,29 @@ int supervisor_note_session(const struct container *c, struct error *err)
 	return 0;
 }
 
-/* Engines wait for the end of our output, and other commands for the container's lock. */
-static void let_go(struct container *c, const struct task *task, int owner_fd)
+/* Like fork(). The child keeps only the fds in `keep`, as engines wait for the end of our output. */
+static pid_t fork_aside(const char *name, const int *keep, size_t count, int *pidfd)
 {
+	pid_t pid = fork();
+	sigset_t all;
+
+	if (pid != 0)
+		return pid < 0 || (*pidfd = sys_pidfd_open(pid)) < 0 ? -1 : pid;
+	/* A signal meant for our caller's processes must not lift a deadline. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	setsid();
+	prctl(PR_SET_NAME, name);
 	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-	setsid();
-	prctl(PR_SET_NAME, "maisbx-watch");
 	for (int fd = 0; fd < 3; fd++)
 		dup2(null_fd, fd);
 	/* Our caller's directory may be on a mount that it wants to remove. */
 	if (chdir("/") < 0)
-		log_warning("the supervisor keeps its working directory busy");
+		log_warning("%s keeps its working directory busy", name);
 	log_close();
-	c->dir_fd = open_directory(c->dir_fd, ".");
-	c->locked = false;
-
-	const int keep[] = { c->root_fd,  c->dir_fd,	    c->pidfd, c->audit.dir_fd,
-			     task->pidfd, task->pending_fd, owner_fd };
-
-	close_fds_except(3, keep, ARRAY_SIZE(keep));
+	close_fds_except(3, keep, count);
+	return 0;
 }
 
 static void await_start(const struct container *c, const struct task *task)
@@ -76,9 +79,6 @@ static void enforce_deadline(struct container *c, const struct task *task)
 
 static void supervise(struct container *c, struct task *task, bool detached, int owner_fd)
 {
-	struct error err;
-
-	let_go(c, task, owner_fd);
 	await_start(c, task);
 	task->started_ms = now_ms();
 	enforce_deadline(c, task);
@@ -88,8 +88,6 @@ static void supervise(struct container *c, struct task *task, bool detached, int
 	if (!detached)
 		wait_readable(owner_fd, NO_DEADLINE);
 	task_conclude(c, task, exit);
-	if (c->is_disposable)
-		container_destroy(c, &err);
 }
 
 int supervisor_start(struct container *c, struct task *task, bool detached, struct error *err)
@@ -97,29 +95,39 @@ int supervisor_start(struct container *c, struct task *task, bool detached, stru
 	if (!detached && !c->level.limits.timeout_ms)
 		return 0;
 
+	/* Opened anew, since a copy of ours would share the container's lock. */
+	scoped_fd int dir_fd = open_directory(c->dir_fd, ".");
 	scoped_fd int owner_fd = sys_pidfd_open(getpid());
-	pid_t pid = owner_fd < 0 ? -1 : fork();
+	const int keep[] = { dir_fd, owner_fd, c->pidfd, c->audit.dir_fd, task->pidfd, task->pending_fd };
+	pid_t pid = dir_fd < 0 || owner_fd < 0
+			    ? -1
+			    : fork_aside("maisbx-watch", keep, ARRAY_SIZE(keep), &task->supervisor_fd);
 
 	if (pid == 0) {
-		sigset_t all;
-
-		/* It ends with the task. A signal meant for our caller's processes must not lift the
-		 * deadline. */
-		sigfillset(&all);
-		sigprocmask(SIG_SETMASK, &all, NULL);
+		c->dir_fd = dir_fd;
 		supervise(c, task, detached, owner_fd);
 		_exit(0);
 	}
-	if (pid < 0 || (task->supervisor_fd = sys_pidfd_open(pid)) < 0)
-		return fail_errno(err, "start the supervisor");
-	return 0;
+	return pid < 0 ? fail_errno(err, "start the supervisor") : 0;
 }
 
-void supervisor_dismiss(struct task *task)
+int janitor_start(struct container *c, int *pidfd, struct error *err)
 {
-	if (task->supervisor_fd < 0)
+	scoped_fd int owner_fd = sys_pidfd_open(getpid());
+	pid_t pid = owner_fd < 0 ? -1 : fork_aside("maisbx-janitor", &owner_fd, 1, pidfd);
+
+	if (pid == 0) {
+		wait_readable(owner_fd, NO_DEADLINE);
+		_exit(container_delete(c, c->state.id, true, err) < 0);
+	}
+	return pid < 0 ? fail_errno(err, "start the janitor") : 0;
+}
+
+void supervisor_dismiss(int *pidfd)
+{
+	if (*pidfd < 0)
 		return;
-	sys_pidfd_send_signal(task->supervisor_fd, SIGKILL);
-	process_reap(task->supervisor_fd);
-	release_fd(&task->supervisor_fd);
+	sys_pidfd_send_signal(*pidfd, SIGKILL);
+	process_reap(*pidfd);
+	release_fd(pidfd);
 }

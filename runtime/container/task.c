@@ -101,22 +101,27 @@ static bool read_stop_reason(const struct container *c, struct task *task)
 	return ending;
 }
 
-static void explain_exit(const struct container *c, struct task *task, bool ran_out_of_memory)
+static const char *memory_message(const struct container *c)
 {
-	struct outcome *outcome = &task->outcome;
-	int64_t limit = c->spec && !c->state.updated.memory ? c->spec->os.resources.memory.limit : 0;
+	int64_t limit = cgroup_limits(c->arena, &c->state.cgroup).memory.limit;
 
-	if (outcome->exit.code == 0) {
-		outcome->ending = ENDED_OK;
-	} else if (ran_out_of_memory) {
+	if (limit <= 0)
+		return "stopped for lack of memory";
+	return arena_format(c->arena, "stopped at the memory limit of %s",
+			    format_size(c->arena, (uint64_t)limit));
+}
+
+static void explain_exit(const struct container *c, struct outcome *outcome, bool saw_oom_kill)
+{
+	/* A shell whose command was killed exits with that status itself. */
+	if (saw_oom_kill && shell_status(outcome->exit) == 128 + SIGKILL &&
+	    !file_exists(c->dir_fd, KILLED_FILE)) {
 		outcome->ending = ENDED_MEMORY;
-		outcome->message = limit > 0 ? arena_format(c->arena, "stopped at the memory limit of %s",
-							    format_size(c->arena, (uint64_t)limit))
-					     : "stopped for lack of memory";
+		outcome->message = memory_message(c);
 	} else if (outcome->exit.signal > 0) {
 		outcome->ending = ENDED_SIGNAL;
-	} else if (outcome->exit.code > 0) {
-		outcome->ending = ENDED_FAILED;
+	} else if (outcome->exit.code >= 0) {
+		outcome->ending = outcome->exit.code == 0 ? ENDED_OK : ENDED_FAILED;
 	}
 }
 
@@ -128,8 +133,8 @@ static void pay(struct container *c, struct task *task)
 	if (task->pending_fd < 0 || !file_exists(c->dir_fd, name))
 		return;
 	if (record_outcome(c, task, &err) < 0) {
-		log_warning("the outcome was not recorded: %s", err.text);
-		task->warning = arena_format(c->arena, "the outcome was not recorded: %s", err.text);
+		task->unrecorded = arena_format(c->arena, "the outcome was not recorded: %s", err.text);
+		log_warning("%s", task->unrecorded);
 	}
 	/* Both fail while something that the task started lives on, and then go with the container. */
 	cgroup_remove(&task->own_cgroup, 0, &err);
@@ -150,7 +155,7 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 	if (!task->is_exec)
 		task->outcome.usage = usage;
 	if (!read_stop_reason(c, task))
-		explain_exit(c, task, usage.oom_kills > task->earlier_oom_kills);
+		explain_exit(c, &task->outcome, usage.oom_kills > task->earlier_oom_kills);
 	pay(c, task);
 }
 

@@ -31,7 +31,8 @@ struct task {
 	const struct process *process;
 	bool scanned;
 	struct scan_report scan;
-	const char *warning; /* what the user should know about the verdict */
+	const char *warning;	/* what the user should know about the verdict */
+	const char *unrecorded; /* why the outcome is not in the log, if it is not */
 	struct receipt receipt;
 
 	struct process_id id;

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/syscalls.h"
+#include "linux/copy_up.h"
 #include "linux/mount_api.h"
 #include "linux/rootfs.h"
 #include "linux/userns.h"
@@ -165,7 +166,8 @@ static int make_mount(struct mounter *m, const struct mount *mount, struct error
 	scoped_fd int fd = build(m, mount, err);
 	scoped_fd int target_fd = fd < 0 ? -1 : open_target(m->root_fd, mount, fd, err);
 
-	if (target_fd < 0 || set_flags(fd, top, tree, err) < 0 || mount_attach(fd, target_fd, err) < 0)
+	if (target_fd < 0 || ((mount->kind & MOUNT_COPY_UP) && copy_up(target_fd, fd, err) < 0) ||
+	    set_flags(fd, top, tree, err) < 0 || mount_attach(fd, target_fd, err) < 0)
 		return -1;
 	if (is_cgroup_v1(m, mount))
 		for_each(view, m->cgroup_views)

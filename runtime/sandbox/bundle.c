@@ -121,37 +121,80 @@ static bool can_id_map(const char *source, struct id_mapping uid, struct id_mapp
 	return fd >= 0;
 }
 
-static int add_share(struct bundle *b, const char *text, bool writable, struct error *err)
+struct share {
+	const char *text, *source, *destination;
+	bool writable;
+};
+struct shares LIST(struct share);
+
+static int read_share(struct arena *arena, struct share *share, struct error *err)
 {
-	const char *colon = strrchr(text, ':');
+	const char *colon = strrchr(share->text, ':');
 	bool names_destination = colon && colon[1] == '/';
-	const char *source = names_destination ? arena_copy(b->arena, text, (size_t)(colon - text)) : text;
+
+	if (colon && !names_destination && !file_exists(AT_FDCWD, share->text))
+		return fail(err, "DST must be an absolute path");
+	share->source = names_destination ? arena_copy(arena, share->text, (size_t)(colon - share->text))
+					  : share->text;
+	if (is_empty(share->source))
+		return fail(err, "SRC is empty");
+	if (absolute_path(arena, &share->source, err) < 0)
+		return -1;
+	share->destination = path_normalise(arena, names_destination ? colon + 1 : share->source);
+	return 0;
+}
+
+static int add_share(struct bundle *b, const struct share *share, const char *code, struct error *err)
+{
 	struct stat info;
 
-	if (colon && !names_destination && !file_exists(AT_FDCWD, text))
-		return fail(err, "DST must be an absolute path");
-	if (stat(source, &info) < 0)
-		return fail_errno(err, "%s", source);
-	if (absolute_path(b->arena, &source, err) < 0)
-		return -1;
-	struct json *mount =
-		add_bind(b, source, names_destination ? colon + 1 : source, info.st_mode, writable);
+	if (stat(share->source, &info) < 0)
+		return fail_errno(err, "%s", share->source);
+	if (code && path_is_within(code, share->destination))
+		return fail(err, "it would cover the code at %s: give another DST", code);
+	struct json *mount = add_bind(b, share->source, share->destination, info.st_mode, share->writable);
 	struct id_mapping uid = { info.st_uid, b->host_id, 1 }, gid = { info.st_gid, b->host_id, 1 };
 
 	/* The sandbox's user is no account of the host, so it acts on these files as their owner. */
-	if (b->host_id && can_id_map(source, uid, gid, err)) {
+	if (b->host_id && can_id_map(share->source, uid, gid, err)) {
 		add_mapping(mount, "uidMappings", uid);
 		add_mapping(mount, "gidMappings", gid);
 		return 0;
 	}
-	return b->host_id && writable ? -1 : 0;
+	return b->host_id && share->writable ? -1 : 0;
 }
 
-static int add_shares(struct bundle *b, struct strings shares, bool writable, struct error *err)
+static int blame_share(const struct share *share, struct error *err)
 {
+	return fail_while(err, "%s %s", share->writable ? "--rw" : "--ro", share->text);
+}
+
+static int compare_destinations(const void *a, const void *b)
+{
+	return strcmp(((const struct share *)a)->destination, ((const struct share *)b)->destination);
+}
+
+static int add_shares(struct bundle *b, const struct sandbox_request *request, const char *code,
+		      struct error *err)
+{
+	struct shares shares = { 0 };
+
+	for_each(text, request->read_only)
+		*list_add(b->arena, &shares) = (struct share){ .text = *text };
+	for_each(text, request->writable)
+		*list_add(b->arena, &shares) = (struct share){ .text = *text, .writable = true };
 	for_each(share, shares)
-		if (add_share(b, *share, writable, err) < 0)
-			return fail_while(err, "%s %s", writable ? "--rw" : "--ro", *share);
+		if (read_share(b->arena, share, err) < 0)
+			return blame_share(share, err);
+	/* Parents first, or one would cover a share inside it, and undo its being read-only. */
+	if (shares.count > 1)
+		qsort(shares.items, shares.count, sizeof(*shares.items), compare_destinations);
+	for_each(share, shares) {
+		if (share > shares.items && same(share->destination, share[-1].destination))
+			return fail(err, "two shares go to %s", share->destination);
+		if (add_share(b, share, code, err) < 0)
+			return blame_share(share, err);
+	}
 	return 0;
 }
 
@@ -201,8 +244,7 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 		add_entry(b, ENTRY_FILE, snippet.path, snippet.text, snippet.length);
 	add_id_maps(b);
 	if (add_root(b, root, root_fd, request->rootfs, err) < 0 ||
-	    add_shares(b, request->read_only, false, err) < 0 ||
-	    add_shares(b, request->writable, true, err) < 0 || add_environment(b, request->env, err) < 0)
+	    add_shares(b, request, snippet.path, err) < 0 || add_environment(b, request->env, err) < 0)
 		return -1;
 	return check_text(b->config, err);
 }

@@ -37,16 +37,19 @@ static void add_stream(struct json *node, const char *key, const struct buffer *
 	json_add_bytes(node, key, text->data ? text->data : "", text->length);
 }
 
+static const char *join_notes(struct arena *arena, const char *first, const char *second)
+{
+	return first && second ? arena_format(arena, "%s; %s", first, second) : first ? first : second;
+}
+
 struct json *result_to_json(struct arena *arena, const struct result *result)
 {
 	const struct task *task = result->task;
 	struct json *node = json_new(arena, JSON_OBJECT);
 	struct outcome outcome = task->outcome;
 
-	if (task->warning)
-		outcome.message = outcome.message
-					  ? arena_format(arena, "%s; %s", outcome.message, task->warning)
-					  : task->warning;
+	outcome.message =
+		join_notes(arena, join_notes(arena, outcome.message, task->warning), task->unrecorded);
 	add_outcome(node, &outcome);
 	add_stream(node, "stdout", &result->capture->text[0]);
 	add_stream(node, "stderr", &result->capture->text[1]);
@@ -78,6 +81,11 @@ void result_tell(struct arena *arena, const struct result *result)
 	if (outcome->usage.refused_forks > 0)
 		tell_user("it reached the limit of %" PRIu64 " processes and threads",
 			  result->level->limits.pids);
+	if (outcome->usage.oom_kills > 0 && outcome->ending != ENDED_MEMORY)
+		tell_user("one of its processes was killed at the memory limit of %s",
+			  format_size(arena, result->level->limits.memory));
+	if (result->task->unrecorded)
+		tell_user("%s", result->task->unrecorded);
 	if (outcome->message)
 		log_error(outcome->message);
 	else if (outcome->exit.signal > 0 && outcome->exit.signal != SIGPIPE)

@@ -42,6 +42,7 @@ static const struct word kind_words[] = {
 	{ "remount", MOUNT_REMOUNT },
 	{ "idmap", MOUNT_IDMAP },
 	{ "ridmap", MOUNT_IDMAP | MOUNT_IDMAP_RECURSIVE },
+	{ "tmpcopyup", MOUNT_COPY_UP },
 	/* These ask for what is so anyway, or only choose what the kernel logs. */
 	{ "defaults", 0 },
 	{ "async", 0 },
@@ -135,8 +136,8 @@ static int decode_options(const struct json *node, struct mount *mount, struct e
 		for_each(part, parts)
 			add_option(node->arena, mount, *part);
 	}
-	if (strings_contain(mount->data.items, "tmpcopyup"))
-		return json_fail(node, err, "tmpcopyup " UNSUPPORTED);
+	if ((mount->kind & MOUNT_COPY_UP) && !mount_makes(mount, "tmpfs"))
+		return json_fail(node, err, "tmpcopyup applies only to a new tmpfs");
 	if (same(mount->type, "bind") && !(mount->kind & MOUNT_BIND))
 		return json_fail(node, err, "a mount of type bind needs the option bind or rbind");
 	if ((mount->kind & (MOUNT_BIND | MOUNT_REMOUNT)) && mount->data.count > 0)

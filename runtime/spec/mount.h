@@ -21,6 +21,7 @@ enum mount_kind {
 	MOUNT_REMOUNT = 4,
 	MOUNT_IDMAP = 8,
 	MOUNT_IDMAP_RECURSIVE = 16,
+	MOUNT_COPY_UP = 32,
 };
 
 struct mount {

@@ -98,7 +98,7 @@ static void words(struct arena *arena, const char *text, size_t length)
 	scope_name(arena, text, "id", false, &(struct scope){ 0 }, &err);
 	parse_id_set(text, &(struct id_set){ 0 });
 	assert(is_utf8(printable(arena, text)) && !strpbrk(printable(arena, text), "\n\033"));
-	assert(path_join(arena, "/", text)[0] == '/');
+	assert(path_join(arena, "/", text)[0] == '/' && !path_climbs(path_normalise(arena, text)));
 }
 
 static void kernel_text(struct arena *arena, const char *text, size_t length)

@@ -20,6 +20,14 @@ control() {
 	expect "$(records 'select(.event == "outcome") | .status' | xargs)" "ok memory"
 }
 
+@test "a kill after an earlier OOM kill is not blamed on memory" {
+	limit '{memory: {limit: 33554432, swap: 33554432}}'
+	start_idle
+	run -137 maisbx exec "$ID" probe allocate 64
+	maisbx delete --force "$ID"
+	expect "$(records 'select(.event == "outcome") | .status == "memory"' | xargs)" "true false"
+}
+
 @test "a swap allowance lets it go on" {
 	needs_guest "needs swap"
 	limit '{memory: {limit: 33554432, swap: 167772160}}'

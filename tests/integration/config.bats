@@ -39,7 +39,7 @@ refused_with() {
 		.linux.namespaces += [{type: "pid"}]~linux.namespaces: pid is listed twice
 		.linux.namespaces[1].path = "/proc/self/ns/ipc"~linux.namespaces:
 		.linux.namespaces -= [{type: "uts"}]~hostname:
-		.linux.namespaces += [{type: "user"}]~linux.uidMappings:
+		.linux.namespaces += [{type: "user"}]~linux.namespaces: a new user namespace needs
 		.linux.sysctl = {"kernel.core_pattern": "x"}~linux.sysctl["kernel.core_pattern"]:
 		.linux.sysctl = {"net/../kernel/core_pattern": "x"}~linux.sysctl[
 		.linux.namespaces[1].path = "/proc/self/ns/net" | .linux.sysctl = {"net.ipv4.ip_forward": "1"}~the host's namespace

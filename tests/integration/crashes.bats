@@ -32,7 +32,11 @@ clean_up() {
 	maisbx audit verify
 }
 
-@test "so does a sandbox, with its user namespace, scan and supervisor" {
+@test "a sandbox killed at any step needs no delete" {
+	clean_up() {
+		eventually no_process_matches "maisbx.* --root $STATE"
+		assert_nothing_left
+	}
 	kill_at_each_step sandbox --rootfs "$ROOTFS" -- true
 	maisbx audit verify
 }
@@ -46,6 +50,27 @@ clean_up() {
 		done
 		((n > 1))
 	done
+}
+
+@test "delete --force ends a container whose start is stuck in a hook" {
+	edit_config '.hooks.startContainer = [{path: "/bin/sleep", args: ["sleep", "6030"]}]'
+	create
+	maisbx start "$ID" 3>&- &
+	eventually pgrep -f '^sleep 6030'
+	maisbx delete --force "$ID"
+	wait $! || true
+	assert_nothing_left
+}
+
+@test "an interrupt during set-up ends run, starts nothing and leaves nothing" {
+	edit_config '.hooks.prestart = [{path: "/bin/sleep", args: ["sleep", "6031"]}]'
+	set_command echo ran
+	"${RUNTIME[@]}" run "$ID" >"$WORK/output" 3>&- &
+	eventually pgrep -f '^sleep 6031'
+	kill -TERM $!
+	wait $! || code=$?
+	expect "$code:$(<"$WORK/output")" 143:
+	assert_nothing_left
 }
 
 @test "of parallel creates with one ID, exactly one succeeds" {

@@ -95,6 +95,21 @@ describe_canary() { find "$CANARY" -printf '%p %y %m %s %U\n' | sort; }
 	output_has "No space left on device"
 }
 
+@test "tmpcopyup copies what the tmpfs covers, and follows no symlink" {
+	make_canary
+	mkdir -p "$ROOTFS/data/inner"
+	echo kept >"$ROOTFS/data/inner/file"
+	chown 7:8 "$ROOTFS/data/inner/file"
+	chmod 4750 "$ROOTFS/data/inner/file"
+	ln -s "$CANARY" "$ROOTFS/data/link"
+	add_mount '{destination: "/data", type: "tmpfs", options: ["tmpcopyup"]}'
+	grant CAP_DAC_OVERRIDE
+	run -0 inside sh -c 'cd /data; cat inner/file; stat -c "%u:%g %a" inner/file; readlink link; rm -r inner'
+	output_is $'kept\n7:8 4750\n'"$CANARY"
+	[[ -f $ROOTFS/data/inner/file ]]
+	expect "$(describe_canary)" "$SEEN"
+}
+
 @test "a mount that the kernel refuses is named, and nothing is left" {
 	add_mount '{destination: "/scratch", type: "tmpfs", options: ["flavour=mint"]}'
 	run -1 inside true

@@ -86,6 +86,8 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 		--env NOT_SET_HERE -c 1|that variable is not set
 		--ro WORK/absent -c 1|no such file or directory
 		--rw WORK:relative -c 1|DST must be an absolute path
+		--ro WORK:/code -c 1|it would cover the code
+		--ro WORK:/a --rw WORK:/a/ -c 1|two shares go to /a
 		--rootfs WORK/absent -c 1|--rootfs
 		--trust oci -c 1|confines nothing
 		--unheard-of -c 1|flag provided but not defined
@@ -150,6 +152,33 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 	expect "$(<out/copy) $(stat -c %u:%g out/copy)" "data 4321:4321"
 }
 
+@test "a share inside another keeps its own mode, in any order of flags" {
+	mkdir -p "$WORK/project/fixed"
+	run -1 shell 'touch /p/made /p/fixed/made' --ro "$WORK/project/fixed:/q/../p/fixed" --rw "$WORK/project:/p"
+	output_has "/p/fixed/made': Read-only file system"
+	[[ -e $WORK/project/made ]]
+}
+
+@test "a child that outgrows the memory limit is reported, and its parent's own exit is kept" {
+	run -3 shell '/probe allocate 64; exit 3' --memory 32m --ro "$PROBE:/probe" --json
+	json_is '[.status, .denied]' '["failed",["limit:memory"]]'
+}
+
+@test "output that cannot be written is an error" {
+	run -125 bash -c '"$@" >/dev/full' - "${RUNTIME[@]}" sandbox -- echo lost
+	output_has "no space left on device"
+}
+
+@test "a reader that stalls delays neither the outcome nor an interrupt" {
+	mkfifo "$WORK/pipe"
+	exec {pipe}<>"$WORK/pipe"
+	"${RUNTIME[@]}" sandbox --timeout 300ms -- head -c 9000000 /dev/zero >&"$pipe" 3>&- &
+	eventually grep -qr '"timeout"' "$AUDIT"
+	kill -TERM $!
+	wait $! || code=$?
+	expect "$code" 124
+}
+
 @test "a demotion keeps the limits that the operator set" {
 	run -0 maisbx sandbox --json --pids 150 --ro "$PROBE:/probe" -c \
 		'import os; print(os.statvfs("/tmp").f_blocks >> 8, eval("1")); os.execv("/probe", ["probe", "forks", "200"])'
@@ -200,6 +229,25 @@ start_waiting() {
 	no_process_matches '^sleep 6029'
 	assert_nothing_left
 	expect "$(records -r .event | xargs)" "decision outcome"
+}
+
+@test "an outcome that cannot be recorded is not passed over in silence" {
+	start_waiting true
+	echo damage >>"$(echo "$AUDIT"/*.jsonl)"
+	kill -TERM $!
+	wait $! || true
+	grep -q "the outcome was not recorded" "$WORK/output"
+}
+
+@test "a stop from the terminal stops maisbx too, until it is continued" {
+	start_waiting true
+	kill -TSTP $!
+	eventually grep -q stopped "/proc/$!/status"
+	eventually pgrep -r T -f '^sleep 6029'
+	kill -CONT $!
+	eventually pgrep -r S -f '^sleep 6029'
+	kill -TERM $!
+	wait $! || true
 }
 
 @test "if the supervisor is killed, the sandbox does not run on without a deadline" {

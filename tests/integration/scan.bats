@@ -35,6 +35,17 @@ verdict_for() {
 	output_has B602
 }
 
+@test "the scan comes after hooks that change the code" {
+	add_python
+	echo "$BLOCKED_CODE" >"$WORK/swap.py"
+	for stage in prestart createContainer; do
+		write_job 'print("harmless")'
+		edit_config ".hooks = {$stage: [{path: \"/bin/cp\", args: [\"cp\", \"$WORK/swap.py\", \"$ROOTFS/job.py\"]}]}"
+		run -1 inside --trust=unknown python3 job.py
+		output_has B602
+	done
+}
+
 @test "each exec is scanned too" {
 	add_python
 	start_idle --trust unknown

@@ -72,6 +72,15 @@ shorten() {
 	expect "$(limits_of_init)" "536870912 100 100000"
 }
 
+@test "an update of the CPU period or quota alone keeps the other" {
+	edit_config '.linux.resources.cpu = {quota: 10000, period: 100000}'
+	start_idle --trust unknown
+	maisbx update --cpu-period 200000 "$ID"
+	expect "$(limits_of_init)" "1073741824 256 10000"
+	maisbx update --cpu-quota 900000 "$ID"
+	expect "$(limits_of_init)" "1073741824 256 400000"
+}
+
 @test "the level comes from the flag, else the program's name, and an annotation only tightens it" {
 	level_of() { "$@" run "$ID" && records -r 'select(.trust) | .trust' | tail -n 1; }
 	set_command true
@@ -100,6 +109,33 @@ shorten() {
 	CASES
 }
 
+@test "a sandbox level refuses a bind of an engine's socket or a sensitive path, also through a symlink" {
+	mkdir -p "$WORK/project/.ssh"
+	touch "$WORK/docker.sock"
+	ln -s docker.sock "$WORK/innocent"
+	cp config.json "$WORK/plain.json"
+	for source in / /etc /run /sys/kernel "$WORK/project/.ssh" "$WORK/docker.sock" "$WORK/innocent"; do
+		cp "$WORK/plain.json" config.json
+		rm -rf "$ROOTFS/shared"
+		bind "$source" /shared rbind,rro
+		inside true
+		run -1 inside --trust=trusted true
+		output_is "maisbx: trust level trusted refuses a bind of the host's $(realpath "$source")"
+	done
+}
+
+@test "a bind of an ordinary directory works, but does not show the audit key or the state in it" {
+	bind "$WORK" /shared rbind,rro
+	look='ls /shared/bundle/config.json; find /shared/audit /shared/state -name "*.json" | wc -l'
+	run -0 inside sh -c "$look"
+	((lines[1] > 0))
+	run -0 inside --trust=trusted sh -c "$look"
+	output_is $'/shared/bundle/config.json\n0'
+	bind "$AUDIT/private-key.json" /key bind
+	run -1 inside --trust=trusted true
+	output_has "which is maisbx's own"
+}
+
 @test "a level without a network has none, however an engine attaches one" {
 	attach='ip link add outer type veth peer name inner netns "$pid" && nsenter -t "$pid" -n ip link set inner up'
 	links() { maisbx exec "$ID" ip -o link show up | grep -c inner; }
@@ -109,8 +145,10 @@ shorten() {
 		edit_config 'del(.hooks)'
 		create --trust "${level%:*}"
 		pid=$(state_of pid) sh -c "$attach"
-		maisbx start "$ID"
 		expect "$(links)" "${level#*:}"
+		nsenter -t "$(state_of pid)" -n ip link set inner up
+		maisbx start "$ID"
+		expect "$(nsenter -t "$(state_of pid)" -n ip -o link show up | grep -c inner)" "${level#*:}"
 		finish
 		edit_config '.hooks.prestart = [{path: "/bin/sh", args: ["sh", "-c", "pid=$(jq .pid); " + $attach]}]' --arg attach "$attach"
 		start_idle --trust "${level%:*}"

@@ -1,5 +1,6 @@
 #include <sys/resource.h>
 
+#include "policy/binds.h"
 #include "policy/tighten.h"
 #include "unit.h"
 
@@ -115,6 +116,33 @@ static void annotations(struct arena *arena)
 	}
 }
 
+static void binds(struct arena *arena)
+{
+	const char *const refused[] = {
+		"/",	    "/etc",    "/home",		"/home/a", "/home/a/.aws/config",
+		"/root",    "/run",    "/run/user/7",	"/var",	   "/var/lib/docker",
+		"/dev/sda", "/proc/1", "/a/docker.sock"
+	};
+	const char *const allowed[] = { "/usr",
+					"/etc/alternatives",
+					"/home/a/project",
+					"/root/project",
+					"/tmp",
+					"/devices",
+					"/dev/null",
+					"/dev/shm/a",
+					"/run/user/7/containers/a",
+					"/var/lib/docker/volumes/a/_data" };
+	struct level level = level_named("trusted"), oci = level_named("oci");
+	struct error err;
+
+	for_each_row(path, refused)
+		CHECK(binds_check(arena, *path, &level, &err) < 0 &&
+		      binds_check(arena, *path, &oci, &err) == 0);
+	for_each_row(path, allowed)
+		CHECK(binds_check(arena, *path, &level, &err) == 0);
+}
+
 static void verdicts(struct arena *arena)
 {
 	struct scan_report report = { 0 };
@@ -135,6 +163,7 @@ const struct test policy_tests[] = {
 	{ "a level holds any config within its limits and loosens nothing, and oci changes nothing",
 	  only_tightens },
 	{ "no annotation loosens a level", annotations },
+	{ "a sandbox level refuses sensitive binds, and no others", binds },
 	{ "the worst finding or gap decides the verdict", verdicts },
 	{ 0 },
 };

@@ -1,0 +1,79 @@
+#include "container/preflight.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "container/config.h"
+#include "policy/binds.h"
+#include "policy/tighten.h"
+
+static int check_host(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+	struct stat root;
+
+	if (geteuid() != 0 && !spec_namespace(c->spec, CLONE_NEWUSER))
+		return fail(err,
+			    "without root a container needs a user namespace: add one to linux.namespaces, "
+			    "with linux.uidMappings and linux.gidMappings");
+	if (!l->options->populate && stat(c->spec->root.path, &root) < 0)
+		return fail_errno(err, "config.json: root.path: %s", c->spec->root.path);
+	if (!l->options->populate && !S_ISDIR(root.st_mode))
+		return fail(err, "config.json: root.path: %s is a file", c->spec->root.path);
+	if (namespaces_open(c->arena, c->spec, &l->namespaces, err) < 0)
+		return fail_while(err, "config.json");
+	c->state.namespaces = l->namespaces.created | l->namespaces.joined;
+	c->state.owns_pid_namespace = l->namespaces.created & CLONE_NEWPID;
+	c->state.keeps_keyring = l->options->no_new_keyring;
+	return 0;
+}
+
+static int check_level(const struct launch *l, struct error *err)
+{
+	const struct container *c = l->container;
+
+	if (is_sandbox(&c->level) && l->options->no_pivot)
+		return level_refuses(&c->level,
+				     "--no-pivot, which leaves the host's files in the mount namespace", err);
+	/* A path in the config can name the host's own namespace. */
+	return tighten_check_namespaces(c->arena, c->state.namespaces, &c->level, err);
+}
+
+static const char *resolve(struct arena *arena, const char *path)
+{
+	scoped_mem char *real = realpath(path, NULL);
+
+	return real ? arena_format(arena, "%s", real) : path;
+}
+
+static int check_binds(struct container *c, struct error *err)
+{
+	const char *own[] = { c->settings->root, c->settings->audit_dir };
+
+	if (!is_sandbox(&c->level))
+		return 0;
+	for_each(mount, c->spec->mounts) {
+		if (!(mount->kind & MOUNT_BIND) || (mount->kind & MOUNT_REMOUNT))
+			continue;
+		/* What is mounted is then the path that was judged. */
+		mount->source = resolve(c->arena, mount->source);
+		if (binds_check(c->arena, mount->source, &c->level, err) < 0)
+			return -1;
+	}
+	/* Made now if need be: a directory that appeared later would have no mask. */
+	for_each_row(path, own) {
+		scoped_fd int fd = *path ? open_private_directory(*path, true, err) : -1;
+
+		if (fd >= 0 && binds_hide(c->arena, c->spec, resolve(c->arena, *path), &c->level, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int preflight_check(struct launch *l, struct error *err)
+{
+	if (config_apply_level(l->container, err) < 0 || check_host(l, err) < 0 || check_level(l, err) < 0)
+		return -1;
+	return check_binds(l->container, err);
+}

@@ -1,0 +1,10 @@
+/* Which of the host's paths a sandbox level lets a container have. These judge only the text of a path. */
+#pragma once
+
+#include "policy/level.h"
+
+/* `source` has no symlink in it. Fails with ERROR_REFUSED. */
+int binds_check(struct arena *arena, const char *source, const struct level *level, struct error *err);
+/* Masks `secret`, a directory of the host's, wherever a bind would show it. */
+int binds_hide(struct arena *arena, struct spec *spec, const char *secret, const struct level *level,
+	       struct error *err);
