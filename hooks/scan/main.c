@@ -14,8 +14,7 @@ struct command {
 	const char *cwd;
 };
 
-/* maisbx adds `rootfs` and `process` to the standard state. With another runtime they come from the bundle.
- */
+/* maisbx adds `rootfs` and `process` to the standard state. Else they come from the bundle. */
 struct state {
 	const char *bundle, *rootfs;
 	uint32_t pid;

@@ -77,8 +77,7 @@ int segments_read(int dir_fd, line_visitor *visit, void *context, struct error *
 	struct strings names = { 0 };
 	struct stat info;
 
-	/* With the sizes taken under the lock, a record that is being written is not mistaken for a torn one.
-	 */
+	/* With the sizes taken under the lock, a record being written is not taken for a torn one. */
 	if (lock_fd < 0 || segments_list(&arena, dir_fd, &names, err) < 0)
 		return -1;
 	for_each(name, names) {

@@ -1,5 +1,4 @@
-/* yajl's own tree has no depth limit, loses large numbers and hides NULs, so we build ours from its events.
- */
+/* yajl's own tree has no depth limit, loses large numbers and hides NULs, so we use its events. */
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
 

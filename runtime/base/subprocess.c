@@ -83,8 +83,7 @@ static int collect(int fd, struct buffer *out)
 
 int subprocess_run(struct subprocess *run, struct error *err)
 {
-	/* Files, not pipes: neither side can block on the other, and a daemon that keeps them delays nobody.
-	 */
+	/* Files, not pipes: neither side can block the other, and a daemon that keeps them delays nobody. */
 	scoped_fd int input = memory_file("stdin", run->input.data, run->input.length);
 	scoped_fd int output = memory_file("stdout", "", 0);
 	scoped_fd int errors = memory_file("stderr", "", 0);

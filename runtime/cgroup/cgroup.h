@@ -27,8 +27,7 @@ struct cgroup_usage {
 
 struct pids LIST(pid_t);
 
-/* Works out where `path` is, and makes nothing. A relative path is taken from our own cgroup, as runc does.
- */
+/* Works out where `path` is, and makes nothing. As in runc, a relative path is from our own cgroup. */
 int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, struct error *err);
 /* The same, for a given text of /proc/self/cgroup, whether or not each hierarchy is mounted. */
 struct cgroup cgroup_plan(struct arena *arena, uint32_t version, const char *own_cgroups, const char *path);

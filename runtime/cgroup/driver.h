@@ -4,8 +4,7 @@
 #include "base/file.h"
 #include "cgroup/cgroup.h"
 
-/* Writes settings one after another. After the first failure the rest do nothing, so callers read as a list.
- */
+/* Writes settings one after another. After a failure the rest do nothing, so callers read as a list. */
 struct writer {
 	struct arena *arena;
 	const struct cgroup *cgroup;
@@ -30,8 +29,7 @@ struct counter {
 };
 
 struct cgroup_driver {
-	/* Readies `dir_fd`, just made in `parent_fd`, or lets `parent_fd` have children. Either may be NULL.
-	 */
+	/* Readies `dir_fd`, just made in `parent_fd`, or lets it have children. Either may be NULL. */
 	int (*prepare_child)(const struct cgroup_dir *dir, int parent_fd, int dir_fd);
 	void (*prepare_parent)(int parent_fd);
 	void (*set_resources)(struct writer *w, const struct resources *resources);

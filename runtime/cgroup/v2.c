@@ -3,8 +3,7 @@
 
 #include "cgroup/driver.h"
 
-/* Engines read statistics from every controller, so all are enabled. A limit that lacks its own fails later.
- */
+/* Engines read statistics from every controller, so all are enabled. A limit without one fails later. */
 static void enable_controllers(int parent_fd)
 {
 	scoped_arena struct arena arena = { 0 };

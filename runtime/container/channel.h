@@ -1,5 +1,4 @@
-/* Named messages between maisbx (the parent) and a process that it is making into a container's (the child).
- */
+/* Named messages between maisbx (the parent) and a process that it is putting in a container (the child). */
 #pragma once
 
 #include "base/memory.h"
@@ -38,8 +37,7 @@ int channel_send(int channel, enum message_kind kind, int32_t value, int fd, str
 #define channel_say(channel, kind, err) channel_send(channel, kind, 0, -1, err)
 void channel_send_error(int channel, const struct error *err);
 
-/* MSG_FAILED comes back as the sender's error. With a NULL `fd` this is a plain read(), so a FIFO works too.
- */
+/* MSG_FAILED comes back as the sender's error. With a NULL `fd` this is read(), so a FIFO works too. */
 int channel_receive(int channel, struct message *message, int *fd, struct error *err);
 /* Fails for any other kind. `value` and `fd` may be NULL. */
 int channel_expect(int channel, enum message_kind kind, int32_t *value, int *fd, struct error *err);

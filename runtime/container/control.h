@@ -10,8 +10,7 @@
 int container_signal(const struct container *c, int signal, bool all, struct error *err);
 int container_pause(struct container *c, struct error *err);
 int container_resume(struct container *c, struct error *err);
-/* Sets them as given, whatever the level. With `undo`, a value that the kernel refuses restores the others.
- */
+/* Sets them as given, whatever the level. With `undo`, one that the kernel refuses restores the rest. */
 int container_set_limits(const struct container *c, const struct resources *resources, bool undo,
 			 struct error *err);
 int container_update(struct container *c, struct resources *resources, struct error *err);

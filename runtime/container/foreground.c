@@ -46,8 +46,7 @@ static void handle_signal(struct launch *l, unsigned *interrupts)
 	/* A SIGPIPE comes from our own copying. */
 	else if (signal != SIGPIPE)
 		sys_pidfd_send_signal(l->task.pidfd, signal);
-	/* The shell waits for us to stop too. The deadline runs on, and SIGCONT is passed on like the rest.
-	 */
+	/* The shell waits for us to stop too. The deadline runs on, and SIGCONT is passed on. */
 	if (signal == SIGTSTP && l->container->is_disposable)
 		kill(getpid(), SIGSTOP);
 }

@@ -50,8 +50,7 @@ static int create_user_namespace(const struct launch *l, struct error *err)
 {
 	if (namespaces_create(CLONE_NEWUSER, err) < 0)
 		return -1;
-	/* An unprivileged parent can write the maps only of a dumpable process. No container can see us yet.
-	 */
+	/* An unprivileged parent can write the maps only of a dumpable process. No container sees us yet. */
 	prctl(PR_SET_DUMPABLE, 1);
 	if (channel_say(l->channel, MSG_NEED_ID_MAPS, err) < 0)
 		return -1;

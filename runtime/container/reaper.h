@@ -1,5 +1,4 @@
-/* Process 1 of a sandbox. The kernel treats that process specially, and a script should not notice a sandbox.
- */
+/* Process 1 of a sandbox. The kernel treats that process specially, which a script should not notice. */
 #pragma once
 
 #include "base/error.h"

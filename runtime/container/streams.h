@@ -1,5 +1,4 @@
-/* The standard streams of a process in the foreground. It gets pipes or a terminal of its own, and we copy.
- */
+/* The standard streams of a process in the foreground. It gets its own pipes or terminal, and we copy. */
 #pragma once
 
 #include <limits.h>

@@ -10,8 +10,7 @@
 #include "container/control.h"
 #include "container/records.h"
 
-/* A file with this prefix stands for an outcome that is owed. It holds why the task was stopped, if it was.
- */
+/* A file with this prefix stands for an outcome that is owed. It holds any reason for stopping it. */
 #define PENDING "pending-"
 #define SETTLE_TIMEOUT_MS (5 * SECOND_MS)
 

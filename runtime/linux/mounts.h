@@ -13,8 +13,7 @@ struct made_mount {
 struct mounter {
 	struct arena *arena;
 	int root_fd;
-	/* Names and host paths to bind for a mount of type cgroup. One nameless entry stands for cgroup v2.
-	 */
+	/* Names and host paths to bind for a mount of type cgroup. One nameless entry is cgroup v2. */
 	struct pairs cgroup_views;
 	/* An fd for a bind's source: a detached mount if it is id-mapped, else an O_PATH fd. */
 	int (*open_source)(void *context, const struct mount *mount, struct error *err);

@@ -62,8 +62,7 @@ int namespaces_open(struct arena *arena, const struct spec *spec, struct namespa
 				    sysctl->key);
 	if (!(own & CLONE_NEWUTS) && (!is_empty(spec->hostname) || !is_empty(spec->domainname)))
 		return fail(err, "hostname: would change the host's namespace");
-	/* In the host's mount namespace our mounts would outlive a crash, and pivot_root would move the host.
-	 */
+	/* In the host's mount namespace our mounts would outlive us, and pivot_root would move the host. */
 	if (!(own & CLONE_NEWNS))
 		namespaces->created |= CLONE_NEWNS;
 	return 0;

@@ -29,8 +29,7 @@ int process_open(struct process_id id, int *pidfd, struct error *err);
 bool process_is_alive(int pidfd);
 
 struct exit_status process_reap(int pidfd);
-/* For a dead process that is not our child. Before Linux 6.15 this is known only until its parent reaps it.
- */
+/* For a dead process that is not our child. Before Linux 6.15 this is known only until it is reaped. */
 struct exit_status process_learn_status(struct process_id id, int pidfd);
 
 /* Like fork(), with more CLONE_* flags, and into a v2 cgroup unless `cgroup_fd` is -1. */

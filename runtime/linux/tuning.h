@@ -3,8 +3,7 @@
 
 #include "spec/spec.h"
 
-/* What needs the host's privileges: the OOM score, and raising hard limits. Comes before any user namespace.
- */
+/* What needs the host's privileges: the OOM score, and raising hard limits. Before any user namespace. */
 int tuning_apply_early(int proc_fd, const struct process *process, struct error *err);
 /* The scheduler, I/O priority, personality and memory policy. */
 int tuning_apply(const struct spec *spec, const struct process *process, struct error *err);

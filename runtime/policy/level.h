@@ -40,8 +40,7 @@ int level_find(const char *name, struct level *level, struct error *err);
 const char *level_in_program_name(const char *program);
 /* Moves to the level in the spec's annotation if that is stricter. Anyone can write an annotation. */
 int level_follow_annotation(struct level *level, const struct spec *spec, struct error *err);
-/* Moves to the strictest level. Verdicts keep their meaning, or one demotion would refuse the next command.
- */
+/* Moves to the strictest level. Verdicts keep their meaning, or the next exec could be refused. */
 void level_demote(struct level *level);
 /* Replaces the limits that the operator set for this run. */
 void level_override(struct level *level, const struct limits *chosen);

@@ -1,5 +1,4 @@
-/* `linux.resources`, which is also what `update` takes. As engines have it, 0 is "not set" and -1 "no limit".
- */
+/* `linux.resources`, which `update` takes too. As engines have it, 0 is "not set" and -1 "no limit". */
 #pragma once
 
 #include "base/schema.h"

@@ -6,8 +6,7 @@
 #include "base/embedded.h"
 #include "spec/checks.h"
 
-/* libseccomp can corrupt its heap on a filter far too large for the kernel. Docker's profile has about 450.
- */
+/* libseccomp can corrupt its heap on a filter far too large for the kernel. Docker's has about 450. */
 #define MAX_ENTRIES 8192
 
 // clang-format off

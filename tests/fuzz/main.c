@@ -1,5 +1,4 @@
-/* libFuzzer's entry. $FUZZ_TARGET names the target; without it, this writes each target's seed under $SEEDS.
- */
+/* libFuzzer's entry. $FUZZ_TARGET names the target; without it, each target's seed goes under $SEEDS. */
 #include <stdio.h>
 #include <stdlib.h>
 
