@@ -7,7 +7,7 @@ load ../lib/helpers
 setup_file() {
 	require_test_host
 	export ENGINE=$BATS_FILE_TMPDIR
-	export CONTAINERS_CONF=$ENGINE/containers.conf
+	export CONTAINERS_CONF=$ENGINE/containers.conf PODMAN_IGNORE_CGROUPSV1_WARNING=1
 	# Podman keeps caches here whatever its settings are.
 	mount -t tmpfs tmpfs /var/lib
 	# Its clean-up unmounts from another mount namespace.
