@@ -99,7 +99,7 @@ const char *path_normalise(struct arena *arena, const char *path)
 	struct strings parts = split(arena, path, "/");
 	char *result = arena_alloc(arena, strlen(path) + 2), *end = result;
 
-	for_each(part, parts) {
+	for (const char *const *part = strings_or_none(parts); *part; part++) {
 		if (same(*part, ".."))
 			*(end = end > result ? strrchr(result, '/') : result) = '\0';
 		else if (!same(*part, "."))
