@@ -46,6 +46,7 @@ clean_up() {
 		for ((n = 1; ; n++)); do
 			start_idle
 			strace -o /dev/null -e "inject=$call:signal=KILL:when=$n" "${RUNTIME[@]}" delete --force "$ID" && break
+			expect "$?" 137
 			clean_up
 		done
 		((n > 1))
