@@ -137,10 +137,9 @@ static bool load(struct arena *arena, const struct cache_entry *entry, struct sc
 {
 	scoped_buffer struct buffer text = { 0 };
 	struct error ignored;
-	struct json *root;
 
-	return cache_load(entry, &text) && json_parse(arena, text.data, text.length, &root, &ignored) == 0 &&
-	       schema_decode(&scan_report_schema, root, found, &ignored) == 0;
+	return cache_load(entry, &text) &&
+	       schema_parse(arena, &scan_report_schema, text.data, text.length, found, &ignored) == 0;
 }
 
 int bandit_scan(struct arena *arena, const struct source *source, int cache_fd, struct scan_report *report,

@@ -39,9 +39,7 @@ static const struct field state_fields[] = {
 static int read_into_state(struct arena *arena, const char *path, struct json **root, struct state *state,
 			   struct error *err)
 {
-	scoped_buffer struct buffer text = { 0 };
-
-	if (json_parse_file(arena, AT_FDCWD, path, &text, root, err) < 0)
+	if (json_parse_file(arena, AT_FDCWD, path, NULL, root, err) < 0)
 		return -1;
 	return schema_decode(AS_OBJECT(struct state, state_fields, NULL), *root, state, err);
 }

@@ -65,12 +65,11 @@ static int from_seed(unsigned char seed[KEY_BYTES], struct key *key, struct erro
 int key_load_private(int dir_fd, struct key *key, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
-	scoped_buffer struct buffer text = { 0 };
 	unsigned char seed[KEY_BYTES];
 	uint64_t version = 0;
 	struct json *root;
 
-	if (json_parse_file(&arena, dir_fd, PRIVATE_KEY_FILE, &text, &root, err) < 0)
+	if (json_parse_file(&arena, dir_fd, PRIVATE_KEY_FILE, NULL, &root, err) < 0)
 		return -1;
 	const char *hex = json_get_string(root, "ed25519_seed");
 

@@ -30,7 +30,7 @@ struct json {
 	for (struct json *child = (node) ? (node)->first : NULL; (child); (child) = (child)->next)
 
 int json_parse(struct arena *arena, const char *text, size_t length, struct json **root, struct error *err);
-/* `path` may be "-" for standard input. `text` receives the file's bytes. */
+/* `path` may be "-" for standard input. `text`, unless it is NULL, receives the file's bytes. */
 int json_parse_file(struct arena *arena, int dir_fd, const char *path, struct buffer *text,
 		    struct json **root, struct error *err);
 

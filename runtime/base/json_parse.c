@@ -212,7 +212,9 @@ int json_parse_file(struct arena *arena, int dir_fd, const char *path, struct bu
 {
 	bool is_stdin = same(path, "-");
 	const char *name = is_stdin ? "standard input" : path;
+	scoped_buffer struct buffer unkept = { 0 };
 
+	text = text ? text : &unkept;
 	if ((is_stdin ? read_all(STDIN_FILENO, JSON_MAX_BYTES, text)
 		      : read_file(dir_fd, path, JSON_MAX_BYTES, text)) < 0) {
 		if (errno == EFBIG)

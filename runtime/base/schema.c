@@ -259,6 +259,14 @@ int schema_decode(const struct schema *schema, const struct json *node, void *va
 	return schema->check ? schema->check(node, value, err) : 0;
 }
 
+int schema_parse(struct arena *arena, const struct schema *schema, const char *text, size_t length,
+		 void *value, struct error *err)
+{
+	struct json *root;
+
+	return json_parse(arena, text, length, &root, err) < 0 ? -1 : schema_decode(schema, root, value, err);
+}
+
 struct json *schema_encode(struct arena *arena, const struct schema *schema, const void *value)
 {
 	struct json *node = json_new(arena, JSON_NULL);

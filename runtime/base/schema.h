@@ -74,6 +74,9 @@ struct pairs LIST(struct pair);
 
 /* `value` starts zeroed or holds defaults. What is decoded lives in the tree's arena. */
 int schema_decode(const struct schema *schema, const struct json *node, void *value, struct error *err);
+/* The same, from JSON text. */
+int schema_parse(struct arena *arena, const struct schema *schema, const char *text, size_t length,
+		 void *value, struct error *err);
 struct json *schema_encode(struct arena *arena, const struct schema *schema, const void *value);
 
 /* The member that a field named `key` is decoded from; `object` if there is none. For blaming. */

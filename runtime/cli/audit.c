@@ -107,10 +107,9 @@ static int print_log(const struct invocation *call, struct error *err)
 
 static int read_receipt(struct arena *arena, const char *path, struct link *receipt, struct error *err)
 {
-	scoped_buffer struct buffer text = { 0 };
 	struct json *node;
 
-	if (json_parse_file(arena, AT_FDCWD, path, &text, &node, err) < 0)
+	if (json_parse_file(arena, AT_FDCWD, path, NULL, &node, err) < 0)
 		return -1;
 	return receipt_from_json(node, receipt, err) < 0 ? fail_while(err, "%s", path) : 0;
 }

@@ -141,10 +141,9 @@ static void process_from_flags(const struct invocation *call, const struct proce
 static int process_from_file(struct arena *arena, const char *path, struct process *process,
 			     struct error *err)
 {
-	scoped_buffer struct buffer text = { 0 };
 	struct json *object;
 
-	if (json_parse_file(arena, AT_FDCWD, path, &text, &object, err) < 0)
+	if (json_parse_file(arena, AT_FDCWD, path, NULL, &object, err) < 0)
 		return -1;
 	return schema_decode(&process_schema, object, process, err) < 0 ? fail_while(err, "%s", path) : 0;
 }

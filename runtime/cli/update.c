@@ -77,13 +77,12 @@ static int update(const struct invocation *call, struct error *err)
 {
 	const struct values *values = call->values;
 	scoped_container struct container c = container_new(call->arena, &call->settings);
-	scoped_buffer struct buffer text = { 0 };
 	struct json *object = values->flags;
 	struct resources resources = { 0 };
 
 	if (values->file && values->flags)
 		return fail(err, "give either --resources or flags for single limits");
-	if (values->file && json_parse_file(call->arena, AT_FDCWD, values->file, &text, &object, err) < 0)
+	if (values->file && json_parse_file(call->arena, AT_FDCWD, values->file, NULL, &object, err) < 0)
 		return -1;
 	if (object && schema_decode(&resources_schema, object, &resources, err) < 0)
 		return fail_while(err, "resources");

@@ -91,12 +91,10 @@ static int load_state(struct container *c, struct error *err)
 {
 	scoped_buffer struct buffer text = { 0 };
 	struct state state = { 0 };
-	struct json *root;
 
 	if (read_file(c->dir_fd, STATE_FILE, MIB, &text) < 0)
 		return errno == ENOENT ? does_not_exist(err) : fail_errno(err, "read the container's state");
-	if (json_parse(c->arena, text.data, text.length, &root, err) < 0 ||
-	    schema_decode(&state_schema, root, &state, err) < 0)
+	if (schema_parse(c->arena, &state_schema, text.data, text.length, &state, err) < 0)
 		return fail_while(err, "%s/%s/" STATE_FILE, c->settings->root, c->state.id);
 	/* After a reboot, the same pid or cgroup is someone else's. */
 	if (!same(state.boot_id, boot_id(c->arena))) {

@@ -25,7 +25,6 @@ static int run_hook(const struct container *c, struct task *task, int root_fd, s
 {
 	scoped_fd int cache_fd = container_open_cache(c);
 	scoped_buffer struct buffer state = { 0 };
-	struct json *report;
 
 	describe(c, task, root_fd, &state);
 
@@ -44,9 +43,8 @@ static int run_hook(const struct container *c, struct task *task, int root_fd, s
 		return -1;
 	if (hook.status.code != 0 && hook.status.code != EXIT_REFUSED)
 		return subprocess_blame(&hook, err);
-	if (json_parse(c->arena, hook.output.data, hook.output.length, &report, err) < 0)
-		return -1;
-	return schema_decode(&scan_report_schema, report, &task->scan, err);
+	return schema_parse(c->arena, &scan_report_schema, hook.output.data, hook.output.length, &task->scan,
+			    err);
 }
 
 void gate_scan(const struct container *c, struct task *task, int root_fd)

@@ -106,10 +106,8 @@ int seccomp_builtin(struct arena *arena, const char *name, struct seccomp_profil
 		    struct error *err)
 {
 	const char *text = embedded_file(arena_format(arena, "seccomp-profiles/%s.json", name));
-	struct json *root;
 
-	if (json_parse(arena, text, strlen(text), &root, err) < 0 ||
-	    schema_decode(AS_OPTIONAL(&seccomp_schema), root, profile, err) < 0)
+	if (schema_parse(arena, AS_OPTIONAL(&seccomp_schema), text, strlen(text), profile, err) < 0)
 		return fail_while(err, "built-in seccomp profile %s", name);
 	return 0;
 }

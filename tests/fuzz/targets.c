@@ -14,15 +14,6 @@
 
 static struct error err;
 
-static bool decodes(struct arena *arena, const char *text, size_t length, const struct schema *schema,
-		    void *value)
-{
-	struct json *root;
-
-	return json_parse(arena, text, length, &root, &err) == 0 &&
-	       schema_decode(schema, root, value, &err) == 0;
-}
-
 static void json(struct arena *arena, const char *text, size_t length)
 {
 	scoped_buffer struct buffer once = { 0 };
@@ -57,7 +48,7 @@ static void state(struct arena *arena, const char *text, size_t length)
 {
 	struct state value = { 0 };
 
-	if (decodes(arena, text, length, &state_schema, &value))
+	if (schema_parse(arena, &state_schema, text, length, &value, &err) == 0)
 		assert(value.version == STATE_FORMAT_VERSION && value.bundle && value.init.pid <= INT32_MAX);
 }
 
@@ -65,7 +56,7 @@ static void scan_report(struct arena *arena, const char *text, size_t length)
 {
 	struct scan_report from_hook = { 0 }, from_bandit = { 0 };
 
-	if (decodes(arena, text, length, &scan_report_schema, &from_hook))
+	if (schema_parse(arena, &scan_report_schema, text, length, &from_hook, &err) == 0)
 		assert(verdict_reason(arena, &from_hook));
 	if (bandit_read_output(arena, &(struct buffer){ (char *)text, length }, &from_bandit, &err) == 0)
 		assert(verdict_of(&from_bandit) != VERDICT_UNSCANNED);
