@@ -58,11 +58,10 @@ static const struct field output_fields[] = {
 int bandit_read_output(struct arena *arena, const struct buffer *output, struct scan_report *report,
 		       struct error *err)
 {
-	struct scan_report results = { 0 };
 	struct json *root;
 
 	if (json_parse(arena, output->data, output->length, &root, err) < 0 ||
-	    schema_decode(AS_OBJECT(struct scan_report, output_fields, NULL), root, &results, err) < 0)
+	    schema_decode(AS_OBJECT(struct scan_report, output_fields, NULL), root, report, err) < 0)
 		return fail_while(err, "read its report");
 	/* It exits with 0 for a file that it could not parse, or left out. */
 	json_for_each(error, json_get(root, "errors"))
@@ -71,14 +70,13 @@ int bandit_read_output(struct arena *arena, const struct buffer *output, struct 
 							     : "it gave up");
 	if (!json_get(json_get(root, "metrics"), SOURCE_PATH))
 		return fail(err, "it left the file out");
-	for_each(finding, results.findings) {
+	for_each(finding, report->findings) {
 		finding->scanner = "bandit";
 		finding->file = "";
 		if (strings_contain(everyday_rules, finding->rule))
 			finding->severity = SEVERITY_LOW;
 		if (strings_contain(password_rules, finding->rule))
 			finding->message = "Possible hardcoded password";
-		*list_add(arena, &report->findings) = *finding;
 	}
 	return 0;
 }
@@ -95,8 +93,8 @@ static int confine(const void *context, struct error *err)
 	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ? fail_errno(err, "set no-new-privileges") : 0;
 }
 
-static int run(struct arena *arena, const char *program, const struct source *source, struct buffer *output,
-	       struct error *err)
+static int run(struct arena *arena, const char *program, const struct source *source,
+	       struct scan_report *found, struct error *err)
 {
 	/* HOME finds an install by `pip --user`. Nothing else of our caller's may steer Python. */
 	const char *home = getenv("HOME");
@@ -120,8 +118,7 @@ static int run(struct arena *arena, const char *program, const struct source *so
 	/* A check that crashes is logged, and the report says nothing of it. */
 	if (strstr(bandit.errors.data, "Bandit internal error"))
 		return fail(err, "one of its checks crashed");
-	buffer_add(output, bandit.output.data, bandit.output.length);
-	return 0;
+	return bandit_read_output(arena, &bandit.output, found, err);
 }
 
 /* Bandit's own report quotes the code, which is not to be kept. */
@@ -147,7 +144,6 @@ int bandit_scan(struct arena *arena, const struct source *source, int cache_fd, 
 {
 	const char *program = find_program(arena, "bandit");
 	scoped_cache_entry struct cache_entry entry = cache_entry(cache_fd, "bandit");
-	scoped_buffer struct buffer output = { 0 };
 	struct scan_report found = { 0 };
 	struct stat info;
 
@@ -160,8 +156,7 @@ int bandit_scan(struct arena *arena, const struct source *source, int cache_fd, 
 	cache_key_add_text(&entry, source->sha256);
 	if (!(*cached = load(arena, &entry, &found))) {
 		found = (struct scan_report){ 0 };
-		if (run(arena, program, source, &output, err) < 0 ||
-		    bandit_read_output(arena, &output, &found, err) < 0)
+		if (run(arena, program, source, &found, err) < 0)
 			return -1;
 		store(arena, &entry, &found);
 	}
