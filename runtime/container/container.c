@@ -223,6 +223,11 @@ const char *container_helper(const struct container *c, const char *path_in_tree
 					: arena_format(c->arena, HOOK_DIR "/%s", base_name(path_in_tree));
 }
 
+int container_open_start_fifo(const struct container *c)
+{
+	return openat(c->dir_fd, START_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
 static bool is_locked_by_another(const struct container *c)
 {
 	scoped_fd int fd = open_directory(c->dir_fd, ".");
@@ -240,7 +245,7 @@ enum status container_status(const struct container *c)
 		return STATUS_PAUSED;
 
 	/* A FIFO opens for writing only while it has a reader, so this cannot go stale as a marker could. */
-	scoped_fd int fd = openat(c->dir_fd, START_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	scoped_fd int fd = container_open_start_fifo(c);
 
 	return fd >= 0 ? STATUS_CREATED : STATUS_RUNNING;
 }

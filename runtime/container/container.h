@@ -87,6 +87,8 @@ const char *container_helper(const struct container *c, const char *path_in_tree
 #define SCAN_HOOK_IN_TREE "hooks/scan/maisbx-scan-hook"
 #define SYSTEMD_HELPER_IN_TREE "runtime/systemd/" SYSTEMD_HELPER
 
+/* The writing side, which opens only while init waits. The fd is the caller's. */
+int container_open_start_fifo(const struct container *c);
 enum status container_status(const struct container *c);
 /* The state object of the runtime specification, which hooks get too. */
 struct json *container_describe(const struct container *c, enum status status, pid_t pid);

@@ -33,7 +33,7 @@ int enter_begin(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
 	const struct cpu_affinity none = { 0 },
-				  *affinity = l->task.is_exec ? &l->process->exec_affinity : &none;
+				  *affinity = l->task.is_exec ? &l->task.process->exec_affinity : &none;
 	scoped_fd int proc_fd = procfs_open_host(err);
 
 	if (proc_fd < 0 ||
@@ -46,7 +46,7 @@ int enter_begin(struct launch *l, struct error *err)
 	umask(0);
 	if (((is_empty(affinity->initial) || !is_empty(affinity->final)) &&
 	     tuning_set_affinity(affinity->final, err) < 0) ||
-	    streams_attach(&l->streams, err) < 0 || tuning_apply_early(proc_fd, l->process, err) < 0 ||
+	    streams_attach(&l->streams, err) < 0 || tuning_apply_early(proc_fd, l->task.process, err) < 0 ||
 	    (!c->state.keeps_keyring && keyring_join(c->state.id, err) < 0))
 		return -1;
 	/* Or a container could trace us while we hold the host's fds (CVE-2016-9962). */
@@ -67,10 +67,10 @@ int enter_session(struct launch *l, int root_fd, struct error *err)
 	/* This also takes us off the caller's terminal (CVE-2017-5226). */
 	if (setsid() < 0)
 		return fail_errno(err, "setsid");
-	if (!l->process->terminal)
+	if (!l->task.process->terminal)
 		return devices_reopen_null_stdio(root_fd, err);
 
-	scoped_fd int master_fd = terminal_create(root_fd, l->process->console_size, err);
+	scoped_fd int master_fd = terminal_create(root_fd, l->task.process->console_size, err);
 
 	return master_fd < 0 ? -1 : channel_send(l->channel, MSG_TERMINAL, 0, master_fd, err);
 }
@@ -147,7 +147,7 @@ static int become_user(const struct process *process, bool groups_are_fixed, str
 int enter_confine(struct launch *l, bool groups_are_fixed, const char **path, struct error *err)
 {
 	const struct container *c = l->container;
-	struct process *process = l->process;
+	struct process *process = l->task.process;
 	/* Without no-new-privileges, loading a filter needs a capability that we are about to drop. */
 	bool filters_last = process->no_new_privileges;
 
@@ -169,6 +169,6 @@ int enter_confine(struct launch *l, bool groups_are_fixed, const char **path, st
 
 int enter_program(const struct launch *l, const char *path, struct error *err)
 {
-	execve(path, (char *const *)l->process->args.items, (char *const *)l->process->env.items);
+	execve(path, (char *const *)l->task.process->args.items, (char *const *)l->task.process->env.items);
 	return executable_blame(path, err);
 }

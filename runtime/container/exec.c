@@ -25,7 +25,7 @@ static int join_container(struct launch *l, bool *groups_are_fixed, struct error
 	const struct container *c = l->container;
 	scoped_fd int proc_fd = procfs_open_private(err);
 
-	if (proc_fd < 0 || apparmor_set_on_exec(proc_fd, l->process->apparmor_profile, err) < 0)
+	if (proc_fd < 0 || apparmor_set_on_exec(proc_fd, l->task.process->apparmor_profile, err) < 0)
 		return -1;
 	if (setns(c->pidfd, (int)c->state.namespaces) < 0)
 		return fail_errno(err, "join the container's namespaces");
@@ -121,7 +121,7 @@ static int apply_level(struct launch *l, struct error *err)
 		return -1;
 	if (demote && !c->state.demoted && container_demote(c, err) < 0)
 		return -1;
-	return tighten_process(c->arena, l->process, &c->level, err);
+	return tighten_process(c->arena, l->task.process, &c->level, err);
 }
 
 int container_exec(struct launch *l, struct process *process, struct error *err)

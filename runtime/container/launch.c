@@ -58,7 +58,7 @@ int launch_check(struct launch *l, struct process *process, struct error *err)
 	const struct launch_options *options = l->options;
 	bool hands_over_terminal = options->detach && process->terminal;
 
-	l->task.process = l->process = process;
+	l->task.process = process;
 	if (hands_over_terminal && is_empty(options->console_socket))
 		return fail(err,
 			    "cannot allocate a terminal for a detached process without --console-socket");
@@ -99,7 +99,7 @@ static int prepare_streams(struct launch *l, struct error *err)
 
 	if (!is_empty(socket) && (l->console_fd = connect_unix(socket)) < 0)
 		return fail_errno(err, "connect to the console socket %s", socket);
-	return l->options->detach || l->process->terminal ? 0 : streams_make_pipes(&l->streams, err);
+	return l->options->detach || l->task.process->terminal ? 0 : streams_make_pipes(&l->streams, err);
 }
 
 static int follow(struct task *task, pid_t pid, struct error *err)

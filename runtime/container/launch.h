@@ -21,7 +21,6 @@ struct launch {
 	struct container *container;
 	const struct launch_options *options;
 	struct task task;
-	struct process *process;
 
 	struct cgroup cgroup; /* where the process goes */
 	/* If set, the process is born in our cgroup, and waits for this to move it. */

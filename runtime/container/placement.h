@@ -1,4 +1,4 @@
-/* Which cgroup a container's processes go in, who puts them there, and the limits on it. */
+/* Which cgroup a container's processes go in, and who puts them there. */
 #pragma once
 
 #include "container/launch.h"

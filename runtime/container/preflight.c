@@ -54,7 +54,7 @@ static int check_binds(struct container *c, struct error *err)
 	if (!is_sandbox(&c->level))
 		return 0;
 	for_each(mount, c->spec->mounts) {
-		if (!(mount->kind & MOUNT_BIND) || (mount->kind & MOUNT_REMOUNT))
+		if (!mount_binds(mount))
 			continue;
 		/* What is mounted is then the path that was judged. */
 		mount->source = resolve(c->arena, mount->source);

@@ -19,7 +19,7 @@ static const char *const refusals[] = {
 static int release_init(const struct container *c, struct error *err)
 {
 	scoped_fd int error_fd = openat(c->dir_fd, ERROR_FIFO, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	scoped_fd int start_fd = openat(c->dir_fd, START_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	scoped_fd int start_fd = container_open_start_fifo(c);
 	struct pollfd events[] = { { .fd = error_fd, .events = POLLIN },
 				   { .fd = c->pidfd, .events = POLLIN } };
 

@@ -47,8 +47,7 @@ static pid_t fork_aside(const char *name, const int *keep, size_t count, int *pi
 static void await_start(const struct container *c, const struct task *task)
 {
 	/* The writing side of a FIFO reports an error once the reader, which is init, has let go. */
-	scoped_fd int fd =
-		task->is_exec ? -1 : openat(c->dir_fd, START_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	scoped_fd int fd = task->is_exec ? -1 : container_open_start_fifo(c);
 	struct pollfd events[] = { { .fd = fd }, { .fd = task->pidfd, .events = POLLIN } };
 
 	if (fd >= 0)

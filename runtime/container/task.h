@@ -28,7 +28,7 @@ struct outcome {
 struct task {
 	const char *run; /* random; pairs the decision record with the outcome */
 	bool is_exec;
-	const struct process *process;
+	struct process *process;
 	bool scanned;
 	struct scan_report scan;
 	const char *warning;	/* what the user should know about the verdict */

@@ -76,7 +76,7 @@ int binds_hide(struct arena *arena, struct spec *spec, const char *secret, const
 	       struct error *err)
 {
 	for_each(mount, spec->mounts) {
-		if (!(mount->kind & MOUNT_BIND) || (mount->kind & MOUNT_REMOUNT))
+		if (!mount_binds(mount))
 			continue;
 		if (path_is_within(mount->source, secret))
 			return level_refuses(

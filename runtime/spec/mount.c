@@ -85,6 +85,11 @@ bool mount_makes(const struct mount *mount, const char *type)
 	return !(mount->kind & (MOUNT_BIND | MOUNT_REMOUNT)) && same(mount->type, type);
 }
 
+bool mount_binds(const struct mount *mount)
+{
+	return (mount->kind & MOUNT_BIND) && !(mount->kind & MOUNT_REMOUNT);
+}
+
 const char *mount_data(const struct mount *mount, const char *name)
 {
 	return env_find(mount->data, name);

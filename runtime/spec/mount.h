@@ -39,6 +39,8 @@ extern const struct schema mount_schema;
 
 /* Whether this entry makes a new filesystem of the given type. */
 bool mount_makes(const struct mount *mount, const char *type);
+/* Whether it makes a new bind of its source. */
+bool mount_binds(const struct mount *mount);
 const char *mount_data(const struct mount *mount, const char *name);
 /* The files under /proc that may be mounted over, as LXCFS does. */
 extern const char *const replaceable_proc_files[];
