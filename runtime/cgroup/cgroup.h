@@ -63,6 +63,8 @@ struct resources cgroup_limits(struct arena *arena, const struct cgroup *cgroup)
 /* Denies every device, then applies the spec's rules and the ones that every container needs. */
 int cgroup_set_devices(const struct cgroup *cgroup, const struct spec *spec, struct error *err);
 struct cgroup_usage cgroup_usage(const struct cgroup *cgroup);
+/* That one counter alone. */
+int64_t cgroup_oom_kills(const struct cgroup *cgroup);
 
 int cgroup_freeze(const struct cgroup *cgroup, bool frozen, struct error *err);
 bool cgroup_is_frozen(const struct cgroup *cgroup);

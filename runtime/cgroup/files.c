@@ -71,6 +71,11 @@ int64_t cgroup_count(const struct cgroup *cgroup, struct counter counter)
 	return value;
 }
 
+int64_t cgroup_oom_kills(const struct cgroup *cgroup)
+{
+	return cgroup_count(cgroup, driver_of(cgroup)->oom_kills);
+}
+
 struct cgroup_usage cgroup_usage(const struct cgroup *cgroup)
 {
 	const struct cgroup_driver *driver = driver_of(cgroup);
@@ -79,7 +84,7 @@ struct cgroup_usage cgroup_usage(const struct cgroup *cgroup)
 	return (struct cgroup_usage){
 		.cpu_us = cpu_time < 0 ? -1 : cpu_time / driver->cpu_time_per_us,
 		.memory_peak = cgroup_count(cgroup, driver->memory_peak),
-		.oom_kills = cgroup_count(cgroup, driver->oom_kills),
+		.oom_kills = cgroup_oom_kills(cgroup),
 		.pids_peak = cgroup_count(cgroup, (struct counter){ .file = "pids.peak" }),
 		.refused_forks = cgroup_count(cgroup, (struct counter){ "pids.events", "max" }),
 	};

@@ -84,7 +84,7 @@ int placement_for_exec(struct launch *l, struct error *err)
 	const struct container *c = l->container;
 
 	l->cgroup = c->state.cgroup;
-	l->task.earlier_oom_kills = cgroup_usage(&c->state.cgroup).oom_kills;
+	l->task.earlier_oom_kills = cgroup_oom_kills(&c->state.cgroup);
 	/* A user's session is outside the user's manager, and only systemd can move a process between the
 	 * two. */
 	if (c->state.scope.of_user)

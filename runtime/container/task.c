@@ -145,16 +145,18 @@ static void pay(struct container *c, struct task *task)
 
 void task_conclude(struct container *c, struct task *task, struct exit_status exit)
 {
-	struct cgroup_usage usage = cgroup_usage(&c->state.cgroup);
-
 	task->outcome.exit = exit;
 	if (task->started_ms)
 		task->outcome.wall_ms = (int64_t)(now_ms() - task->started_ms);
 	/* The counters are the whole container's. */
 	if (!task->is_exec)
-		task->outcome.usage = usage;
+		task->outcome.usage = cgroup_usage(&c->state.cgroup);
+
+	int64_t oom_kills =
+		task->is_exec ? cgroup_oom_kills(&c->state.cgroup) : task->outcome.usage.oom_kills;
+
 	if (!read_stop_reason(c, task))
-		explain_exit(c, &task->outcome, usage.oom_kills > task->earlier_oom_kills);
+		explain_exit(c, &task->outcome, oom_kills > task->earlier_oom_kills);
 	pay(c, task);
 }
 
