@@ -33,7 +33,7 @@ teardown_file() {
 	pid=$(<"$ENGINE/pid")
 	kill "$pid"
 	eventually test ! -e "$ENGINE/pid"
-	findmnt -rn -o TARGET | grep "^$ENGINE/" | sort -r | xargs -r -n 1 umount --lazy
+	unmount_below "$ENGINE"
 }
 
 setup() { :; }

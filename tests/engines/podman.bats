@@ -27,7 +27,7 @@ setup_file() {
 }
 
 teardown_file() {
-	findmnt -rn -o TARGET | grep "^$ENGINE/" | sort -r | xargs -r -n 1 umount --lazy
+	unmount_below "$ENGINE"
 	umount --lazy /var/lib
 }
 

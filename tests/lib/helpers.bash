@@ -39,9 +39,11 @@ teardown() {
 	local id
 	for id in $(maisbx list --quiet 2>/dev/null); do maisbx delete --force "$id"; done
 	cd /
-	findmnt -rn -o TARGET | grep "^$WORK/" | sort -r | xargs -r -n 1 umount --lazy
+	unmount_below "$WORK"
 	assert_nothing_left
 }
+
+unmount_below() { findmnt -rn -o TARGET | grep "^$1/" | sort -r | xargs -r -n 1 umount --lazy; }
 
 maisbx() { "${RUNTIME[@]}" "$@"; }
 
