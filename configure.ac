@@ -1,5 +1,6 @@
 AC_INIT([maisbx], [0.1.0])
 AC_CONFIG_SRCDIR([runtime/spec/spec.c])
+m4_syscmd([scripts/list-sources])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
@@ -22,7 +23,7 @@ AS_IF([test "$enable_static" != no], [
 	PKG_CONFIG="$PKG_CONFIG --static"
 ])
 
-PKG_CHECK_MODULES([DEPS], [libseccomp >= 2.5 libcap >= 2.32 libcrypto >= 3 yajl >= 2.1])
+PKG_CHECK_MODULES([DEPS], [libseccomp >= 2.5 libcap >= 2.32 libcrypto >= 3 yajl >= 2.1 yaml-0.1 zlib])
 dnl yajl gives its static archive another name.
 AS_IF([test "$enable_static" != no], [DEPS_LIBS=$(echo "$DEPS_LIBS" | sed 's/-lyajl/-lyajl_s/')])
 

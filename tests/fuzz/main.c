@@ -13,14 +13,16 @@ static const struct fuzz_target *chosen;
 
 int LLVMFuzzerInitialize(const int *argc, char ***argv)
 {
-	for (chosen = fuzz_targets; chosen->name; chosen++)
-		if (same(chosen->name, getenv("FUZZ_TARGET")))
-			return 0;
+	for_each_registered(target, fuzz_targets)
+		if (same(target->name, getenv("FUZZ_TARGET")))
+			chosen = target;
+	if (chosen)
+		return 0;
 
 	const char *seeds = getenv("SEEDS");
 	int dir_fd = seeds ? open_directory(AT_FDCWD, seeds) : -1;
 
-	for (const struct fuzz_target *target = fuzz_targets; target->name; target++)
+	for_each_registered(target, fuzz_targets)
 		if (replace_file(dir_fd, target->name, "new", 0644, target->seed, strlen(target->seed)) < 0)
 			exit(2);
 	exit(0);

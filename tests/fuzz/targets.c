@@ -152,10 +152,9 @@ static void command(struct arena *arena, const char *text, size_t length)
 }
 
 #define HASH "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
-#define JSON(...) #__VA_ARGS__
 
 // clang-format off
-const struct fuzz_target fuzz_targets[] = {
+FUZZ_TARGETS(
 	{ "json", json, JSON({"a": [1, -2.5e3, true, null, "\u00e9\n\ud83d\ude00"], "b": {"": 18446744073709551615}}) },
 	{ "config", config, JSON({
 		"ociVersion": "1.3.0", "root": {"path": "r"}, "hostname": "h",
@@ -182,7 +181,6 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "kernel_text", kernel_text, "root:x:0:0::/root:/bin/sh\n2:cpu,cpuacct:/a\n0::/b/c\n1 (a) b) S 0 1 2 3 4 5 6 7 8 9 10" },
 	{ "message", message, "\x0d" },
 	{ "flags", flags, "-o --count=3 id -a x --on=false -- --add" },
-	{ "command", command, "env|A=1|timeout|5|sh|-c|exec python3 -uW x -m a.b" },
-	{ 0 },
-};
+	{ "command", command, "env|A=1|timeout|5|sh|-c|exec python3 -uW x -m a.b" }
+);
 // clang-format on

@@ -1,6 +1,7 @@
 /* One target for each parser. libFuzzer drives them, and so do the seeded unit tests. */
 #pragma once
 
+#include "../lib/registry.h"
 #include "base/memory.h"
 
 struct fuzz_target {
@@ -10,5 +11,9 @@ struct fuzz_target {
 	const char *seed;
 };
 
-/* Ends with a NULL name. */
-extern const struct fuzz_target fuzz_targets[];
+/* A file lists its targets once, with this. */
+#define FUZZ_TARGETS(...) REGISTER_TABLE(fuzz_targets, struct fuzz_target, __VA_ARGS__)
+DECLARE_REGISTRY(fuzz_targets, struct fuzz_target);
+
+/* For seeds. */
+#define JSON(...) #__VA_ARGS__

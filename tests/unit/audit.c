@@ -78,8 +78,9 @@ static void any_text(struct arena *arena)
 	remove_log(&log);
 }
 
-const struct test audit_tests[] = {
+// clang-format off
+UNIT_TESTS(
 	{ "a change to any one byte of the log is caught", every_byte },
-	{ "any text, of any length, makes exactly one record", any_text },
-	{ 0 },
-};
+	{ "any text, of any length, makes exactly one record", any_text }
+);
+// clang-format on

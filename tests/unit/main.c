@@ -4,6 +4,8 @@
 
 #define MAX_TOLD_FAILURES 10
 
+DECLARE_REGISTRY(unit_tests, struct test);
+
 static unsigned failures;
 static uint64_t random_state;
 
@@ -26,22 +28,22 @@ uint64_t random_below(uint64_t bound)
 	return (random_state >> 24) % bound;
 }
 
-int main(void)
+/* With an argument, runs only the tests whose sentence contains it. */
+int main(int argc, char **argv)
 {
-	const struct test *const suites[] = { parser_tests, policy_tests, audit_tests };
 	unsigned count = 0, failed_tests = 0;
 
-	for_each_row(suite, suites) {
-		for (const struct test *test = *suite; test->sentence; test++) {
-			scoped_arena struct arena arena = { 0 };
+	for_each_registered(test, unit_tests) {
+		scoped_arena struct arena arena = { 0 };
 
-			failures = 0;
-			random_state = 1;
-			test->run(&arena);
-			failed_tests += failures > 0;
-			printf("%sok %u %s\n", failures ? "not " : "", ++count, test->sentence);
-			fflush(stdout);
-		}
+		if (argc > 1 && !strstr(test->sentence, argv[1]))
+			continue;
+		failures = 0;
+		random_state = 1;
+		test->run(&arena);
+		failed_tests += failures > 0;
+		printf("%sok %u %s\n", failures ? "not " : "", ++count, test->sentence);
+		fflush(stdout);
 	}
 	printf("1..%u\n", count);
 	return failed_tests > 0;

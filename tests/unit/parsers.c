@@ -97,7 +97,7 @@ static void long_errors(struct arena *arena)
 /* The targets abort when a promise is broken. */
 static void damaged_inputs(struct arena *unused)
 {
-	for (const struct fuzz_target *target = fuzz_targets; target->name; target++) {
+	for_each_registered(target, fuzz_targets) {
 		for (int round = 0; round < 2000; round++) {
 			scoped_arena struct arena arena = { 0 };
 			size_t length = strlen(target->seed);
@@ -112,7 +112,8 @@ static void damaged_inputs(struct arena *unused)
 	}
 }
 
-const struct test parser_tests[] = {
+// clang-format off
+UNIT_TESTS(
 	{ "sizes and times are read as people write them", sizes_and_times },
 	{ "signals are read by number or by name", signals },
 	{ "JSON integers keep all 64 bits", large_integers },
@@ -120,6 +121,6 @@ const struct test parser_tests[] = {
 	{ "digits in /etc/passwd are matched as an id, never as a name", accounts },
 	{ "cgroup paths are placed as runc places them", cgroup_paths },
 	{ "a long error keeps its cause", long_errors },
-	{ "every parser keeps its promises on damaged input", damaged_inputs },
-	{ 0 },
-};
+	{ "every parser keeps its promises on damaged input", damaged_inputs }
+);
+// clang-format on

@@ -159,11 +159,12 @@ static void verdicts(struct arena *arena)
 	CHECK(verdict_of(&report) == VERDICT_BLOCKED);
 }
 
-const struct test policy_tests[] = {
+// clang-format off
+UNIT_TESTS(
 	{ "a level holds any config within its limits and loosens nothing, and oci changes nothing",
 	  only_tightens },
 	{ "no annotation loosens a level", annotations },
 	{ "a sandbox level refuses sensitive binds, and no others", binds },
-	{ "the worst finding or gap decides the verdict", verdicts },
-	{ 0 },
-};
+	{ "the worst finding or gap decides the verdict", verdicts }
+);
+// clang-format on

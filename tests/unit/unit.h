@@ -1,6 +1,7 @@
 /* A small test harness that prints TAP. A test is a sentence and a function. */
 #pragma once
 
+#include "../lib/registry.h"
 #include "base/text.h"
 
 struct test {
@@ -8,8 +9,8 @@ struct test {
 	void (*run)(struct arena *arena);
 };
 
-/* Each ends with `{ 0 }`. */
-extern const struct test audit_tests[], parser_tests[], policy_tests[];
+/* A file lists its tests once, with this. */
+#define UNIT_TESTS(...) REGISTER_TABLE(unit_tests, struct test, __VA_ARGS__)
 
 void check_that(bool holds, const char *what, const char *file, int line);
 void check_text(const char *got, const char *wanted, const char *file, int line);
