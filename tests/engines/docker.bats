@@ -4,52 +4,18 @@
 # shellcheck disable=SC2016
 
 load ../lib/helpers
+load lib
 
-setup_file() {
-	require_test_host
-	export ENGINE=$BATS_FILE_TMPDIR
-	export DOCKER_HOST=unix://$ENGINE/docker.sock DOCKER_CONFIG=$ENGINE/client
-	driver=$([[ $MAISBX_TEST_HOST == guest ]] && echo systemd || echo cgroupfs)
-	jq -n --arg driver "$driver" --arg dir "$ENGINE" --arg path "$MAISBX" '{
-		"data-root": "\($dir)/data", "exec-root": "/run/docker-test", pidfile: "\($dir)/pid",
-		hosts: [env.DOCKER_HOST], iptables: false, "ip-masq": false,
-		"exec-opts": ["native.cgroupdriver=\($driver)"],
-		runtimes: {
-			maisbx: {$path, runtimeArgs: ["--audit-dir", "\($dir)/audit"]},
-			"maisbx-unknown": {$path, runtimeArgs: ["--audit-dir", "\($dir)/audit", "--trust", "unknown"]}
-		}}' >"$ENGINE/daemon.json"
-	# Some versions write to these whatever their settings are.
-	for directory in /etc/docker /opt; do
-		if [[ -d $directory && $TOP != "$directory"/* ]]; then mount -t tmpfs tmpfs "$directory"; fi
-	done
-	dockerd --config-file "$ENGINE/daemon.json" >"$ENGINE/log" 2>&1 3>&- &
-	eventually docker info >/dev/null 2>&1 || ! tail "$ENGINE/log"
-	make_rootfs "$ENGINE/image"
-	tar -C "$ENGINE/image" -c . | docker import - box
-}
-
-teardown_file() {
-	local pid
-	pid=$(<"$ENGINE/pid")
-	kill "$pid"
-	eventually test ! -e "$ENGINE/pid"
-	unmount_below "$ENGINE"
-}
-
+setup_file() { start_docker; }
+teardown_file() { stop_docker; }
 setup() { :; }
-teardown() { docker ps -aq | xargs -r docker rm --force; }
+teardown() { remove_docker_containers; }
 
 docker_run() { docker run --runtime=maisbx "$@"; }
 inspect() { docker inspect --format "{{$2}}" "$1"; }
 log() { "$MAISBX" audit log --json --audit-dir "$ENGINE/audit" | jq -c "$@"; }
 
-with_python() {
-	local directory binds=()
-	for directory in /usr /lib /lib64; do
-		if [[ -d $directory ]]; then binds+=(--volume "$directory:$directory:ro"); fi
-	done
-	docker run --runtime=maisbx-unknown "${binds[@]}" "$@"
-}
+with_python() { docker run --runtime=maisbx-unknown "${HOST_PYTHON[@]}" "$@"; }
 
 # bats test_tags=guest
 @test "docker run passes on stdin, output and the exit code, through maisbx" {

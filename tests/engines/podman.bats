@@ -3,38 +3,12 @@
 # shellcheck disable=SC2016
 
 load ../lib/helpers
+load lib
 
-setup_file() {
-	require_test_host
-	export ENGINE=$BATS_FILE_TMPDIR
-	export CONTAINERS_CONF=$ENGINE/containers.conf PODMAN_IGNORE_CGROUPSV1_WARNING=1
-	# Podman keeps caches here whatever its settings are.
-	mount -t tmpfs tmpfs /var/lib
-	# Its clean-up unmounts from another mount namespace.
-	mount --make-shared "$TMPDIR"
-	# The limits are no higher than ours, which we may lack the privilege to raise.
-	cat >"$CONTAINERS_CONF" <<-CONF
-		[containers]
-		netns = "none"
-		default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
-		[engine]
-		cgroup_manager = "cgroupfs"
-		events_logger = "none"
-	CONF
-	ln -s "$MAISBX" "$ENGINE/maisbx-untrusted"
-	make_rootfs "$ENGINE/image"
-	tar -C "$ENGINE/image" -c . | podman import --quiet - box
-}
-
-teardown_file() {
-	unmount_below "$ENGINE"
-	umount --lazy /var/lib
-}
-
+setup_file() { start_podman; }
+teardown_file() { stop_podman; }
 setup() { :; }
-teardown() { podman rm --all --force --time 0; }
-
-podman() { command podman --root "$ENGINE/data" --storage-driver vfs --runtime "${PROGRAM:-$MAISBX}" "$@"; }
+teardown() { remove_podman_containers; }
 
 @test "podman run passes on stdin, output and the exit code, and is recorded" {
 	run -5 podman run --name first -i box sh -c 'cat; exit 5' <<<hello

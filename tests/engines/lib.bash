@@ -1,0 +1,126 @@
+# Real engines for a test file, each with its own directories under $ENGINE. Load it after lib/helpers.
+#
+# Call start_X in setup_file and stop_X in teardown_file. Each engine then has the image `box`: BusyBox and the probe.
+# shellcheck shell=bash disable=SC2034 # The tests use these variables.
+
+CGROUP_DRIVER=$([[ ${MAISBX_TEST_HOST:-} == guest ]] && echo systemd || echo cgroupfs)
+
+# Flags for `docker run` and `podman run` that lend a container the host's Python.
+HOST_PYTHON=()
+for directory in /usr /lib /lib64; do
+	if [[ -d $directory ]]; then HOST_PYTHON+=(--volume "$directory:$directory:ro"); fi
+done
+
+# image_archive NAME ROOTFS [COMMAND...]: prints an archive that every engine can load.
+image_archive() {
+	local name=$1 rootfs=$2 parts digest
+	shift 2
+	parts=$(mktemp -d)
+	tar -C "$rootfs" -cf "$parts/layer.tar" .
+	digest=$(sha256sum <"$parts/layer.tar")
+	jq -n --arg digest "sha256:${digest%% *}" --arg architecture "$(dpkg --print-architecture)" \
+		--argjson command "$(as_json_array "$@")" '{$architecture, os: "linux", history: [{}],
+		config: {Env: ["PATH=/usr/bin:/bin"], Cmd: $command}, rootfs: {type: "layers", diff_ids: [$digest]}}' >"$parts/image.json"
+	jq -n --arg name "$name" '[{Config: "image.json", RepoTags: ["\($name):latest"], Layers: ["layer.tar"]}]' >"$parts/manifest.json"
+	tar -C "$parts" -c manifest.json image.json layer.tar
+	rm -r "$parts"
+}
+
+# box_archive NAME [COMMAND...]
+box_archive() {
+	[[ -d $ENGINE/image ]] || make_rootfs "$ENGINE/image"
+	image_archive "$1" "$ENGINE/image" "${@:2}"
+}
+
+prepare_engine() {
+	require_test_host
+	export ENGINE=$BATS_FILE_TMPDIR
+	# Engines write to these whatever their settings are.
+	hide /opt /var/lib
+}
+
+hide() {
+	local directory
+	for directory; do
+		if [[ -d $directory && $TOP != "$directory"/* ]]; then mount -t tmpfs -o mode=755 hidden "$directory"; fi
+	done
+}
+
+clean_up_engine() {
+	unmount_below "$ENGINE"
+	findmnt -rn -S hidden -o TARGET | xargs -r umount --lazy
+}
+
+# start_daemon NAME COMMAND...: its output goes to $ENGINE/NAME.log.
+start_daemon() {
+	"${@:2}" </dev/null >"$ENGINE/$1.log" 2>&1 3>&- &
+	echo $! >"$ENGINE/$1.pid"
+}
+
+# await_daemon NAME COMMAND...: waits until the command succeeds.
+await_daemon() { eventually "${@:2}" || ! tail "$ENGINE/$1.log"; }
+
+has_ended() { [[ $(ps -o state= -p "$1") == @(|Z) ]]; }
+
+stop_daemon() {
+	local pid
+	pid=$(<"$ENGINE/$1.pid")
+	kill "$pid"
+	eventually has_ended "$pid"
+}
+
+# start_docker [JQ FILTER for daemon.json]
+#
+# The runtimes are `maisbx`, at the level oci, and `maisbx-unknown`. Both record in $ENGINE/audit.
+# In the filter, `runtime(["--flag", ...])` makes another.
+start_docker() {
+	prepare_engine
+	jq -n --arg audit "$ENGINE/audit" --arg path "$MAISBX" '
+		def runtime($flags): {$path, runtimeArgs: (["--audit-dir", $audit] + $flags)};
+		{runtimes: {maisbx: runtime([]), "maisbx-unknown": runtime(["--trust", "unknown"])}} | '"${1:-.}" >"$ENGINE/daemon.json"
+	start_dockerd --config-file "$ENGINE/daemon.json"
+}
+
+start_dockerd() {
+	export DOCKER_HOST=unix://$ENGINE/docker.sock DOCKER_CONFIG=$ENGINE/client
+	start_daemon docker dockerd --host "$DOCKER_HOST" --data-root "$ENGINE/docker" --exec-root /run/docker-test \
+		--pidfile "$ENGINE/dockerd.pid" --iptables=false --ip-masq=false --exec-opt "native.cgroupdriver=$CGROUP_DRIVER" "$@"
+	await_daemon docker docker info
+	box_archive box | docker load --quiet
+}
+
+remove_docker_containers() { docker ps -aq | xargs -r docker rm --force; }
+
+stop_docker() {
+	stop_daemon docker
+	clean_up_engine
+}
+
+# Rootful Podman. Its runtime is $PROGRAM, by default $MAISBX; $ENGINE has links named for the levels.
+# It records in the default directory, which is private to the test file.
+start_podman() {
+	local level
+	prepare_engine
+	export CONTAINERS_CONF=$ENGINE/containers.conf PODMAN_IGNORE_CGROUPSV1_WARNING=1
+	# Its clean-up unmounts from another mount namespace.
+	mount --make-shared "$TMPDIR"
+	podman_settings >"$CONTAINERS_CONF"
+	for level in untrusted unknown trusted; do ln -s "$MAISBX" "$ENGINE/maisbx-$level"; done
+	box_archive box | podman load --quiet
+}
+
+# The limits are no higher than ours, which we may lack the privilege to raise.
+podman_settings() {
+	cat <<-CONF
+		[containers]
+		netns = "none"
+		default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
+		[engine]
+		cgroup_manager = "$CGROUP_DRIVER"
+		events_logger = "none"
+	CONF
+}
+
+podman() { command podman --root "$ENGINE/podman" --storage-driver vfs --runtime "${PROGRAM:-$MAISBX}" "$@"; }
+remove_podman_containers() { podman pod rm --all --force --time 0 && podman rm --all --force --time 0; }
+stop_podman() { clean_up_engine; }
