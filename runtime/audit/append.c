@@ -167,6 +167,11 @@ int audit_append(struct audit_log *log, struct json *body, struct receipt *recei
 	return append(log, body, receipt, err) < 0 ? fail_while(err, "audit log %s", log->path) : 0;
 }
 
+int audit_note(struct audit_log *log, struct json *body, struct error *err)
+{
+	return audit_append(log, body, &(struct receipt){ 0 }, err);
+}
+
 struct json *receipt_to_json(struct arena *arena, const struct receipt *receipt)
 {
 	struct json *node = json_new(arena, receipt->log ? JSON_OBJECT : JSON_NULL);

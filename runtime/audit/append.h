@@ -22,5 +22,7 @@ int audit_open(struct audit_log *log, struct error *err);
 void audit_close(struct audit_log *log);
 /* The record is on disk when this returns. `body` is an object, and is used up. */
 int audit_append(struct audit_log *log, struct json *body, struct receipt *receipt, struct error *err);
+/* For a record that needs no receipt. */
+int audit_note(struct audit_log *log, struct json *body, struct error *err);
 
 struct json *receipt_to_json(struct arena *arena, const struct receipt *receipt);

@@ -17,6 +17,14 @@ struct link chain_start(void)
 	return start;
 }
 
+void take_members(struct json *object, struct json *from)
+{
+	for (struct json *member = from ? from->first : NULL, *next; member; member = next) {
+		next = member->next;
+		json_attach(object, member->key, member);
+	}
+}
+
 int record_seal(const struct key *key, struct link previous, struct json *body, struct buffer *line,
 		struct signature *signature, struct error *err)
 {
@@ -25,10 +33,7 @@ int record_seal(const struct key *key, struct link previous, struct json *body, 
 	json_add_unsigned(record, "version", AUDIT_FORMAT_VERSION);
 	json_add_unsigned(record, "seq", previous.seq + 1);
 	json_add_string(record, "time", timestamp(body->arena));
-	for (struct json *member = body->first, *next; member; member = next) {
-		next = member->next;
-		json_attach(record, member->key, member);
-	}
+	take_members(record, body);
 	json_add_string(record, "prev", previous.hash.hex);
 	json_add_string(record, "key", key->public_hex);
 	json_print(record, JSON_ONE_LINE, line);

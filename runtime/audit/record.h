@@ -25,6 +25,8 @@ struct record {
 	struct signature signature;
 };
 
+/* Moves the members of `from`, which may be NULL, to the end of `object`. */
+void take_members(struct json *object, struct json *from);
 /* Adds the line that follows `previous` and holds the members of `body`, which it takes. */
 int record_seal(const struct key *key, struct link previous, struct json *body, struct buffer *line,
 		struct signature *signature, struct error *err);

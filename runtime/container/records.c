@@ -1,6 +1,7 @@
 #include "container/records.h"
 
-#include "base/file.h"
+#include "audit/event.h"
+#include "base/log.h"
 
 /* The config's hash still covers a longer command. */
 #define MAX_COMMAND_BYTES (16 * KIB)
@@ -8,10 +9,8 @@
 
 static struct json *begin_record(const struct container *c, const struct task *task, const char *event)
 {
-	struct json *body = json_new(c->arena, JSON_OBJECT);
+	struct json *body = event_new(c->arena, event, c->state.id, NULL);
 
-	json_add_string(body, "event", event);
-	json_add_string(body, "container", c->state.id);
 	json_add_string(body, "run", task->run);
 	return body;
 }
@@ -61,20 +60,6 @@ static void add_scan(struct json *body, const struct task *task)
 						     finding->rule));
 }
 
-static void add_caller(struct json *body)
-{
-	struct json *caller = json_add(body, "caller", JSON_OBJECT);
-	scoped_buffer struct buffer name = { 0 };
-	pid_t parent = getppid();
-	bool named = read_file(AT_FDCWD, arena_format(body->arena, "/proc/%d/comm", parent), KIB, &name) == 0;
-
-	json_add_unsigned(caller, "uid", getuid());
-	json_add_unsigned(caller, "gid", getgid());
-	json_add_unsigned(caller, "pid", (uint64_t)parent);
-	json_add_string(caller, "name",
-			named ? arena_copy(body->arena, name.data, strcspn(name.data, "\n")) : NULL);
-}
-
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err)
 {
 	struct json *body = begin_record(c, task, "decision");
@@ -89,7 +74,6 @@ int record_decision(struct container *c, struct task *task, const char *refusal,
 	add_scan(body, task);
 	add_digest(body, "config_sha256", &c->config_text);
 	add_digest(body, "policy_sha256", &policy);
-	add_caller(body);
 	return audit_append(&c->audit, body, &task->receipt, err);
 }
 
@@ -113,4 +97,13 @@ int record_outcome(struct container *c, struct task *task, struct error *err)
 
 	add_outcome(body, &task->outcome);
 	return audit_append(&c->audit, body, &task->receipt, err);
+}
+
+void record_event(struct container *c, const char *event, struct json *details)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct error err;
+
+	if (audit_note(&c->audit, event_new(&arena, event, c->state.id, details), &err) < 0)
+		log_warning("the %s event was not recorded: %s", event, err.text);
 }
