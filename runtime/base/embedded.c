@@ -9,13 +9,9 @@
 	X(default_template, "bundle-templates/default.json") \
 	X(sandbox_template, "bundle-templates/sandbox.json")
 
-#define INCLUDE(symbol, path) \
-	__asm__(".pushsection .rodata\nembedded_" #symbol ": .incbin \"" SOURCE_DIR "/" path "\"\n" \
-		".byte 0\n.popsection"); \
-	extern const char embedded_##symbol[] __attribute__((visibility("hidden")));
 #define ROW(symbol, path) { path, embedded_##symbol },
 
-EMBEDDED_FILES(INCLUDE)
+EMBEDDED_FILES(EMBED)
 
 static const struct {
 	const char *path, *text;

@@ -131,5 +131,7 @@ static const char *path_of(const struct json *node)
 
 struct error *json_blame(const struct json *node, struct error *err)
 {
-	return node && node->parent ? error_prefix(err, "%s", path_of(node)) : err;
+	if (node && node->parent)
+		error_prefix(err, "%s", path_of(node));
+	return node && node->line ? error_prefix(err, "line %u, column %u", node->line, node->column) : err;
 }

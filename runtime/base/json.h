@@ -19,9 +19,10 @@ enum json_kind {
 
 struct json {
 	enum json_kind kind;
-	const char *key;  /* set in an object's members */
-	const char *text; /* a string's bytes, or a number or boolean as written */
-	size_t length;	  /* of the text, or the number of children */
+	const char *key;       /* set in an object's members */
+	const char *text;      /* a string's bytes, or a number or boolean as written */
+	size_t length;	       /* of the text, or the number of children */
+	uint32_t line, column; /* 0 unless it was read from YAML */
 	struct json *parent, *first, *last, *next;
 	struct arena *arena;
 };
@@ -62,6 +63,7 @@ void json_add_unsigned(struct json *parent, const char *key, uint64_t value);
 void json_add_known(struct json *parent, const char *key, int64_t value);
 void json_remove(struct json *object, const char *key);
 
-/* Puts the node's path, such as `linux.namespaces[2].type`, in front of the error's text. */
+/* Puts the node's path, such as `linux.namespaces[2].type`, and any line and column in front of the error's
+ * text. */
 struct error *json_blame(const struct json *node, struct error *err);
 #define json_fail(node, err, ...) failed(json_blame(node, error_set(err, ERROR_RUNTIME, 0, __VA_ARGS__)))

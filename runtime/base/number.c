@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-/* Each table goes from large to small, and a unit's first name is the one that is printed. */
+/* A value is printed in the first unit that divides it. */
 // clang-format off
 static const struct word size_units[] = {
 	{ "TiB", GIB << 10 }, { "t", GIB << 10 }, { "tb", GIB << 10 }, { "ti", GIB << 10 },
@@ -19,6 +19,7 @@ static const struct word size_units[] = {
 static const struct word duration_units[] = {
 	{ "h", HOUR_MS }, { "min", MINUTE_MS }, { "m", MINUTE_MS },
 	{ "s", SECOND_MS }, { "sec", SECOND_MS }, { "", SECOND_MS }, { "ms", 1 },
+	{ "d", 24 * HOUR_MS },
 	{ 0 },
 };
 // clang-format on
@@ -93,6 +94,20 @@ bool parse_duration(const char *text, uint64_t *ms)
 bool parse_thousandths(const char *text, uint64_t *value)
 {
 	return parse_with_unit(text, (const struct word[]){ { "", 1000 }, { 0 } }, value);
+}
+
+const struct quantity size_quantity = { parse_size, 1, GIB << 20, "a size such as 64k, 512m or 2g" };
+const struct quantity duration_quantity = { parse_duration, 1, HOUR_MS * 24 * 365,
+					    "a time such as 500ms, 2s or 5min, up to a year" };
+
+bool parse_quantity(const struct quantity *kind, const char *text, uint64_t *value)
+{
+	uint64_t parsed;
+
+	if (!kind->parse(text, &parsed) || parsed < kind->least || parsed > kind->most)
+		return false;
+	*value = parsed;
+	return true;
 }
 
 bool parse_id_set(const char *text, struct id_set *set)

@@ -16,10 +16,21 @@ bool parse_signed(const char *text, int64_t *value);
 
 /* "512m", "1.5G", "64 MiB": powers of 1024, and bytes with no unit. */
 bool parse_size(const char *text, uint64_t *bytes);
-/* "500ms", "2s", "1.5min", "1h": seconds with no unit. */
+/* "500ms", "2s", "1.5min", "1h", "30d": seconds with no unit. */
 bool parse_duration(const char *text, uint64_t *ms);
 /* "0.5" gives 500. */
 bool parse_thousandths(const char *text, uint64_t *value);
+
+/* A kind of number that people write, with its range and a description for errors. */
+struct quantity {
+	bool (*parse)(const char *text, uint64_t *value);
+	uint64_t least, most;
+	const char *advice;
+};
+
+extern const struct quantity size_quantity, duration_quantity;
+
+bool parse_quantity(const struct quantity *kind, const char *text, uint64_t *value);
 
 /* A set of CPUs or memory nodes, laid out as the kernel's masks are. */
 struct id_set {

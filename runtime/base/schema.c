@@ -9,8 +9,27 @@ static const char *const kind_names[] = {
 	[JSON_STRING] = "a string", [JSON_ARRAY] = "an array",	   [JSON_OBJECT] = "an object",
 };
 
+static const char *const yaml_kind_names[] = {
+	[JSON_NULL] = "nothing",
+	[JSON_BOOL] = "true or false",
+	[JSON_NUMBER] = "a number",
+	[JSON_STRING] = "one value",
+	[JSON_ARRAY] = "a list, such as [a, b]",
+	[JSON_OBJECT] = "keys with values",
+};
+
+static bool is_yaml(const struct json *node)
+{
+	return node->line > 0;
+}
+
 static int expect(const struct json *node, enum json_kind kind, struct error *err)
 {
+	if (is_yaml(node) && node->kind == JSON_STRING && (kind == JSON_BOOL || kind == JSON_NUMBER))
+		return 0;
+	if (is_yaml(node) && node->kind != kind)
+		return json_fail(node, err, "expected %s, found %s", yaml_kind_names[kind],
+				 yaml_kind_names[node->kind]);
 	if (node->kind != kind)
 		return json_fail(node, err, "expected %s, found %s", kind_names[kind],
 				 node->kind == JSON_BOOL ? node->text : kind_names[node->kind]);
@@ -40,9 +59,23 @@ static uint64_t load_unsigned(const struct schema *schema, const void *value)
 
 static int decode_bool(const struct schema *schema, const struct json *node, void *value, struct error *err)
 {
-	(void)schema;
-	*(bool *)value = same(node->text, "true");
-	return expect(node, JSON_BOOL, err);
+	static const struct word words[] = { { "true", true },
+					     { "false", false },
+					     { "yes", true },
+					     { "no", false },
+					     { "on", true },
+					     { "off", false },
+					     { 0 } };
+
+	if (expect(node, JSON_BOOL, err) < 0)
+		return -1;
+	for (const struct word *word = words; word->name; word++) {
+		if (strcasecmp(word->name, node->text) == 0) {
+			*(bool *)value = word->value;
+			return 0;
+		}
+	}
+	return json_fail(node, err, "expected true or false, found \"%.80s\"", node->text);
 }
 
 static void encode_bool(const struct schema *schema, const void *value, struct json *node)
@@ -68,6 +101,24 @@ static int decode_integer(const struct schema *schema, const struct json *node, 
 		return json_fail(node, err,
 				 "expected a whole number from %" PRId64 " to %" PRIu64 ", found %.40s",
 				 schema->min, schema->max, node->text);
+	return 0;
+}
+
+static int decode_version(const struct schema *schema, const struct json *node, void *value,
+			  struct error *err)
+{
+	if (decode_integer(AS_U32, node, value, err) < 0)
+		return -1;
+	if (*(uint32_t *)value != schema->max)
+		return json_fail(node, err, "is %s, and this maisbx reads %" PRIu64, node->text, schema->max);
+	return 0;
+}
+
+static int decode_quantity(const struct schema *schema, const struct json *node, void *value,
+			   struct error *err)
+{
+	if (!node->text || !parse_quantity(schema->quantity, node->text, value))
+		return json_fail(node, err, "give %s", schema->quantity->advice);
 	return 0;
 }
 
@@ -151,10 +202,26 @@ const struct json *schema_member(const struct json *object, const char *key)
 	return member ? member : object;
 }
 
+static int check_key(const struct field *fields, const struct json *member, struct error *err)
+{
+	scoped_buffer struct buffer choices = { 0 };
+
+	for (const struct field *field = fields; field->name; field++) {
+		if (same(field->name, member->key))
+			return 0;
+		buffer_add_text(&choices, field > fields ? ", " : "");
+		buffer_add_text(&choices, field->name);
+	}
+	return json_fail(member, err, "unknown key: choose from %s", choices.data ? choices.data : "none");
+}
+
 static int decode_object(const struct schema *schema, const struct json *node, void *value, struct error *err)
 {
 	if (expect(node, JSON_OBJECT, err) < 0)
 		return -1;
+	json_for_each(member, is_yaml(node) ? node : NULL)
+		if (check_key(schema->fields, member, err) < 0)
+			return -1;
 	for (const struct field *field = schema->fields; field->name; field++) {
 		const struct json *member = next_named(node->first, field->name);
 		const struct json *twin = member ? next_named(member->next, field->name) : NULL;
@@ -167,6 +234,8 @@ static int decode_object(const struct schema *schema, const struct json *node, v
 				return -1;
 		} else if (field->required) {
 			struct json absent = { .key = field->name,
+					       .line = node->line,
+					       .column = node->column,
 					       .parent = (struct json *)node,
 					       .arena = node->arena };
 
@@ -188,6 +257,8 @@ static int decode_list(const struct schema *schema, const struct json *node, voi
 {
 	if (expect(node, JSON_ARRAY, err) < 0)
 		return -1;
+	/* A list replaces its default. */
+	memset(value, 0, sizeof(struct any_list));
 	json_for_each(item, node)
 		if (item->kind != JSON_NULL &&
 		    schema_decode(schema->item, item, list_grow(node->arena, value, schema->item->size),
@@ -247,6 +318,8 @@ const struct schema_codec codec_string = { decode_string, encode_string };
 const struct schema_codec codec_word = { decode_word, encode_word };
 const struct schema_codec codec_object = { decode_object, encode_object };
 const struct schema_codec codec_list = { decode_list, encode_list };
+const struct schema_codec codec_version = { decode_version, encode_integer };
+const struct schema_codec codec_quantity = { .decode = decode_quantity };
 const struct schema_codec codec_word_set = { .decode = decode_word_set };
 const struct schema_codec codec_map = { .decode = decode_map };
 const struct schema_codec codec_optional = { .decode = decode_optional };

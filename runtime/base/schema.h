@@ -1,4 +1,7 @@
-/* Between JSON trees and C structs, by tables of fields. A null is the same as an absent field. */
+/*
+ * Between JSON trees and C structs, by tables of fields. A null is the same as an absent field.
+ * Programs write JSON, so an unknown key is ignored. People write YAML, so there it is an error.
+ */
 #pragma once
 
 #include "base/json.h"
@@ -19,6 +22,7 @@ struct schema {
 	int64_t min; /* an integer's range */
 	uint64_t max;
 	const struct word *words;
+	const struct quantity *quantity;
 	const struct field *fields;
 	const struct schema *item;
 	/* Runs after decoding, to refuse the value or to finish it. */
@@ -32,7 +36,7 @@ struct schema_codec {
 };
 
 extern const struct schema_codec codec_bool, codec_integer, codec_string, codec_word, codec_word_set,
-	codec_object, codec_list, codec_map, codec_optional, codec_tree;
+	codec_object, codec_list, codec_map, codec_optional, codec_tree, codec_quantity, codec_version;
 
 /* A map is a list of structs that hold the key and then the value, like this one. */
 struct pair {
@@ -50,6 +54,12 @@ struct pairs LIST(struct pair);
 #define AS_U32 AS_RANGE(uint32_t, 0, UINT32_MAX)
 #define AS_U64 AS_RANGE(uint64_t, 0, UINT64_MAX)
 #define AS_I64 AS_RANGE(int64_t, INT64_MIN, INT64_MAX)
+/* Into a uint64_t, from text with a unit. */
+#define AS_QUANTITY(kind) SCHEMA(quantity, uint64_t, .quantity = &(kind))
+#define AS_SIZE AS_QUANTITY(size_quantity)
+#define AS_DURATION AS_QUANTITY(duration_quantity)
+/* A uint32_t that must be this number. */
+#define AS_FORMAT_VERSION(number) SCHEMA(version, uint32_t, .max = (number))
 /* One name from a vocabulary, and an array of names whose values are ORed. */
 #define AS_WORD(type, vocabulary) SCHEMA(word, type, .words = (vocabulary))
 #define AS_WORD_SET(type, vocabulary) SCHEMA(word_set, type, .words = (vocabulary))
@@ -62,6 +72,8 @@ struct pairs LIST(struct pair);
 #define AS_TREE SCHEMA(tree, void *)
 /* The checker does all the decoding. */
 #define AS_CUSTOM(type, decoder) (&(const struct schema){ .size = sizeof(type), .check = (decoder) })
+/* For a key that the object's checker reads. */
+#define AS_HANDLED_ELSEWHERE (&(const struct schema){ 0 })
 #define OBJECT_SCHEMA(type, table, checker) \
 	{ .codec = &codec_object, .size = sizeof(type), .fields = (table), .check = (checker) }
 

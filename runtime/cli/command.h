@@ -25,6 +25,8 @@ struct command {
 
 	bool flags_end_at_operand;
 	bool takes_global_flags;
+	bool skips_policy; /* which is otherwise loaded for those that take global flags or enter a container
+			    */
 	bool enters_container;	   /* so it runs from a sealed image */
 	const char *default_trust; /* `oci` if NULL */
 };

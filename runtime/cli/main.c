@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/passwd.h"
 #include "cli/command.h"
 #include "linux/seal.h"
 #include "linux/userns.h"
@@ -37,15 +36,18 @@ static const struct word rootless_modes[] = {
 	{ 0 },
 };
 
-static int set_trust(const struct option_value *value, struct error *err)
+static int add_command(const struct option_value *value, struct error *err)
 {
-	return level_find(value->text, &(struct level){ 0 }, err) < 0 ? -1 : set_text(value, err);
+	return command_name_check(value->text, err) < 0 ? -1 : add_text(value, err);
 }
 
 // clang-format off
 #define AT(member) offsetof(struct globals, member)
 static const struct option global_options[] = {
-	{ "trust", NULL, "LEVEL", set_trust, AT(settings.trust), "untrusted, unknown, trusted or oci" },
+	{ "trust", NULL, "LEVEL", set_text, AT(settings.trust), "untrusted, unknown, trusted, oci, or one of the policy's" },
+	{ "policy", NULL, "FILE", set_text, AT(settings.policy_path), "by default the user's, else " SYSTEM_POLICY },
+	{ "allow", NULL, "HOST[:PORT]", add_text, AT(settings.overrides.allow), "let the code reach this host, and no other" },
+	{ "allow-command", NULL, "NAME", add_command, AT(settings.overrides.commands), "let the code run this program, and no other" },
 	{ "audit-dir", NULL, "DIR", set_text, AT(settings.audit_dir), "where the audit log is" },
 	{ "root", NULL, "DIR", set_text, AT(settings.root), "where the state of containers is" },
 	{ "log", NULL, "FILE", set_text, AT(log), "append errors and warnings here" },
@@ -102,30 +104,31 @@ static int find_command(struct arena *arena, struct strings *words, const struct
 	return fail(err, "unknown command \"%s\": see `maisbx --help`", first);
 }
 
-/* Rootless engines run us as root of a user namespace, and tell us so through USER. */
-static bool is_ordinary_user(void)
+/* Commands that act on a container use its own copy, so a broken file cannot keep anyone from `delete`. */
+static int choose_policy(struct invocation *call, const struct command *command, const char *program_name,
+			 struct error *err)
 {
-	return geteuid() != 0 || (!is_host_root() && !same(getenv("USER"), "root"));
-}
+	struct settings *s = &call->settings;
+	const char *path = s->policy_path;
 
-static const char *default_root(struct arena *arena)
-{
-	const char *runtime_dir = getenv("XDG_RUNTIME_DIR");
+	s->policy = &builtin_policy;
+	if (command->skips_policy || (!command->takes_global_flags && !command->enters_container))
+		return 0;
+	if ((path ? absolute_path(call->arena, &path, err) : policy_locate(call->arena, &path, err)) < 0 ||
+	    policy_load(call->arena, path, &s->policy, err) < 0)
+		return -1;
+	const char *named = after_prefix(base_name(program_name), "maisbx-");
+	struct level level;
 
-	return !is_empty(runtime_dir) && is_ordinary_user() ? path_join(arena, runtime_dir, "maisbx")
-							    : "/run/maisbx";
-}
-
-static const char *default_audit_dir(struct arena *arena)
-{
-	const char *state_home = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-
-	if (!is_ordinary_user())
-		return "/var/lib/maisbx/audit";
-	if (!is_empty(state_home))
-		return path_join(arena, state_home, "maisbx/audit");
-	home = is_empty(home) ? passwd_lookup(arena, geteuid()).home : home;
-	return is_empty(home) ? NULL : path_join(arena, home, ".local/state/maisbx/audit");
+	if (s->trust)
+		return policy_level(s->policy, s->trust, &level, err) < 0 ? fail_while(err, "--trust") : 0;
+	if (named && policy_level(s->policy, named, &level, err) == 0)
+		s->trust = named;
+	else if (s->policy->default_level && !same(s->policy->default_level, "oci"))
+		s->trust = s->policy->default_level;
+	else
+		s->trust = command->default_trust ? command->default_trust : "oci";
+	return 0;
 }
 
 static int fill_settings(struct invocation *call, const struct globals *globals,
@@ -136,15 +139,14 @@ static int fill_settings(struct invocation *call, const struct globals *globals,
 	*s = globals->settings;
 	s->rootless =
 		globals->rootless == ROOTLESS_AUTO ? !is_host_root() : globals->rootless == ROOTLESS_YES;
-	s->trust = s->trust ? s->trust : level_in_program_name(program_name);
-	s->trust = s->trust ? s->trust : command->default_trust ? command->default_trust : "oci";
-	s->root = is_empty(s->root) ? default_root(call->arena) : s->root;
+	s->root = is_empty(s->root) ? default_state_root(call->arena) : s->root;
 	s->audit_dir = is_empty(s->audit_dir) ? default_audit_dir(call->arena) : s->audit_dir;
 	s->program = program_path(call->arena);
 	if (absolute_path(call->arena, &s->root, err) < 0 ||
 	    (s->audit_dir && absolute_path(call->arena, &s->audit_dir, err) < 0))
 		return -1;
-	return same(s->root, "/") ? fail(err, "--root must not be /") : 0;
+	return same(s->root, "/") ? fail(err, "--root must not be /")
+				  : choose_policy(call, command, program_name, err);
 }
 
 static int parse(struct invocation *call, char **argv, struct globals *globals,

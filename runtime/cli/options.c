@@ -39,6 +39,13 @@ int set_count(const struct option_value *value, struct error *err)
 	return 0;
 }
 
+int set_quantity(const struct option_value *value, struct error *err)
+{
+	const struct quantity *kind = value->option->detail;
+
+	return parse_quantity(kind, value->text, value->slot) ? 0 : fail(err, "give %s", kind->advice);
+}
+
 int set_word(const struct option_value *value, struct error *err)
 {
 	const struct word *word = word_find(value->option->detail, value->text);

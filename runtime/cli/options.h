@@ -26,6 +26,8 @@ struct option {
 
 /* Into a bool, a string, a list of strings and a uint32_t. `set_word` takes its vocabulary from `detail`. */
 option_setter set_switch, set_text, add_text, set_count, set_word;
+/* Into a uint64_t. `detail` is the `struct quantity`. */
+option_setter set_quantity;
 
 struct option_group {
 	const struct option *options;

@@ -13,40 +13,16 @@ struct values {
 	bool as_json;
 };
 
-struct limit_kind {
-	bool (*parse)(const char *text, uint64_t *value);
-	uint64_t least, most;
-	const char *advice;
-};
-
-static const struct limit_kind duration = { parse_duration, 1, HOUR_MS * 24 * 365,
-					    "a time such as 500ms, 2s or 5min, up to a year" },
-			       size = { parse_size, MIB, GIB << 20,
-					"a size such as 64m or 2g, of at least 1m" },
-			       cpus = { parse_thousandths, 10, 8192000,
-					"a number of CPUs such as 0.5 or 2, of at least 0.01" },
-			       count = { parse_unsigned, 1, 4000000, "a whole number from 1 to 4000000" };
-
-static int set_limit(const struct option_value *value, struct error *err)
-{
-	const struct limit_kind *kind = value->option->detail;
-	uint64_t *limit = value->slot;
-
-	if (!kind->parse(value->text, limit) || *limit < kind->least || *limit > kind->most)
-		return fail(err, "give %s", kind->advice);
-	return 0;
-}
-
 // clang-format off
 #define AT(member) offsetof(struct values, member)
 static const struct option options[] = {
 	{ "code", "c", "CODE", set_text, AT(request.snippet.code), "run this text in place of a file" },
 	{ "lang", NULL, "python|shell|node", set_word, AT(request.snippet.language),
 	  "by default, from the file's name or first line", language_words },
-	{ "timeout", NULL, "TIME", set_limit, AT(limits.timeout_ms), "stop it after this long", &duration },
-	{ "memory", NULL, "SIZE", set_limit, AT(limits.memory), "the memory limit", &size },
-	{ "cpus", NULL, "N", set_limit, AT(limits.millicpus), "the CPU limit", &cpus },
-	{ "pids", NULL, "N", set_limit, AT(limits.pids), "the most processes and threads", &count },
+	{ "timeout", NULL, "TIME", set_quantity, AT(limits.timeout_ms), "stop it after this long", &duration_quantity },
+	{ "memory", NULL, "SIZE", set_quantity, AT(limits.memory), "the memory limit", &memory_quantity },
+	{ "cpus", NULL, "N", set_quantity, AT(limits.millicpus), "the CPU limit", &cpus_quantity },
+	{ "pids", NULL, "N", set_quantity, AT(limits.pids), "the most processes and threads", &pids_quantity },
 	{ "env", NULL, "NAME[=VALUE]", add_text, AT(request.env), "set a variable, or pass on ours" },
 	{ "ro", NULL, "SRC[:DST]", add_text, AT(request.read_only), "let it read a file or directory" },
 	{ "rw", NULL, "SRC[:DST]", add_text, AT(request.writable), "let it change a file or directory" },
@@ -73,7 +49,6 @@ static int run_request(const struct invocation *call, struct launch *l, struct b
 	values->request.snippet.operands = call->line.operands;
 	values->request.snippet.is_command = call->line.has_separator && !values->request.snippet.code;
 	c->is_disposable = true;
-	c->state.overrides = values->limits;
 	if (bundle_plan(bundle, &values->request, err) < 0 ||
 	    config_adopt(c, id, path_join(call->arena, call->settings.root, id), bundle->config, err) < 0)
 		return -1;
@@ -102,9 +77,11 @@ static int sandbox(const struct invocation *call, struct error *err)
 	__attribute__((cleanup(capture_free))) struct capture capture = { .total = 0 };
 	struct bundle bundle = { .arena = call->arena };
 	struct launch_options how = { .populate = bundle_populate, .context = &bundle };
-	scoped_container struct container c = container_new(call->arena, &call->settings);
+	struct settings settings = call->settings;
+	scoped_container struct container c = container_new(call->arena, &settings);
 	scoped_launch struct launch l = launch_new(&c, &how);
 
+	settings.overrides.limits = values->limits;
 	l.streams.capture = values->as_json ? &capture : NULL;
 	bool ran = run_request(call, &l, &bundle, err) == 0;
 

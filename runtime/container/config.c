@@ -18,14 +18,18 @@ static int decode(struct container *c, const struct json *config, struct error *
 
 static int begin(struct container *c, const char *id, const struct json *config, struct error *err)
 {
+	c->policy = c->settings->policy;
+	c->state.overrides = c->settings->overrides;
 	if (container_check_id(id, err) < 0 || decode(c, config, err) < 0 ||
-	    level_find(c->settings->trust, &c->level, err) < 0 ||
-	    level_follow_annotation(&c->level, c->spec, err) < 0)
+	    policy_level(c->policy, c->settings->trust, &c->level, err) < 0 ||
+	    level_override(c->arena, &c->level, &c->state.overrides, err) < 0 ||
+	    policy_follow_annotation(c->arena, c->policy, c->spec, &c->level, err) < 0)
 		return -1;
-	level_override(&c->level, &c->state.overrides);
 	c->state.id = id;
 	c->state.rootfs = c->spec->root.path;
 	c->state.trust = c->level.name;
+	c->state.narrowed_from = c->level.narrowed_from;
+	c->state.has_policy = c->policy->path;
 	c->state.audit_dir = c->audit.path = c->settings->audit_dir;
 	return 0;
 }
@@ -60,16 +64,33 @@ int config_save(const struct container *c, struct error *err)
 	if (replace_file(c->dir_fd, CONFIG_FILE, CONFIG_FILE ".new", 0600, c->config_text.data,
 			 c->config_text.length) < 0)
 		return fail_errno(err, "save a copy of " CONFIG_FILE);
+	if (c->policy->path && replace_file(c->dir_fd, POLICY_FILE, POLICY_FILE ".new", 0600, c->policy->text,
+					    c->policy->length) < 0)
+		return fail_errno(err, "save a copy of the policy");
 	return 0;
+}
+
+const char *config_policy_path(const struct container *c)
+{
+	return c->state.has_policy ? container_path(c, POLICY_FILE) : NULL;
 }
 
 static int restore_level(struct container *c, struct error *err)
 {
-	if (level_find(c->state.trust, &c->level, err) < 0)
+	const struct state *state = &c->state;
+	struct level annotated;
+
+	if ((!c->policy->path && policy_load(c->arena, config_policy_path(c), &c->policy, err) < 0) ||
+	    policy_level(c->policy, state->narrowed_from ? state->narrowed_from : state->trust, &c->level,
+			 err) < 0 ||
+	    level_override(c->arena, &c->level, &state->overrides, err) < 0 ||
+	    policy_level(c->policy, state->trust, &annotated, err) < 0)
 		return -1;
-	if (c->state.demoted)
-		level_demote(&c->level);
-	level_override(&c->level, &c->state.overrides);
+	level_narrow(c->arena, &c->level, &annotated);
+	if (state->demoted) {
+		policy_demote(c->arena, c->policy, &c->level);
+		limits_override(&c->level.limits, &state->overrides.limits);
+	}
 	return 0;
 }
 

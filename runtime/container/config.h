@@ -11,7 +11,10 @@ int config_adopt(struct container *c, const char *id, const char *bundle, const 
 /* Tightens the spec to the level. */
 int config_apply_level(struct container *c, struct error *err);
 
+/* With the policy, so that later commands need neither file. */
 int config_save(const struct container *c, struct error *err);
+/* The saved policy, for helper programs. NULL for the built-in one. */
+const char *config_policy_path(const struct container *c);
 /* The spec as it was given, and the level as it is now. */
 int config_restore(struct container *c, struct error *err);
 

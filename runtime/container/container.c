@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/log.h"
 
 /* Engines give one root to every runtime, so this name is also how we know a directory to be ours. */
 #define STATE_FILE "maisbx.json"
@@ -16,18 +17,8 @@ const struct word status_words[] = {
 	{ "paused", STATUS_PAUSED },	 { "stopped", STATUS_STOPPED }, { 0 },
 };
 
-static int check_version(const struct json *node, void *value, struct error *err)
-{
-	uint32_t version = *(uint32_t *)value;
-
-	if (version != STATE_FORMAT_VERSION)
-		return json_fail(node, err, "is %u, and this maisbx reads %d", version, STATE_FORMAT_VERSION);
-	return 0;
-}
-
 static const struct field state_fields[] = {
-	REQUIRED(state, "version", version,
-		 SCHEMA(integer, uint32_t, .max = UINT32_MAX, .check = check_version)),
+	REQUIRED(state, "version", version, AS_FORMAT_VERSION(STATE_FORMAT_VERSION)),
 	REQUIRED(state, "id", id, AS_STRING),
 	REQUIRED(state, "bundle", bundle, AS_STRING),
 	REQUIRED(state, "rootfs", rootfs, AS_STRING),
@@ -36,7 +27,13 @@ static const struct field state_fields[] = {
 	FIELD(state, "audit_dir", audit_dir, AS_STRING),
 	REQUIRED(state, "trust", trust, AS_STRING),
 	FIELD(state, "demoted", demoted, AS_BOOL),
-	FIELD(state, "overrides", overrides, &limits_schema),
+	FIELD(state, "narrowed_from", narrowed_from, AS_STRING),
+	FIELD(state, "is_scanner", is_scanner, AS_BOOL),
+	FIELD(state, "has_policy", has_policy, AS_BOOL),
+	FIELD(state, "overrides", overrides.limits, &limits_schema),
+	FIELD(state, "allow", overrides.allow, AS_STRINGS),
+	FIELD(state, "allow_commands", overrides.commands, AS_STRINGS),
+	FIELD(state, "keep_env", overrides.keep_env, AS_STRINGS),
 	FIELD(state, "namespaces", namespaces, AS_U32),
 	FIELD(state, "owns_pid_namespace", owns_pid_namespace, AS_BOOL),
 	FIELD(state, "keeps_keyring", keeps_keyring, AS_BOOL),
@@ -53,6 +50,7 @@ struct container container_new(struct arena *arena, const struct settings *setti
 	return (struct container){
 		.arena = arena,
 		.settings = settings,
+		.policy = &builtin_policy,
 		.root_fd = -1,
 		.dir_fd = -1,
 		.pidfd = -1,
@@ -95,7 +93,7 @@ static int load_state(struct container *c, struct error *err)
 	if (read_file(c->dir_fd, STATE_FILE, MIB, &text) < 0)
 		return errno == ENOENT ? does_not_exist(err) : fail_errno(err, "read the container's state");
 	if (schema_parse(c->arena, &state_schema, text.data, text.length, &state, err) < 0)
-		return fail_while(err, "%s/%s/" STATE_FILE, c->settings->root, c->state.id);
+		return fail_while(err, "%s", container_path(c, STATE_FILE));
 	/* After a reboot, the same pid or cgroup is someone else's. */
 	if (!same(state.boot_id, boot_id(c->arena))) {
 		state.init = (struct process_id){ 0 };
@@ -104,6 +102,10 @@ static int load_state(struct container *c, struct error *err)
 	state.id = c->state.id;
 	c->state = state;
 	c->audit.path = state.audit_dir;
+	/* `kill` and `delete` must work without it. Whatever needs the level fails later. */
+	if (state.has_policy && !c->policy->path &&
+	    policy_load(c->arena, container_path(c, POLICY_FILE), &c->policy, err) < 0)
+		log_debug("%s", err->text);
 	return c->pidfd >= 0 ? 0 : process_open(state.init, &c->pidfd, err);
 }
 
@@ -202,6 +204,11 @@ int container_forget(struct container *c, struct error *err)
 	if (unlinkat(c->root_fd, c->state.id, AT_REMOVEDIR) < 0 && is_ours)
 		return fail_errno(err, "remove the container's state directory");
 	return 0;
+}
+
+const char *container_path(const struct container *c, const char *name)
+{
+	return arena_format(c->arena, "%s/%s/%s", c->settings->root, c->state.id, name);
 }
 
 int container_open_cache(const struct container *c)

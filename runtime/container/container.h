@@ -3,25 +3,20 @@
 
 #include "audit/append.h"
 #include "cgroup/scope.h"
+#include "container/settings.h"
 #include "linux/pid.h"
-#include "policy/level.h"
 
 #define STATE_FORMAT_VERSION 1
-
-/* The global flags, with their defaults filled in. */
-struct settings {
-	const char *root, *audit_dir, *trust;
-	const char *program; /* our own file on the host */
-	bool systemd_cgroup, rootless;
-};
 
 /* What later commands need, since they get no bundle and few flags. */
 struct state {
 	uint32_t version;
 	const char *id, *bundle, *rootfs, *created, *boot_id, *audit_dir;
-	const char *trust; /* the level before any demotion */
-	bool demoted;
-	struct limits overrides;
+	const char *trust;	   /* the level before any demotion */
+	const char *narrowed_from; /* and before any annotation, if that differs */
+	bool demoted, has_policy;
+	bool is_scanner; /* the scan hook's own sandbox, which is neither scanned nor recorded */
+	struct overrides overrides;
 	uint32_t namespaces; /* CLONE_NEW* flags of those that are not the creator's */
 	bool owns_pid_namespace, keeps_keyring;
 	struct cgroup cgroup;
@@ -37,14 +32,18 @@ struct container {
 	int root_fd, dir_fd;
 	bool locked;
 	bool is_disposable; /* made for one `sandbox` command, and gone with it */
+	bool is_attended;   /* this command runs it from creation to deletion */
 	struct state state;
-	int pidfd; /* of init; -1 when it is gone */
+	const struct policy *policy; /* as it was when the container was created */
+	int pidfd;		     /* of init; -1 when it is gone */
 	struct audit_log audit;
 
 	/* config.h fills these in. */
 	struct buffer config_text;
 	struct spec *spec;
 	struct level level;
+
+	struct egress_plan *egress; /* egress.h fills it in; NULL when there is no gate */
 };
 
 enum status {
@@ -60,6 +59,7 @@ extern const struct word status_words[];
 /* Init holds both open while it waits: it reads the first, and reports a failed start on the second. */
 #define START_FIFO "start.fifo"
 #define ERROR_FIFO "error.fifo"
+#define POLICY_FILE "policy.yaml"
 
 struct container container_new(struct arena *arena, const struct settings *settings);
 void container_close(struct container *c);
@@ -77,6 +77,9 @@ int container_forget(struct container *c, struct error *err);
 /* Reads the state again, as it may have changed while we waited. */
 int container_lock(struct container *c, struct error *err);
 void container_unlock(struct container *c);
+
+/* Of a file in the container's directory. */
+const char *container_path(const struct container *c, const char *name);
 
 /* -1 when there is none. The fd is the caller's. */
 int container_open_cache(const struct container *c);

@@ -150,6 +150,7 @@ int container_create(struct launch *l, struct error *err)
 
 int container_run(struct launch *l, struct error *err)
 {
+	l->container->is_attended = !l->options->detach;
 	if (container_create(l, err) < 0)
 		return -1;
 	if (l->container->is_disposable && l->task.warning && !l->streams.capture)

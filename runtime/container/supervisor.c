@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -16,31 +15,6 @@ int supervisor_note_session(const struct container *c, struct error *err)
 {
 	if (create_file(c->dir_fd, SESSION_FILE, 0600, "", 0) < 0 && errno != EEXIST)
 		return fail_errno(err, "mark the container as a session");
-	return 0;
-}
-
-/* Like fork(). The child keeps only the fds in `keep`, as engines wait for the end of our output. */
-static pid_t fork_aside(const char *name, const int *keep, size_t count, int *pidfd)
-{
-	pid_t pid = fork();
-	sigset_t all;
-
-	if (pid != 0)
-		return pid < 0 || (*pidfd = sys_pidfd_open(pid)) < 0 ? -1 : pid;
-	/* A signal meant for our caller's processes must not lift a deadline. */
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
-	setsid();
-	prctl(PR_SET_NAME, name);
-	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
-
-	for (int fd = 0; fd < 3; fd++)
-		dup2(null_fd, fd);
-	/* Our caller's directory may be on a mount that it wants to remove. */
-	if (chdir("/") < 0)
-		log_warning("%s keeps its working directory busy", name);
-	log_close();
-	close_fds_except(3, keep, count);
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 /* A small process beside a task. It holds the task to its deadline, and records the outcome if we cannot. */
 #pragma once
 
+#include "container/aside.h"
 #include "container/task.h"
 
 /* Starts one only if there is something for it to do. */

@@ -60,7 +60,7 @@ int task_admit(struct container *c, struct task *task, struct error *err)
 
 	if (fd < 0 || flock(fd, LOCK_EX) < 0)
 		return fail_errno(err, "create %s in the container's state", name);
-	if (record_decision(c, task, NULL, err) < 0) {
+	if (!c->state.is_scanner && record_decision(c, task, NULL, err) < 0) {
 		if (is_sandbox(&c->level)) {
 			unlinkat(c->dir_fd, name, 0);
 			return fail_while(err, "trust level %s runs nothing unrecorded", c->level.name);
@@ -131,7 +131,7 @@ static void pay(struct container *c, struct task *task)
 
 	if (task->pending_fd < 0 || !file_exists(c->dir_fd, name))
 		return;
-	if (record_outcome(c, task, &err) < 0) {
+	if (!c->state.is_scanner && record_outcome(c, task, &err) < 0) {
 		task->unrecorded = arena_format(c->arena, "the outcome was not recorded: %s", err.text);
 		log_warning("%s", task->unrecorded);
 	}
@@ -168,7 +168,8 @@ void task_conclude_failed(struct container *c, struct task *task, const struct e
 	task->outcome.message = arena_format(c->arena, "%s", cause->text);
 	if (task->pending_fd >= 0)
 		pay(c, task);
-	else if (cause->kind == ERROR_REFUSED && record_decision(c, task, cause->text, &err) < 0)
+	else if (cause->kind == ERROR_REFUSED && !c->state.is_scanner &&
+		 record_decision(c, task, cause->text, &err) < 0)
 		log_warning("the refusal was not recorded: %s", err.text);
 }
 

@@ -1,8 +1,10 @@
 #include "policy/level.h"
 
-static const struct level levels[] = {
+#define SANDBOX_LEVEL .read_only_root = true, .no_new_privileges = true, .redacts = true
+
+const struct level builtin_levels[] = {
 	{
-		.name = "untrusted",
+		.name = STRICTEST_LEVEL,
 		.strictness = 3,
 		.limits = { .millicpus = 1000,
 			    .memory = 512 * MIB,
@@ -10,6 +12,7 @@ static const struct level levels[] = {
 			    .file_size = 100 * MIB,
 			    .timeout_ms = 30 * SECOND_MS,
 			    .lifetime_ms = 10 * MINUTE_MS },
+		SANDBOX_LEVEL,
 		.replaces_root = true,
 		.strict_seccomp = true,
 		.no_network = true,
@@ -24,6 +27,7 @@ static const struct level levels[] = {
 			    .file_size = 256 * MIB,
 			    .timeout_ms = 120 * SECOND_MS,
 			    .lifetime_ms = HOUR_MS },
+		SANDBOX_LEVEL,
 		.replaces_root = true,
 		.strict_seccomp = true,
 		.no_network = true,
@@ -40,74 +44,105 @@ static const struct level levels[] = {
 			    .file_size = GIB,
 			    .timeout_ms = 300 * SECOND_MS,
 			    .lifetime_ms = 24 * HOUR_MS },
+		SANDBOX_LEVEL,
 		.on_verdict = { [VERDICT_UNSCANNED] = ACTION_WARN, [VERDICT_BLOCKED] = ACTION_REFUSE },
 	},
 	{ .name = "oci" },
-};
-
-static const struct field limits_fields[] = {
-	FIELD(limits, "millicpus", millicpus, AS_U64),
-	FIELD(limits, "memory_bytes", memory, AS_U64),
-	FIELD(limits, "pids", pids, AS_U64),
-	FIELD(limits, "file_bytes", file_size, AS_U64),
-	FIELD(limits, "timeout_ms", timeout_ms, AS_U64),
-	FIELD(limits, "lifetime_ms", lifetime_ms, AS_U64),
 	{ 0 },
 };
 
-const struct schema limits_schema = OBJECT_SCHEMA(struct limits, limits_fields, NULL);
-
-int level_find(const char *name, struct level *level, struct error *err)
+/* Levels share their lists, so none is changed in place. */
+static struct strings joined(struct arena *arena, struct strings a, struct strings b)
 {
-	for_each_row(row, levels) {
-		if (same(row->name, name)) {
-			*level = *row;
-			return 0;
-		}
-	}
-	return fail(err, "\"%s\" is not a trust level: choose untrusted, unknown, trusted or oci", name);
+	struct strings all = strings_from(arena, strings_or_none(a));
+
+	for_each(text, b)
+		if (!strings_contain(all.items, *text))
+			*list_add(arena, &all) = *text;
+	return all;
 }
 
-const char *level_in_program_name(const char *program)
+static struct strings in_common(struct arena *arena, struct strings a, struct strings b)
 {
-	const char *suffix = after_prefix(base_name(program), "maisbx-");
+	struct strings both = { 0 };
 
-	for_each_row(row, levels)
-		if (same(row->name, suffix))
-			return row->name;
-	return NULL;
+	for_each(text, a)
+		if (strings_contain(b.items, *text))
+			*list_add(arena, &both) = *text;
+	return both;
 }
 
-int level_follow_annotation(struct level *level, const struct spec *spec, struct error *err)
+int level_override(struct arena *arena, struct level *level, const struct overrides *flags, struct error *err)
 {
-	const char *name = spec_annotation(spec, TRUST_ANNOTATION);
-	struct level asked;
-
-	if (!name)
-		return 0;
-	if (level_find(name, &asked, err) < 0)
-		return fail_while(err, "annotations[\"" TRUST_ANNOTATION "\"]");
-	if (asked.strictness > level->strictness)
-		*level = asked;
+	if (!is_sandbox(level) && flags->allow.count + flags->commands.count > 0)
+		return fail(err, "%s needs a sandbox level, and the trust level is %s",
+			    flags->allow.count > 0 ? "--allow" : "--allow-command", level->name);
+	if (same(level->name, STRICTEST_LEVEL) && flags->allow.count > 0)
+		return fail(err, "--allow: trust level %s has no network", level->name);
+	limits_override(&level->limits, &flags->limits);
+	/* Landlock needs it. */
+	level->no_new_privileges |= flags->commands.count > 0;
+	level->allow = joined(arena, level->allow, flags->allow);
+	level->no_network |= level->allow.count > 0;
+	level->keep_env = joined(arena, level->keep_env, flags->keep_env);
+	level->commands.applies |= flags->commands.count > 0;
+	level->commands.names = joined(arena, level->commands.names, flags->commands);
 	return 0;
 }
 
-void level_demote(struct level *level)
+static void narrow_values(struct arena *arena, struct level *level, const struct level *other)
 {
-	struct level strictest = levels[0];
-
-	memcpy(strictest.on_verdict, level->on_verdict, sizeof(strictest.on_verdict));
-	*level = strictest;
+	limits_narrow(&level->limits, &other->limits);
+	level->read_only_root |= other->read_only_root;
+	level->no_new_privileges |= other->no_new_privileges;
+	level->replaces_root |= other->replaces_root;
+	level->redacts |= other->redacts;
+	level->strict_seccomp |= other->strict_seccomp;
+	level->capabilities &= other->capabilities;
+	/* The other's hosts are never taken: the gate reaches places that a config's own network may not. */
+	if (other->no_network)
+		level->allow = in_common(arena, level->allow, other->allow);
+	level->no_network |= other->no_network;
+	level->keep_env = in_common(arena, level->keep_env, other->keep_env);
+	level->deny_arguments = joined(arena, level->deny_arguments, other->deny_arguments);
+	if (!level->commands.applies)
+		level->commands = other->commands;
+	else if (other->commands.applies)
+		level->commands.names = in_common(arena, level->commands.names, other->commands.names);
+	for (int verdict = 0; verdict < VERDICTS; verdict++) {
+		level->on_verdict[verdict] |= other->on_verdict[verdict];
+		if (same(other->name, STRICTEST_LEVEL))
+			level->on_verdict[verdict] &= ~(uint32_t)ACTION_DEMOTE;
+	}
 }
 
-void level_override(struct level *level, const struct limits *chosen)
+static bool have_same_values(struct arena *arena, const struct level *a, const struct level *b)
 {
-	for (const struct field *field = limits_fields; field->name; field++) {
-		uint64_t value = *(const uint64_t *)((const char *)chosen + field->offset);
+	scoped_buffer struct buffer a_text = { 0 };
+	scoped_buffer struct buffer b_text = { 0 };
 
-		if (value)
-			*(uint64_t *)((char *)&level->limits + field->offset) = value;
+	json_print(level_to_json(arena, a), JSON_ONE_LINE, &a_text);
+	json_print(level_to_json(arena, b), JSON_ONE_LINE, &b_text);
+	return same(a_text.data, b_text.data);
+}
+
+void level_narrow(struct arena *arena, struct level *level, const struct level *other)
+{
+	struct level before = *level;
+
+	if (!is_sandbox(other) || same(level->name, other->name))
+		return;
+	if (is_sandbox(level)) {
+		narrow_values(arena, level, other);
+	} else {
+		*level = *other;
+		level->allow = (struct strings){ 0 };
 	}
+	if (other->strictness <= before.strictness && have_same_values(arena, level, &before))
+		return;
+	level->name = other->name;
+	level->narrowed_from = before.narrowed_from ? before.narrowed_from : before.name;
+	level->strictness = other->strictness > before.strictness ? other->strictness : before.strictness;
 }
 
 struct json *level_to_json(struct arena *arena, const struct level *level)
@@ -116,9 +151,18 @@ struct json *level_to_json(struct arena *arena, const struct level *level)
 
 	json_add_string(node, "name", level->name);
 	json_attach(node, "limits", schema_encode(arena, &limits_schema, &level->limits));
+	json_add_bool(node, "read_only_root", level->read_only_root);
+	json_add_bool(node, "no_new_privileges", level->no_new_privileges);
 	json_add_bool(node, "replaces_root", level->replaces_root);
+	json_add_bool(node, "redacts", level->redacts);
 	json_add_bool(node, "strict_seccomp", level->strict_seccomp);
 	json_add_bool(node, "no_network", level->no_network);
+	json_add_unsigned(node, "capabilities", level->capabilities);
+	json_add_strings(node, "allow", level->allow.items);
+	json_add_strings(node, "keep_env", level->keep_env.items);
+	json_add_strings(node, "deny_arguments", level->deny_arguments.items);
+	if (level->commands.applies)
+		json_add_strings(node, "allow_commands", level->commands.names.items);
 	struct json *actions = json_add(node, "on_verdict", JSON_OBJECT);
 
 	for (const struct word *verdict = verdict_words; verdict->name; verdict++)

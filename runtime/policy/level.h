@@ -1,19 +1,11 @@
 /* Trust levels: how tightly a container is confined, and what each scan verdict means for it. */
 #pragma once
 
+#include "policy/limits.h"
 #include "policy/verdict.h"
 #include "spec/spec.h"
 
-#define TRUST_ANNOTATION "dev.maisbx.trust"
-
-/* 0 is no limit. */
-struct limits {
-	uint64_t millicpus, memory, pids;
-	uint64_t file_size; /* also the size of each tmpfs */
-	uint64_t timeout_ms, lifetime_ms;
-};
-
-extern const struct schema limits_schema;
+#define STRICTEST_LEVEL "untrusted"
 
 enum verdict_action {
 	ACTION_RUN = 0,
@@ -22,12 +14,25 @@ enum verdict_action {
 	ACTION_REFUSE = 4,
 };
 
+struct command_list {
+	bool applies; /* else every command is allowed */
+	struct strings names;
+};
+
 struct level {
 	const char *name;
-	unsigned strictness; /* 0 leaves the config as it is, and scans nothing */
+	const char *narrowed_from; /* the operator's level, if an annotation or a verdict led from it to this
+				      one */
+	unsigned strictness; /* of the built-in level that it extends. 0 leaves the config as it is, and scans
+				nothing */
 	struct limits limits;
-	bool replaces_root, strict_seccomp, no_network;
-	unsigned on_verdict[VERDICTS];
+	bool read_only_root, no_new_privileges, replaces_root, redacts;
+	uint32_t strict_seccomp, no_network;
+	uint64_t capabilities; /* those that a config may keep */
+	struct strings allow; /* hosts. With any, `no_network` is set and they are reached through the gate */
+	struct strings keep_env, deny_arguments;
+	struct command_list commands;
+	uint32_t on_verdict[VERDICTS];
 };
 
 static inline bool is_sandbox(const struct level *level)
@@ -35,14 +40,26 @@ static inline bool is_sandbox(const struct level *level)
 	return level->strictness > 0;
 }
 
-int level_find(const char *name, struct level *level, struct error *err);
-/* The level named by a program name such as `maisbx-untrusted`, or NULL. */
-const char *level_in_program_name(const char *program);
-/* Moves to the level in the spec's annotation if that is stricter. Anyone can write an annotation. */
-int level_follow_annotation(struct level *level, const struct spec *spec, struct error *err);
-/* Moves to the strictest level. Verdicts keep their meaning, or the next exec could be refused. */
-void level_demote(struct level *level);
-/* Replaces the limits that the operator set for this run. */
-void level_override(struct level *level, const struct limits *chosen);
+/* From the strictest to `oci`. Ends with a NULL name. */
+extern const struct level builtin_levels[];
+/* A level's keys in the policy file. They are decoded over the level that it extends. */
+extern const struct schema level_schema;
+
+int command_name_check(const char *name, struct error *err);
+
+/* What the operator's flags change for one container. */
+struct overrides {
+	struct limits limits;
+	struct strings allow, commands, keep_env;
+};
+
+int level_override(struct arena *arena, struct level *level, const struct overrides *flags,
+		   struct error *err);
+/* Keeps the stricter of each pair of values, and takes the other's name if that changed anything. */
+void level_narrow(struct arena *arena, struct level *level, const struct level *other);
+static inline void level_demote(struct level *level)
+{
+	level->name = STRICTEST_LEVEL;
+}
 /* Every value of the level. */
 struct json *level_to_json(struct arena *arena, const struct level *level);

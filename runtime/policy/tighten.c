@@ -64,6 +64,18 @@ static void replace_root(struct arena *arena, struct user *user)
 	user->groups = groups;
 }
 
+static struct capabilities *kept_capabilities(struct arena *arena, const struct capabilities *asked,
+					      uint64_t most)
+{
+	struct capabilities *kept = arena_alloc(arena, sizeof(*kept));
+
+	if (asked)
+		*kept = (struct capabilities){ asked->bounding & most, asked->effective & most,
+					       asked->permitted & most, asked->inheritable & most,
+					       asked->ambient & most };
+	return kept;
+}
+
 int tighten_process(struct arena *arena, struct process *process, const struct level *level,
 		    struct error *err)
 {
@@ -74,8 +86,8 @@ int tighten_process(struct arena *arena, struct process *process, const struct l
 	if (policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE)
 		return level_refuses(level, "a real-time process.scheduler, which escapes the CPU limit",
 				     err);
-	process->capabilities = arena_alloc(arena, sizeof(*process->capabilities));
-	process->no_new_privileges = true;
+	process->capabilities = kept_capabilities(arena, process->capabilities, level->capabilities);
+	process->no_new_privileges |= level->no_new_privileges;
 	if (process->oom_score_adj && *process->oom_score_adj < LOWEST_OOM_SCORE)
 		process->oom_score_adj = arena_value(arena, int32_t, LOWEST_OOM_SCORE);
 	if (level->replaces_root)
@@ -149,7 +161,7 @@ static void add_missing(struct arena *arena, struct strings *list, const char *c
 
 static void tighten_filesystem(struct arena *arena, struct spec *spec, const struct level *level)
 {
-	spec->root.readonly = true;
+	spec->root.readonly |= level->read_only_root;
 	add_missing(arena, &spec->os.masked_paths, masked_paths);
 	add_missing(arena, &spec->os.readonly_paths, readonly_paths);
 	for_each(mount, spec->mounts) {

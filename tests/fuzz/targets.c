@@ -39,7 +39,8 @@ static void config(struct arena *arena, const char *text, size_t length)
 	if (json_parse(arena, text, length, &root, &err) < 0 || spec_decode(root, &spec, &err) < 0)
 		return;
 	assert(spec->process->args.count > 0 && spec->process->cwd[0] == '/');
-	if (level_find("untrusted", &level, &err) == 0 && tighten_spec(arena, spec, &level, &err) == 0)
+	if (policy_level(&builtin_policy, "untrusted", &level, &err) == 0 &&
+	    tighten_spec(arena, spec, &level, &err) == 0)
 		assert(spec->process->user.uid != 0 && spec->os.resources.memory.limit > 0 &&
 		       spec->os.resources.cpu.quota > 0);
 }

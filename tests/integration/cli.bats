@@ -44,7 +44,7 @@ load ../lib/helpers
 		delete --force .cache|invalid container ID format
 		kill x SIGNOTHING|unknown signal
 		list --format yaml|choose from table
-		--trust total list|"total" is not a trust level
+		--trust total run a|"total" is not a trust level
 		--root / list|--root must not be /
 		checkpoint --help|checkpoint is not supported
 		run --preserve-fds 90 x|was not passed to maisbx

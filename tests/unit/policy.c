@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 
 #include "policy/binds.h"
+#include "policy/policy.h"
 #include "policy/tighten.h"
 #include "unit.h"
 
@@ -11,7 +12,7 @@ static struct level level_named(const char *name)
 	struct level level = { 0 };
 	struct error err;
 
-	CHECK(level_find(name, &level, &err) == 0);
+	CHECK(policy_level(&builtin_policy, name, &level, &err) == 0);
 	return level;
 }
 
@@ -110,7 +111,7 @@ static void annotations(struct arena *arena)
 			struct error err;
 
 			*list_add(arena, &spec.annotations) = (struct pair){ TRUST_ANNOTATION, *asked };
-			CHECK(level_follow_annotation(&level, &spec, &err) == 0);
+			CHECK(policy_follow_annotation(arena, &builtin_policy, &spec, &level, &err) == 0);
 			CHECK_TEXT(level.name, asked > given ? *asked : *given);
 		}
 	}

@@ -1,0 +1,8 @@
+/* YAML, as a JSON tree whose nodes know their line. Every scalar but null is a string: a schema gives it a
+ * type. */
+#pragma once
+
+#include "base/json.h"
+
+/* An empty document is an empty object. */
+int yaml_parse(struct arena *arena, const char *text, size_t length, struct json **root, struct error *err);

@@ -1,0 +1,7 @@
+/* A process of ours that stays beside a container. */
+#pragma once
+
+#include <sys/types.h>
+
+/* Like fork(). The child keeps only the fds in `keep`, as engines wait for the end of our output. */
+pid_t fork_aside(const char *name, const int *keep, size_t count, int *pidfd);

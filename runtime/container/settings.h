@@ -1,0 +1,19 @@
+/* The global flags, with their defaults filled in. */
+#pragma once
+
+#include "policy/policy.h"
+
+struct settings {
+	const char *root, *audit_dir, *trust;
+	const char *policy_path; /* as given */
+	const struct policy
+		*policy; /* the built-in one for a command that makes no container and takes no --policy */
+	struct overrides overrides;
+	const char *program; /* our own file on the host */
+	bool systemd_cgroup, rootless;
+};
+
+bool is_ordinary_user(void);
+const char *default_state_root(struct arena *arena);
+/* NULL for a user with no home. */
+const char *default_audit_dir(struct arena *arena);
