@@ -1,0 +1,31 @@
+/* What registering with each engine means, as pure edits to the text of its configuration. */
+#pragma once
+
+#include "base/text.h"
+
+/* What users pass to `--runtime`, and the handler of the RuntimeClass. */
+#define RUNTIME_NAME "maisbx"
+
+struct edit {
+	struct arena *arena;
+	const char *program;
+	const char *text;     /* stays as it is when there is nothing to do */
+	struct strings notes; /* what else the user should know */
+};
+
+struct engine {
+	const char *name;
+	const char *file;  /* below /etc, or an ordinary user's configuration directory */
+	const char *empty; /* what a missing file stands for */
+	int (*add)(struct edit *edit, struct error *err);
+	int (*remove)(struct edit *edit, struct error *err);
+	const char *reload; /* arguments for systemctl; NULL if it has no daemon */
+	const char *usage;
+	bool needs_root;
+};
+
+extern const struct engine containerd_engine, crio_engine, docker_engine, podman_engine;
+
+/* Whether a path that is already registered gives way to ours. */
+bool edit_replaces(struct edit *edit, const char *path);
+int refuse_to_remove_default(const char *key, struct error *err);
