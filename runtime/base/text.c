@@ -41,6 +41,17 @@ struct strings split(struct arena *arena, const char *text, const char *separato
 	return pieces;
 }
 
+const char *join(struct arena *arena, struct strings pieces, const char *separator)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	for_each(piece, pieces) {
+		buffer_add_text(&text, piece > pieces.items ? separator : "");
+		buffer_add_text(&text, *piece);
+	}
+	return arena_copy(arena, text.data, text.length);
+}
+
 struct strings strings_from(struct arena *arena, const char *const *array)
 {
 	struct strings list = { 0 };

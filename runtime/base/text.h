@@ -27,6 +27,7 @@ const char *base_name(const char *path);
 
 /* Empty pieces are dropped. */
 struct strings split(struct arena *arena, const char *text, const char *separators);
+const char *join(struct arena *arena, struct strings pieces, const char *separator);
 /* The NULL-terminated `array` as a list. */
 struct strings strings_from(struct arena *arena, const char *const *array);
 /* The reverse, which is never NULL. */

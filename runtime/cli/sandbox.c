@@ -82,6 +82,7 @@ static int sandbox(const struct invocation *call, struct error *err)
 	scoped_launch struct launch l = launch_new(&c, &how);
 
 	settings.overrides.limits = values->limits;
+	secrets_keep(call->arena, values->request.env, &settings.overrides.keep_env);
 	l.streams.capture = values->as_json ? &capture : NULL;
 	bool ran = run_request(call, &l, &bundle, err) == 0;
 

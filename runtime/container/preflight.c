@@ -73,7 +73,8 @@ static int check_binds(struct container *c, struct error *err)
 
 int preflight_check(struct launch *l, struct error *err)
 {
-	if (config_apply_level(l->container, err) < 0 || check_host(l, err) < 0 || check_level(l, err) < 0)
+	if (task_screen(l->container, &l->task, err) < 0 || config_apply_level(l->container, err) < 0 ||
+	    check_host(l, err) < 0 || check_level(l, err) < 0)
 		return -1;
 	return check_binds(l->container, err);
 }

@@ -9,6 +9,7 @@
 #include "base/syscalls.h"
 #include "container/control.h"
 #include "container/records.h"
+#include "policy/commands.h"
 
 /* A file with this prefix stands for an outcome that is owed. It holds any reason for stopping it. */
 #define PENDING "pending-"
@@ -51,6 +52,19 @@ void task_close(struct task *task)
 static const char *pending_name(const struct container *c, const struct task *task)
 {
 	return arena_format(c->arena, PENDING "%s", task->run);
+}
+
+int task_screen(const struct container *c, struct task *task, struct error *err)
+{
+	task->secrets = secrets_withhold(c->arena, &task->process->env, &c->level);
+	if (task->secrets.dropped.count > 0)
+		log_warning("trust level %s withholds %s: keep_env in the policy passes a variable on",
+			    c->level.name, join(c->arena, task->secrets.dropped, ", "));
+	if (commands_check(c->arena, task->process->args, &c->level, err) == 0)
+		return 0;
+	*list_add(c->arena, &task->denied) =
+		arena_format(c->arena, "command:%s", task->process->args.items[0]);
+	return -1;
 }
 
 int task_admit(struct container *c, struct task *task, struct error *err)

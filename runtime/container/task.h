@@ -2,6 +2,7 @@
 #pragma once
 
 #include "container/container.h"
+#include "policy/secrets.h"
 
 enum ending {
 	ENDED_OK,
@@ -29,6 +30,7 @@ struct task {
 	const char *run; /* random; pairs the decision record with the outcome */
 	bool is_exec;
 	struct process *process;
+	struct secrets secrets;
 	bool scanned;
 	struct scan_report scan;
 	const char *warning;	/* what the user should know about the verdict */
@@ -44,12 +46,15 @@ struct task {
 	int64_t earlier_oom_kills;
 
 	struct outcome outcome;
+	struct strings denied; /* as in the result of `sandbox --json` */
 };
 
 struct task task_new(struct arena *arena);
 void task_close(struct task *task);
 #define scoped_task __attribute__((cleanup(task_close)))
 
+/* Withholds the secrets in its environment, and refuses a command that the level does not allow. */
+int task_screen(const struct container *c, struct task *task, struct error *err);
 /* Records that the task may run. From here on it is owed an outcome. */
 int task_admit(struct container *c, struct task *task, struct error *err);
 /* Kills the task and all that it started. The first reason given is the one recorded. */

@@ -1,0 +1,129 @@
+#include "policy/secrets.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "base/redact.h"
+
+/* Masking a shorter value would garble ordinary output. */
+#define SHORTEST_MASKED 6
+
+/* Matched against the name in capitals, with "_" before, after and between its words. */
+static const char *const secret_names[] = {
+	"*TOKEN_*",
+	"*SECRET_*",
+	"*SECRETS_*",
+	"*PASSWORD_*",
+	"*PASSWD_*",
+	"*PASSPHRASE_*",
+	"*_PASS_",
+	"*?_PWD_",
+	"*APIKEY_*",
+	"*_KEY_",
+	"*_KEY_ID_",
+	"*_API_KEY_*",
+	"*_PRIVATE_KEY_*",
+	"*_CREDENTIAL_*",
+	"*_CREDENTIALS_*",
+	"*_AUTH_",
+	"*_AUTHORIZATION_",
+	"*_PAT_",
+	"*_COOKIE_",
+	"*_CONNECTION_STRING_",
+	NULL,
+};
+
+/* These say where a secret is, or are public. Official Python images set GPG_KEY. */
+static const char *const harmless_names[] = { "*_FILE_",       "*_PATH_",   "*_DIR_",
+					      "*_PUBLIC_KEY_", "_GPG_KEY_", NULL };
+
+static bool matches_any(const char *const *patterns, const char *name)
+{
+	for (; patterns && *patterns; patterns++)
+		if (fnmatch(*patterns, name, 0) == 0)
+			return true;
+	return false;
+}
+
+static bool has_secret_name(struct arena *arena, const char *name)
+{
+	char *words = arena_format(arena, "_%s_", name);
+
+	for (char *letter = words; *letter; letter++)
+		*letter = isalnum((unsigned char)*letter) ? (char)toupper((unsigned char)*letter) : '_';
+	return matches_any(secret_names, words) && !matches_any(harmless_names, words);
+}
+
+/* Of scheme://user:password@host. */
+static const char *password_in_url(struct arena *arena, const char *value)
+{
+	const char *scheme_end = strstr(value, "://");
+	char *authority =
+		scheme_end ? arena_copy(arena, scheme_end + 3, strcspn(scheme_end + 3, "/ ")) : NULL;
+	char *at = authority ? strrchr(authority, '@') : NULL;
+
+	if (!at)
+		return NULL;
+	*at = '\0';
+	return strchr(authority, ':') ? strchr(authority, ':') + 1 : NULL;
+}
+
+/* The part of the value that is secret, or NULL. */
+static const char *secret_in(struct arena *arena, const char *name, const char *value)
+{
+	if (has_secret_name(arena, name) || !same(redact(arena, (struct strings){ 0 }, value), value))
+		return value;
+	return password_in_url(arena, value);
+}
+
+static const char *name_of(struct arena *arena, const char *entry)
+{
+	return arena_copy(arena, entry, strcspn(entry, "="));
+}
+
+static void add_once(struct arena *arena, struct strings *list, const char *text)
+{
+	if (!strings_contain(list->items, text))
+		*list_add(arena, list) = text;
+}
+
+struct secrets secrets_find(struct arena *arena, struct strings env, const struct level *level)
+{
+	struct secrets found = { 0 };
+
+	for_each(entry, env) {
+		const char *name = name_of(arena, *entry), *value = strchr(*entry, '=');
+		const char *secret = is_sandbox(level) && value ? secret_in(arena, name, value + 1) : NULL;
+
+		if (is_empty(secret))
+			continue;
+		add_once(arena, matches_any(level->keep_env.items, name) ? &found.kept : &found.dropped,
+			 name);
+		if (strlen(secret) >= SHORTEST_MASKED)
+			add_once(arena, &found.values, secret);
+	}
+	return found;
+}
+
+struct secrets secrets_withhold(struct arena *arena, struct strings *env, const struct level *level)
+{
+	struct secrets found = secrets_find(arena, *env, level);
+	struct strings rest = { 0 };
+
+	if (found.dropped.count == 0)
+		return found;
+	for_each(entry, *env)
+		if (!strings_contain(found.dropped.items, name_of(arena, *entry)))
+			*list_add(arena, &rest) = *entry;
+	*list_add(arena, &rest) =
+		arena_format(arena, DROPPED_VARIABLE "=%s", join(arena, found.dropped, ","));
+	*env = rest;
+	return found;
+}
+
+void secrets_keep(struct arena *arena, struct strings entries, struct strings *keep_env)
+{
+	*keep_env = strings_from(arena, keep_env->items);
+	for_each(entry, entries)
+		add_once(arena, keep_env, name_of(arena, *entry));
+}
