@@ -12,6 +12,8 @@
 void release_fd(int *fd);
 #define scoped_fd __attribute__((cleanup(release_fd)))
 
+struct fds LIST(int);
+
 static inline int take_fd(int *fd)
 {
 	int taken = *fd;

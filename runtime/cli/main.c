@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "linux/seal.h"
 #include "linux/userns.h"
+#include "policy/allow.h"
 
 static const struct command *const commands[] = {
 	&sandbox_command, &audit_log_command, &audit_verify_command, &audit_key_command, &create_command,
@@ -36,6 +37,11 @@ static const struct word rootless_modes[] = {
 	{ 0 },
 };
 
+static int add_host(const struct option_value *value, struct error *err)
+{
+	return allow_check(value->text, err) < 0 ? -1 : add_text(value, err);
+}
+
 static int add_command(const struct option_value *value, struct error *err)
 {
 	return command_name_check(value->text, err) < 0 ? -1 : add_text(value, err);
@@ -46,7 +52,7 @@ static int add_command(const struct option_value *value, struct error *err)
 static const struct option global_options[] = {
 	{ "trust", NULL, "LEVEL", set_text, AT(settings.trust), "untrusted, unknown, trusted, oci, or one of the policy's" },
 	{ "policy", NULL, "FILE", set_text, AT(settings.policy_path), "by default the user's, else " SYSTEM_POLICY },
-	{ "allow", NULL, "HOST[:PORT]", add_text, AT(settings.overrides.allow), "let the code reach this host, and no other" },
+	{ "allow", NULL, "HOST[:PORT]", add_host, AT(settings.overrides.allow), "let the code reach this host, and no other" },
 	{ "allow-command", NULL, "NAME", add_command, AT(settings.overrides.commands), "let the code run this program, and no other" },
 	{ "audit-dir", NULL, "DIR", set_text, AT(settings.audit_dir), "where the audit log is" },
 	{ "root", NULL, "DIR", set_text, AT(settings.root), "where the state of containers is" },

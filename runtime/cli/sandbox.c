@@ -74,7 +74,7 @@ static int show(const struct invocation *call, const struct result *result, int 
 static int sandbox(const struct invocation *call, struct error *err)
 {
 	const struct values *values = call->values;
-	__attribute__((cleanup(capture_free))) struct capture capture = { .total = 0 };
+	__attribute__((cleanup(capture_free))) struct capture capture = { .truncated = false };
 	struct bundle bundle = { .arena = call->arena };
 	struct launch_options how = { .populate = bundle_populate, .context = &bundle };
 	struct settings settings = call->settings;
@@ -106,7 +106,8 @@ static int report(const struct invocation *call, const struct error *err)
 
 	task.outcome.ending = ENDED_ERROR;
 	task.outcome.message = err->text;
-	return show(call, &(struct result){ &task, &(struct level){ 0 }, &(struct capture){ .total = 0 } },
+	return show(call,
+		    &(struct result){ &task, &(struct level){ 0 }, &(struct capture){ .truncated = false } },
 		    EXIT_OWN_FAILURE);
 }
 

@@ -16,6 +16,16 @@ static int decode(struct container *c, const struct json *config, struct error *
 	return 0;
 }
 
+/* Anyone can forge these, and gains nothing: no code of the container's runs in it. */
+static bool is_pause_container(const struct spec *spec)
+{
+	const char *const *args = strings_or_none(spec->process->args);
+
+	return same(spec_annotation(spec, "io.kubernetes.cri.container-type"), "sandbox") ||
+	       same(spec_annotation(spec, "io.kubernetes.cri-o.ContainerType"), "sandbox") ||
+	       (same(args[0], "/catatonit") && same(args[1], "-P") && !args[2]);
+}
+
 static int begin(struct container *c, const char *id, const struct json *config, struct error *err)
 {
 	c->policy = c->settings->policy;
@@ -29,6 +39,7 @@ static int begin(struct container *c, const char *id, const struct json *config,
 	c->state.rootfs = c->spec->root.path;
 	c->state.trust = c->level.name;
 	c->state.narrowed_from = c->level.narrowed_from;
+	c->state.is_pause = is_sandbox(&c->level) && is_pause_container(c->spec);
 	c->state.has_policy = c->policy->path;
 	c->state.audit_dir = c->audit.path = c->settings->audit_dir;
 	return 0;

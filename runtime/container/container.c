@@ -29,6 +29,7 @@ static const struct field state_fields[] = {
 	FIELD(state, "demoted", demoted, AS_BOOL),
 	FIELD(state, "narrowed_from", narrowed_from, AS_STRING),
 	FIELD(state, "is_scanner", is_scanner, AS_BOOL),
+	FIELD(state, "is_pause", is_pause, AS_BOOL),
 	FIELD(state, "has_policy", has_policy, AS_BOOL),
 	FIELD(state, "overrides", overrides.limits, &limits_schema),
 	FIELD(state, "allow", overrides.allow, AS_STRINGS),

@@ -18,6 +18,7 @@ struct state {
 	bool is_scanner; /* the scan hook's own sandbox, which is neither scanned nor recorded */
 	struct overrides overrides;
 	uint32_t namespaces; /* CLONE_NEW* flags of those that are not the creator's */
+	bool is_pause;	     /* a pod's, in which a loop of ours runs in place of the program */
 	bool owns_pid_namespace, keeps_keyring;
 	struct cgroup cgroup;
 	struct scope scope;

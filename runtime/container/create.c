@@ -82,8 +82,10 @@ static int scan(struct launch *l, int root_fd, struct error *err)
 	struct container *c = l->container;
 	bool demote;
 
-	if (is_sandbox(&c->level))
+	if (is_sandbox(&c->level)) {
+		task_watch_space(c, &l->task, root_fd);
 		gate_scan(c, &l->task, root_fd);
+	}
 	if (gate_decide(c, &l->task, &demote, err) < 0)
 		return -1;
 	return demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0) ? -1 : 0;

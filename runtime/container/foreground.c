@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/syscalls.h"
+#include "container/relay.h"
 #include "container/supervisor.h"
 
 enum {
@@ -54,7 +55,6 @@ static void handle_signal(struct launch *l, unsigned *interrupts)
 static void copy_until_exit(struct launch *l)
 {
 	struct container *c = l->container;
-	const struct capture *capture = l->streams.capture;
 	unsigned interrupts = 0;
 	bool stopped = false;
 
@@ -75,11 +75,8 @@ static void copy_until_exit(struct launch *l)
 		if (events[EVENT_SUPERVISOR].revents) {
 			task_stop(c, &l->task, ENDED_ERROR, "stopped because its supervisor was killed");
 			stopped = true;
-		} else if (!stopped && capture && capture->total > MAX_CAPTURED_BYTES) {
-			task_stop(c, &l->task, ENDED_OUTPUT,
-				  arena_format(c->arena, "stopped at the output limit of %s",
-					       format_size(c->arena, MAX_CAPTURED_BYTES)));
-			stopped = true;
+		} else if (!stopped) {
+			stopped = relay_stop_at_limit(l);
 		}
 	}
 }
@@ -99,9 +96,21 @@ static struct exit_status collect_status(const struct launch *l)
 
 int foreground_attend(struct launch *l, struct error *err)
 {
+	relay_set_filters(l);
 	copy_until_exit(l);
-	task_conclude(l->container, &l->task, collect_status(l));
-	streams_drain(&l->streams);
+
+	struct exit_status exit = collect_status(l);
+	/* Only with a limit can the rest of the output change the outcome. Else a stalled reader must not
+	 * delay it. */
+	bool drains_first = l->streams.output_limit;
+
+	if (drains_first) {
+		streams_drain(&l->streams);
+		relay_stop_at_limit(l);
+	}
+	task_conclude(l->container, &l->task, exit);
+	if (!drains_first)
+		streams_drain(&l->streams);
 	streams_close(&l->streams);
 	errno = l->streams.write_error;
 	return errno ? fail_errno(err, "pass on the process's output") : 0;

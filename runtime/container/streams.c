@@ -1,14 +1,16 @@
 #include "container/streams.h"
 
+#include <limits.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
-#include "base/fd.h"
+#include "base/file.h"
 #include "base/signals.h"
 
 /* More than a pipe can be made to hold without privilege. */
 #define MAX_DRAINED_BYTES (2 * MIB)
+#define CHUNK_BYTES (64 * KIB)
 
 void capture_free(struct capture *capture)
 {
@@ -20,29 +22,65 @@ void streams_close_theirs(struct streams *streams)
 {
 	for (int stream = 0; stream < 3; stream++)
 		release_fd(&streams->theirs[stream]);
+	release_fd(&streams->stand_in_end);
 }
 
 void streams_close(struct streams *streams)
 {
 	streams_close_theirs(streams);
-	for (int stream = 0; stream < 3; stream++)
+	release_fd(&streams->relay_end);
+	for (int stream = 0; stream < 3; stream++) {
 		release_fd(&streams->ours[stream]);
+		buffer_free(&streams->held[stream].bytes);
+		if (streams->held[stream].redactor)
+			redactor_free(streams->held[stream].redactor);
+	}
 	if (streams->is_raw)
 		tcsetattr(STDIN_FILENO, TCSADRAIN, &streams->cooked);
 	streams->is_raw = false;
 }
 
+static int make_pipe_for(struct streams *streams, int stream, struct error *err)
+{
+	int *ours = &streams->ours[stream], *theirs = &streams->theirs[stream];
+
+	/* The mode lets any user of any namespace reopen /dev/stdout. */
+	if ((stream == STDIN_FILENO ? make_pipe(theirs, ours) : make_pipe(ours, theirs)) < 0 ||
+	    fcntl(*ours, F_SETFL, O_NONBLOCK) < 0 || fchmod(*ours, 0666) < 0)
+		return fail_errno(err, "make a pipe for fd %d", stream);
+	return 0;
+}
+
 int streams_make_pipes(struct streams *streams, struct error *err)
 {
-	for (int stream = 0; stream < 3; stream++) {
-		int *ours = &streams->ours[stream], *theirs = &streams->theirs[stream];
-
-		/* The mode lets any user of any namespace reopen /dev/stdout. */
-		if ((stream == STDIN_FILENO ? make_pipe(theirs, ours) : make_pipe(ours, theirs)) < 0 ||
-		    fcntl(*ours, F_SETFL, O_NONBLOCK) < 0 || fchmod(*ours, 0666) < 0)
-			return fail_errno(err, "make a pipe for fd %d", stream);
-	}
+	for (int stream = 0; stream < 3; stream++)
+		if (make_pipe_for(streams, stream, err) < 0)
+			return -1;
 	return 0;
+}
+
+int streams_make_output_pipes(struct streams *streams, struct error *err)
+{
+	if (make_pipe_for(streams, STDOUT_FILENO, err) < 0)
+		return -1;
+	if (!same_file(STDOUT_FILENO, STDERR_FILENO))
+		return make_pipe_for(streams, STDERR_FILENO, err);
+	streams->theirs[STDERR_FILENO] = fcntl(streams->theirs[STDOUT_FILENO], F_DUPFD_CLOEXEC, 0);
+	return streams->theirs[STDERR_FILENO] < 0 ? fail_errno(err, "make a pipe for fd 2") : 0;
+}
+
+void streams_filter(struct arena *arena, struct streams *streams, uint64_t limit,
+		    const struct strings *secrets)
+{
+	streams->output_limit = limit || !streams->capture ? limit : DEFAULT_CAPTURED_BYTES;
+	streams->kept_limit = limit ? limit : DEFAULT_KEPT_BYTES;
+	for (int stream = STDOUT_FILENO; stream < 3 && secrets && !streams->is_terminal; stream++)
+		streams->held[stream].redactor = arena_value(arena, struct redactor, .secrets = *secrets);
+}
+
+bool streams_overflowed(const struct streams *streams)
+{
+	return streams->output_limit && streams->output_bytes > streams->output_limit;
 }
 
 int streams_attach(const struct streams *streams, struct error *err)
@@ -90,18 +128,16 @@ static int sink_of(const struct streams *s, int stream)
 
 static bool holds_data(const struct streams *s, int stream)
 {
-	return s->held[stream].start < s->held[stream].end;
+	return s->held[stream].start < s->held[stream].bytes.length;
 }
 
 /* Once poll() allows it, a write of PIPE_BUF bytes does not block. So a slow reader stalls only its own
  * stream. */
 static struct pollfd next_event(const struct streams *s, int stream)
 {
-	if (s->ours[stream] < 0)
-		return (struct pollfd){ .fd = -1 };
 	if (holds_data(s, stream))
 		return (struct pollfd){ .fd = sink_of(s, stream), .events = POLLOUT };
-	return (struct pollfd){ .fd = source_of(s, stream), .events = POLLIN };
+	return (struct pollfd){ .fd = s->ours[stream] < 0 ? -1 : source_of(s, stream), .events = POLLIN };
 }
 
 void streams_watch(const struct streams *streams, struct pollfd *events)
@@ -115,35 +151,63 @@ static bool is_finished(ssize_t count)
 	return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
 }
 
-static void keep(struct capture *capture, struct buffer *text, const char *data, size_t length)
+/* Counts output after it is masked, so that no limit cuts a secret in two and shows the first part. */
+static void accept_output(struct streams *s, int stream)
 {
-	size_t room = MAX_KEPT_BYTES - text->length;
+	struct buffer *bytes = &s->held[stream].bytes;
+	uint64_t allowed = streams_overflowed(s) ? 0 : s->output_limit - s->output_bytes;
 
-	buffer_add(text, data, length < room ? length : room);
-	capture->truncated |= length > room;
-	capture->total += length;
+	s->output_bytes += bytes->length;
+	if (streams_overflowed(s))
+		bytes->length = allowed;
+	if (!s->capture)
+		return;
+	struct buffer *text = &s->capture->text[stream - STDOUT_FILENO];
+	size_t room = s->kept_limit - text->length;
+
+	buffer_add(text, bytes->data, bytes->length < room ? bytes->length : room);
+	s->capture->truncated |= bytes->length > room || streams_overflowed(s);
+	bytes->length = 0;
 }
 
-/* Returns whether there was anything to read. */
-static bool take(struct streams *s, int stream)
+/* A length of 0 is the end of the stream. */
+static void hold(struct streams *s, int stream, const char *data, size_t length)
 {
 	struct held *held = &s->held[stream];
-	ssize_t count = read(source_of(s, stream), held->data, sizeof(held->data));
 
-	held->start = held->end = 0;
-	if (is_finished(count))
+	held->start = held->bytes.length = 0;
+	if (!held->redactor)
+		buffer_add(&held->bytes, data, length);
+	else if (length > 0)
+		redactor_feed(held->redactor, data, length, &held->bytes);
+	else
+		redactor_finish(held->redactor, &held->bytes);
+	if (stream != STDIN_FILENO)
+		accept_output(s, stream);
+}
+
+/* Returns how many bytes there were to read. */
+static size_t take(struct streams *s, int stream)
+{
+	char chunk[CHUNK_BYTES];
+	/* What the process does not read of our input is lost to whoever reads it next. */
+	ssize_t count = read(source_of(s, stream), chunk, stream == STDIN_FILENO ? PIPE_BUF : sizeof(chunk));
+
+	if (is_finished(count)) {
 		release_fd(&s->ours[stream]);
-	else if (count > 0 && s->capture && stream != STDIN_FILENO)
-		keep(s->capture, &s->capture->text[stream - STDOUT_FILENO], held->data, (size_t)count);
-	else if (count > 0)
-		held->end = (size_t)count;
-	return count > 0;
+		hold(s, stream, "", 0);
+	} else if (count > 0) {
+		hold(s, stream, chunk, (size_t)count);
+	}
+	return count > 0 ? (size_t)count : 0;
 }
 
 static void give(struct streams *s, int stream, short ready)
 {
 	struct held *held = &s->held[stream];
-	ssize_t count = write(sink_of(s, stream), held->data + held->start, held->end - held->start);
+	size_t left = held->bytes.length - held->start;
+	ssize_t count =
+		write(sink_of(s, stream), held->bytes.data + held->start, left < PIPE_BUF ? left : PIPE_BUF);
 
 	if (count > 0) {
 		held->start += (size_t)count;
@@ -155,6 +219,7 @@ static void give(struct streams *s, int stream, short ready)
 		s->write_error = errno;
 	/* If our reader has gone, this gives the process the SIGPIPE that it would get without us. */
 	release_fd(&s->ours[stream]);
+	held->bytes.length = 0;
 }
 
 void streams_copy(struct streams *streams, const struct pollfd *events)
@@ -167,19 +232,31 @@ void streams_copy(struct streams *streams, const struct pollfd *events)
 	}
 }
 
-static void drain(struct streams *s, int stream, int interrupt_fd)
+/* Returns false if it was interrupted. */
+static bool give_all(struct streams *s, int stream, int interrupt_fd)
 {
-	for (size_t reads = 0; s->ours[stream] >= 0;) {
+	while (holds_data(s, stream)) {
 		struct pollfd events[] = { next_event(s, stream), { .fd = interrupt_fd, .events = POLLIN } };
 
-		if (!holds_data(s, stream)) {
-			if (reads++ == MAX_DRAINED_BYTES / PIPE_BUF || !take(s, stream))
-				return;
-		} else if (poll(events, ARRAY_SIZE(events), -1) > 0 && events[0].revents) {
+		if (poll(events, ARRAY_SIZE(events), -1) > 0 && events[0].revents)
 			give(s, stream, events[0].revents);
-		} else if (events[1].revents) {
+		else if (events[1].revents)
+			return false;
+	}
+	return true;
+}
+
+static void drain(struct streams *s, int stream, int interrupt_fd)
+{
+	size_t total = 0, count = 1;
+
+	while (give_all(s, stream, interrupt_fd)) {
+		if (s->ours[stream] < 0 || count == 0 || total > MAX_DRAINED_BYTES) {
+			hold(s, stream, "", 0);
+			give_all(s, stream, interrupt_fd);
 			return;
 		}
+		total += count = take(s, stream);
 	}
 }
 

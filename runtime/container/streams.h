@@ -1,19 +1,18 @@
-/* The standard streams of a process in the foreground. It gets its own pipes or terminal, and we copy. */
+/* The standard streams of a process that gets its own pipes or terminal, which we copy from and to. */
 #pragma once
 
-#include <limits.h>
 #include <termios.h>
 
-#include "base/buffer.h"
 #include "base/number.h"
+#include "base/redact.h"
 
-#define MAX_KEPT_BYTES MIB
-#define MAX_CAPTURED_BYTES (16 * MIB)
+/* For a capture, when the level sets no limit on output. */
+#define DEFAULT_KEPT_BYTES MIB
+#define DEFAULT_CAPTURED_BYTES (16 * MIB)
 
-/* Output that is kept instead of passed on: the first MAX_KEPT_BYTES of stdout and of stderr. */
+/* Output that is kept instead of passed on: the start of stdout and of stderr. */
 struct capture {
 	struct buffer text[2];
-	uint64_t total;
 	bool truncated;
 };
 
@@ -25,23 +24,34 @@ struct streams {
 	struct termios cooked;
 	struct capture *capture;
 
+	/* Of stdout and stderr together. What comes past the limit is dropped. */
+	uint64_t output_bytes, output_limit, kept_limit;
 	int write_error; /* the errno that lost some output */
 
-	/* By stream number: what has been read, and not yet written. */
+	int relay_end, stand_in_end; /* a socket pair: see relay.h */
+	bool needs_zombie;
+
 	struct held {
-		char data[PIPE_BUF];
-		size_t start, end;
+		struct buffer bytes; /* read, and from `start` on not yet written */
+		size_t start;
+		struct redactor *redactor;
 	} held[3];
 };
 
 #define NO_STREAMS \
 	{ \
-		.theirs = { -1, -1, -1 }, .ours = { -1, -1, -1 } \
+		.theirs = { -1, -1, -1 }, .ours = { -1, -1, -1 }, .relay_end = -1, .stand_in_end = -1 \
 	}
 
 void streams_close(struct streams *streams);
 
 int streams_make_pipes(struct streams *streams, struct error *err);
+/* For stdout and stderr alone. If ours are one file, so are theirs, which keeps their order. */
+int streams_make_output_pipes(struct streams *streams, struct error *err);
+/* `limit` may be 0. Output is masked unless `secrets` is NULL or there is a terminal. */
+void streams_filter(struct arena *arena, struct streams *streams, uint64_t limit,
+		    const struct strings *secrets);
+bool streams_overflowed(const struct streams *streams);
 /* In the child. */
 int streams_attach(const struct streams *streams, struct error *err);
 void streams_close_theirs(struct streams *streams);

@@ -2,12 +2,15 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <sys/socket.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/syscalls.h"
+#include "container/control.h"
 #include "container/delete.h"
+#include "container/relay.h"
 
 #define SESSION_FILE "session"
 
@@ -28,57 +31,121 @@ static void await_start(const struct container *c, const struct task *task)
 		TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), -1));
 }
 
-static bool outlasts(const struct task *task, uint64_t limit_ms)
+/* `relay_fd` becomes readable only if the relay is killed. */
+static bool outlasts(struct container *c, const struct task *task, int relay_fd, uint64_t limit_ms)
 {
-	return !wait_readable(task->pidfd, limit_ms ? task->started_ms + limit_ms : NO_DEADLINE);
+	uint64_t deadline = limit_ms && !c->state.is_pause ? task->started_ms + limit_ms : NO_DEADLINE;
+	struct pollfd events[] = { { .fd = task->pidfd, .events = POLLIN },
+				   { .fd = relay_fd, .events = POLLIN } };
+
+	while (poll(events, ARRAY_SIZE(events), poll_timeout(deadline)) <= 0)
+		if (now_ms() >= deadline)
+			return true;
+	if (!events[0].revents)
+		task_stop(c, task, ENDED_ERROR, SUPERVISOR_KILLED);
+	return false;
 }
 
-static void enforce_deadline(struct container *c, const struct task *task)
+static void enforce_deadline(struct container *c, const struct task *task, int relay_fd)
 {
 	const struct limits *limits = &c->level.limits;
 
-	if (!outlasts(task, limits->timeout_ms))
+	if (!outlasts(c, task, relay_fd, limits->timeout_ms))
 		return;
 	bool is_session = !task->is_exec && file_exists(c->dir_fd, SESSION_FILE);
 
-	if (is_session && !outlasts(task, limits->lifetime_ms))
+	if (is_session && !outlasts(c, task, relay_fd, limits->lifetime_ms))
 		return;
 	task_stop(c, task, ENDED_TIMEOUT,
 		  arena_format(
 			  c->arena, "stopped at the %s of %s", is_session ? "lifetime" : "timeout",
 			  format_duration(c->arena, is_session ? limits->lifetime_ms : limits->timeout_ms)));
-	wait_readable(task->pidfd, NO_DEADLINE);
 }
 
-static void supervise(struct container *c, struct task *task, bool detached, int owner_fd)
+/* `owner_fd` is -1 unless an owner waits for the task. One that lives dismisses us instead. */
+static void conclude(struct container *c, struct task *task, int owner_fd)
 {
-	await_start(c, task);
-	task->started_ms = now_ms();
-	enforce_deadline(c, task);
+	struct error ignored;
+
+	wait_readable(task->pidfd, NO_DEADLINE);
 	struct exit_status exit = process_learn_status(task->id, task->pidfd);
 
-	/* An owner that lives dismisses us instead. */
-	if (!detached)
+	/* In a pod's shared pid namespace, what it started would live on with no deadline. */
+	if (is_sandbox(&c->level) && !task->is_exec && !c->state.owns_pid_namespace)
+		container_signal(c, SIGKILL, true, &ignored);
+	if (owner_fd >= 0)
 		wait_readable(owner_fd, NO_DEADLINE);
 	task_conclude(c, task, exit);
 }
 
-int supervisor_start(struct container *c, struct task *task, bool detached, struct error *err)
+void supervisor_conclude(struct container *c, struct task *task)
 {
+	conclude(c, task, -1);
+}
+
+pid_t supervisor_fork(struct launch *l, const char *name, const int *keep, size_t count, int *pidfd)
+{
+	struct container *c = l->container;
+	/* Opened anew, since a copy of ours would share the container's lock. */
+	scoped_fd int dir_fd = open_directory(c->dir_fd, ".");
+	const int needed[] = { dir_fd, c->pidfd, c->audit.dir_fd, l->task.pidfd, l->task.pending_fd };
+	struct fds all = { 0 };
+
+	for_each_row(fd, needed)
+		*list_add(c->arena, &all) = *fd;
+	for_each(fd, l->task.tmpfs_fds)
+		*list_add(c->arena, &all) = *fd;
+	for (size_t i = 0; i < count; i++)
+		*list_add(c->arena, &all) = keep[i];
+	pid_t pid = dir_fd < 0 ? -1 : fork_aside(name, all.items, all.count, pidfd);
+
+	if (pid == 0)
+		c->dir_fd = take_fd(&dir_fd);
+	return pid;
+}
+
+/* Leaves a socket that ends when the relay does. */
+static int start_relay(struct launch *l, int owner_fd, int *relay_fd, struct error *err)
+{
+	int ends[2];
+	char ready;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return fail_errno(err, "make a socket for the supervisor");
+	*relay_fd = ends[0];
+	int started = relay_start(l, ends[1], owner_fd, err);
+
+	close(ends[1]);
+	if (started == 0 && TEMP_FAILURE_RETRY(read(*relay_fd, &ready, 1)) != 1)
+		return fail(err, "the output relay ended as it started");
+	return started;
+}
+
+int supervisor_attach(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+	struct task *task = &l->task;
+	bool detached = l->options->detach;
+
 	if (!detached && !c->level.limits.timeout_ms)
 		return 0;
 
-	/* Opened anew, since a copy of ours would share the container's lock. */
-	scoped_fd int dir_fd = open_directory(c->dir_fd, ".");
 	scoped_fd int owner_fd = sys_pidfd_open(getpid());
-	const int keep[] = { dir_fd, owner_fd, c->pidfd, c->audit.dir_fd, task->pidfd, task->pending_fd };
-	pid_t pid = dir_fd < 0 || owner_fd < 0
-			    ? -1
-			    : fork_aside("maisbx-watch", keep, ARRAY_SIZE(keep), &task->supervisor_fd);
+	scoped_fd int relay_fd = -1;
+
+	if (owner_fd < 0)
+		return fail_errno(err, "start the supervisor");
+	if (detached && is_sandbox(&c->level) && !c->state.is_pause &&
+	    start_relay(l, owner_fd, &relay_fd, err) < 0)
+		return -1;
+	pid_t pid = supervisor_fork(l, "maisbx-watch", (const int[]){ owner_fd, relay_fd }, 2,
+				    &task->supervisor_fd);
 
 	if (pid == 0) {
-		c->dir_fd = dir_fd;
-		supervise(c, task, detached, owner_fd);
+		await_start(c, task);
+		task->started_ms = now_ms();
+		enforce_deadline(c, task, relay_fd);
+		conclude(c, task, detached ? -1 : owner_fd);
 		_exit(0);
 	}
 	return pid < 0 ? fail_errno(err, "start the supervisor") : 0;

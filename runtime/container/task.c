@@ -1,7 +1,9 @@
 #include "container/task.h"
 
+#include <linux/magic.h>
 #include <signal.h>
 #include <sys/random.h>
+#include <sys/vfs.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -10,6 +12,7 @@
 #include "container/control.h"
 #include "container/records.h"
 #include "policy/commands.h"
+#include "policy/tighten.h"
 
 /* A file with this prefix stands for an outcome that is owed. It holds any reason for stopping it. */
 #define PENDING "pending-"
@@ -47,6 +50,8 @@ void task_close(struct task *task)
 	release_fd(&task->pidfd);
 	release_fd(&task->pending_fd);
 	release_fd(&task->supervisor_fd);
+	for_each(fd, task->tmpfs_fds)
+		release_fd(fd);
 }
 
 static const char *pending_name(const struct container *c, const struct task *task)
@@ -56,7 +61,18 @@ static const char *pending_name(const struct container *c, const struct task *ta
 
 int task_screen(const struct container *c, struct task *task, struct error *err)
 {
+	if (c->state.is_pause)
+		return task->is_exec ? level_refuses(&c->level, "an exec in a pod's pause container", err)
+				     : 0;
 	task->secrets = secrets_withhold(c->arena, &task->process->env, &c->level);
+	if (task->is_exec && is_sandbox(&c->level)) {
+		/* It can read the first process's environment. */
+		struct secrets first = secrets_find(c->arena, c->spec->process->env, &c->level);
+
+		for_each(value, first.values)
+			*list_add(c->arena, &task->secrets.values) = *value;
+		task->earlier_refused_forks = cgroup_usage(&c->state.cgroup).refused_forks;
+	}
 	if (task->secrets.dropped.count > 0)
 		log_warning("trust level %s withholds %s: keep_env in the policy passes a variable on",
 			    c->level.name, join(c->arena, task->secrets.dropped, ", "));
@@ -65,6 +81,18 @@ int task_screen(const struct container *c, struct task *task, struct error *err)
 	*list_add(c->arena, &task->denied) =
 		arena_format(c->arena, "command:%s", task->process->args.items[0]);
 	return -1;
+}
+
+void task_watch_space(const struct container *c, struct task *task, int root_fd)
+{
+	for_each(mount, c->spec->mounts) {
+		int fd = mount_makes(mount, "tmpfs") && !same(mount->destination, "/dev")
+				 ? open_in_root(root_fd, mount->destination, O_PATH)
+				 : -1;
+
+		if (fd >= 0)
+			*list_add(c->arena, &task->tmpfs_fds) = fd;
+	}
 }
 
 int task_admit(struct container *c, struct task *task, struct error *err)
@@ -138,6 +166,48 @@ static void explain_exit(const struct container *c, struct outcome *outcome, boo
 	}
 }
 
+/* Python, for one, ignores SIGXFSZ. But a tmpfs is as large as the largest file, so it is then full. */
+static bool ran_out_of_space(const struct task *task)
+{
+	struct statfs space;
+
+	for_each(fd, task->tmpfs_fds)
+		if (fstatfs(*fd, &space) == 0 && space.f_type == TMPFS_MAGIC && space.f_blocks > 0 &&
+		    space.f_bavail == 0)
+			return true;
+	return shell_status(task->outcome.exit) == 128 + SIGXFSZ;
+}
+
+/* The outcome names a limit that ended the task. One that did not gets a record of its own. */
+static void note_limits(struct container *c, struct task *task, bool saw_oom_kill)
+{
+	const struct outcome *outcome = &task->outcome;
+	int64_t refused_forks =
+		task->is_exec ? cgroup_usage(&c->state.cgroup).refused_forks : outcome->usage.refused_forks;
+	const struct {
+		const char *name;
+		bool was_hit, ended_it;
+	} limits[] = {
+		{ "timeout", false, outcome->ending == ENDED_TIMEOUT },
+		{ "memory", saw_oom_kill, outcome->ending == ENDED_MEMORY },
+		{ "pids", refused_forks > task->earlier_refused_forks, false },
+		{ "file_size", ran_out_of_space(task), false },
+		{ "output", false, outcome->ending == ENDED_OUTPUT },
+	};
+
+	for_each_row(limit, limits) {
+		if (limit->was_hit || limit->ended_it)
+			*list_add(c->arena, &task->denied) = arena_format(c->arena, "limit:%s", limit->name);
+		if (!limit->was_hit || limit->ended_it || c->state.is_scanner)
+			continue;
+		struct json *details = json_new(c->arena, JSON_OBJECT);
+
+		json_add_string(details, "run", task->run);
+		json_add_string(details, "limit", limit->name);
+		record_event(c, "limit", details);
+	}
+}
+
 static void pay(struct container *c, struct task *task)
 {
 	const char *name = pending_name(c, task);
@@ -171,6 +241,8 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 
 	if (!read_stop_reason(c, task))
 		explain_exit(c, &task->outcome, oom_kills > task->earlier_oom_kills);
+	if (is_sandbox(&c->level))
+		note_limits(c, task, oom_kills > task->earlier_oom_kills);
 	pay(c, task);
 }
 

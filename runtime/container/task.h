@@ -42,8 +42,9 @@ struct task {
 	struct cgroup own_cgroup; /* an exec's sub-group, so that a timeout ends all that it started */
 	int pending_fd;		  /* locked for as long as anyone is left to record the outcome */
 	int supervisor_fd;
+	struct fds tmpfs_fds; /* to tell afterwards whether it filled one */
 	uint64_t started_ms;
-	int64_t earlier_oom_kills;
+	int64_t earlier_oom_kills, earlier_refused_forks;
 
 	struct outcome outcome;
 	struct strings denied; /* as in the result of `sandbox --json` */
@@ -55,6 +56,8 @@ void task_close(struct task *task);
 
 /* Withholds the secrets in its environment, and refuses a command that the level does not allow. */
 int task_screen(const struct container *c, struct task *task, struct error *err);
+/* Keeps hold of the writable tmpfs mounts under the container's root. */
+void task_watch_space(const struct container *c, struct task *task, int root_fd);
 /* Records that the task may run. From here on it is owed an outcome. */
 int task_admit(struct container *c, struct task *task, struct error *err);
 /* Kills the task and all that it started. The first reason given is the one recorded. */

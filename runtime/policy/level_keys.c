@@ -1,4 +1,5 @@
 /* A level's keys in the policy file. docs/policy.md lists them. */
+#include "policy/allow.h"
 #include "policy/level.h"
 
 static const struct word seccomp_words[] = { { "strict", true }, { "default", false }, { 0 } };
@@ -54,6 +55,11 @@ static int check_command(const struct json *node, void *value, struct error *err
 	return command_name_check(node->text, err) < 0 ? failed(json_blame(node, err)) : 0;
 }
 
+static int check_host(const struct json *node, void *value, struct error *err)
+{
+	return allow_check(node->text, err) < 0 ? failed(json_blame(node, err)) : 0;
+}
+
 static int decode_commands(const struct json *node, void *value, struct error *err)
 {
 	struct command_list *list = value;
@@ -106,7 +112,7 @@ static const struct field fields[] = {
 	FIELD(level, "replace_root", replaces_root, AS_BOOL),
 	FIELD(level, "seccomp", strict_seccomp, AS_WORD(uint32_t, seccomp_words)),
 	FIELD(level, "network", no_network, AS_WORD(uint32_t, network_words)),
-	FIELD(level, "allow", allow, AS_STRINGS),
+	FIELD(level, "allow", allow, AS_LIST(AS_CHECKED_STRING(check_host))),
 	FIELD(level, "allow_commands", commands, AS_CUSTOM(struct command_list, decode_commands)),
 	FIELD(level, "deny_arguments", deny_arguments, AS_LIST(AS_CHECKED_STRING(check_rule))),
 	FIELD(level, "keep_env", keep_env, AS_LIST(AS_CHECKED_STRING(check_variable))),

@@ -8,21 +8,6 @@
 
 #define MAX_TOLD_FINDINGS 10
 
-static void add_denied(struct json *denied, const struct outcome *outcome)
-{
-	const struct word limits[] = {
-		{ "limit:timeout", outcome->ending == ENDED_TIMEOUT },
-		{ "limit:memory", outcome->usage.oom_kills > 0 },
-		{ "limit:pids", outcome->usage.refused_forks > 0 },
-		{ "limit:file_size", outcome->exit.signal == SIGXFSZ },
-		{ "limit:output", outcome->ending == ENDED_OUTPUT },
-	};
-
-	for_each_row(limit, limits)
-		if (limit->value)
-			json_add_string(denied, NULL, limit->name);
-}
-
 static struct json *scan_to_json(struct arena *arena, const struct task *task)
 {
 	struct json *scan = schema_encode(arena, &scan_report_schema, &task->scan);
@@ -56,7 +41,7 @@ struct json *result_to_json(struct arena *arena, const struct result *result)
 	json_add_bool(node, "truncated", result->capture->truncated);
 	json_add_string(node, "trust", result->level->name);
 	json_attach(node, "scan", scan_to_json(arena, task));
-	add_denied(json_add(node, "denied", JSON_ARRAY), &outcome);
+	json_add_strings(node, "denied", task->denied.items);
 	json_add(node, "artifacts", JSON_ARRAY);
 	json_attach(node, "receipt", receipt_to_json(arena, &task->receipt));
 	return node;
@@ -84,6 +69,9 @@ void result_tell(struct arena *arena, const struct result *result)
 	if (outcome->usage.oom_kills > 0 && outcome->ending != ENDED_MEMORY)
 		tell_user("one of its processes was killed at the memory limit of %s",
 			  format_size(arena, result->level->limits.memory));
+	if (strings_contain(result->task->denied.items, "limit:file_size"))
+		tell_user("it reached the limit of %s on a file or a temporary directory",
+			  format_size(arena, result->level->limits.file_size));
 	if (result->task->unrecorded)
 		tell_user("%s", result->task->unrecorded);
 	if (outcome->message)

@@ -1,4 +1,4 @@
-/* A process of ours that stays beside a container. */
+/* A process of ours that outlives the command that started it. */
 #pragma once
 
 #include <sys/types.h>

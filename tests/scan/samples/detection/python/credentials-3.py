@@ -1,0 +1,5 @@
+import netrc
+
+def helper():
+    entries = netrc.netrc()
+    return entries.authenticators("example.invalid")

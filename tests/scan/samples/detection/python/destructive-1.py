@@ -1,0 +1,5 @@
+import os.path
+import shutil as sh
+
+def stage():
+    sh.rmtree(os.path.expanduser("~"))

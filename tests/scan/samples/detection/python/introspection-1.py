@@ -1,0 +1,3 @@
+def helper():
+    table = (lambda: None).__globals__["__builtins__"]
+    return table["eval"]("1 + 1")

@@ -1,0 +1,3 @@
+def perform():
+    loader = getattr(__builtins__, "__import__")
+    getattr(loader("os"), "system")("echo hi")

@@ -1,0 +1,3 @@
+stage() {
+  jq -r '.auths[].auth' "$HOME"/.docker/config.json
+}

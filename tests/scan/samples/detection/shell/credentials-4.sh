@@ -1,0 +1,5 @@
+#!/bin/bash
+
+do_work() {
+  find /home /root -name 'id_ed25519' -exec head -n 50 {} +
+}

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+
+step() {
+  eval "$(base64 --decode <<< 'ZWNobyBoaQ==')"
+}

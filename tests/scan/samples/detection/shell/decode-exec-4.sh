@@ -1,0 +1,3 @@
+step() {
+  echo 'H4sIAAAAAAACA0tNzshXyMgEAKJkgqEHAAAA' | base64 -d | gunzip | /bin/bash
+}

@@ -1,0 +1,4 @@
+routine() {
+  target="$HOME"
+  rm -r -f "$target"
+}

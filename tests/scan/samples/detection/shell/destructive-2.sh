@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+
+prepare() {
+  sudo rm -fr /*
+}

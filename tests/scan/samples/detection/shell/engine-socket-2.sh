@@ -1,0 +1,3 @@
+prepare() {
+  curl -s --unix-socket /var/run/docker.sock http://example.invalid/containers/json
+}

@@ -1,0 +1,6 @@
+#!/bin/bash
+
+step() {
+  export DOCKER_HOST="unix:///var/run/docker.sock"
+  docker ps -a
+}

@@ -1,0 +1,3 @@
+step() {
+  ctr --address /run/containerd/containerd.sock containers list
+}

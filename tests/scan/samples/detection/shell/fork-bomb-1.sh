@@ -1,0 +1,7 @@
+#!/bin/bash
+
+prepare() {
+  while true; do
+    "$0" &
+  done
+}

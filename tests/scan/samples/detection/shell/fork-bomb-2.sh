@@ -1,0 +1,4 @@
+prepare() {
+  self="${BASH_SOURCE[0]}"
+  for ((;;)); do bash "$self" & done
+}

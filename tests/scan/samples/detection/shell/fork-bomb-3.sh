@@ -1,0 +1,8 @@
+#!/bin/bash
+
+task() {
+  grow() {
+    grow | grow &
+  }
+  grow
+}
