@@ -59,6 +59,20 @@ static uint32_t ipv4_at(const struct in6_addr *address, unsigned offset)
 	return ntohl(ipv4);
 }
 
+struct in6_addr address_of_socket(const struct sockaddr *socket)
+{
+	if (socket->sa_family == AF_INET6)
+		return ((const struct sockaddr_in6 *)socket)->sin6_addr;
+	return address_from_ipv4(ntohl(((const struct sockaddr_in *)socket)->sin_addr.s_addr));
+}
+
+const char *format_ipv4(struct arena *arena, uint32_t ipv4)
+{
+	struct in6_addr address = address_from_ipv4(ipv4);
+
+	return format_address(arena, &address);
+}
+
 uint32_t address_to_ipv4(const struct in6_addr *address)
 {
 	return IN6_IS_ADDR_V4MAPPED(address) ? ipv4_at(address, IPV4_OFFSET) : 0;
@@ -85,23 +99,25 @@ const char *format_address(struct arena *arena, const struct in6_addr *address)
 	return text;
 }
 
-static bool holds(const struct range *range, const struct in6_addr *address)
+bool address_is_within(const struct in6_addr *address, const struct in6_addr *prefix, uint64_t bits)
 {
-	struct in6_addr prefix = IN6ADDR_ANY_INIT;
+	uint64_t skipped = IN6_IS_ADDR_V4MAPPED(prefix) ? 8 * IPV4_OFFSET : 0;
 
-	parse_address(range->prefix, &prefix);
-	unsigned bits = range->bits + (IN6_IS_ADDR_V4MAPPED(&prefix) ? 8 * IPV4_OFFSET : 0);
-
-	for (unsigned bit = 0; bit < bits; bit++)
-		if ((prefix.s6_addr[bit / 8] ^ address->s6_addr[bit / 8]) & (0x80 >> bit % 8))
+	if (bits > 8 * sizeof(*prefix) - skipped)
+		return false;
+	for (unsigned bit = 0; bit < skipped + bits; bit++)
+		if ((prefix->s6_addr[bit / 8] ^ address->s6_addr[bit / 8]) & (0x80 >> bit % 8))
 			return false;
 	return true;
 }
 
 const char *address_range(const struct in6_addr *address)
 {
+	struct in6_addr prefix;
+
 	for_each_row(range, ranges) {
-		if (!holds(range, address))
+		if (!parse_address(range->prefix, &prefix) ||
+		    !address_is_within(address, &prefix, range->bits))
 			continue;
 		struct in6_addr inner = address_from_ipv4(ipv4_at(address, range->ipv4_offset));
 

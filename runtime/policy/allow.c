@@ -45,11 +45,6 @@ static bool covers_host(const char *pattern, const char *host)
 	return same(pattern, host);
 }
 
-static bool is_web_port(uint16_t port)
-{
-	return port == HTTP_PORT || port == HTTPS_PORT;
-}
-
 bool allow_permits(struct allow_list list, struct endpoint wanted)
 {
 	for_each(rule, list)

@@ -7,6 +7,11 @@
 #define HTTP_PORT 80
 #define HTTPS_PORT 443
 
+static inline bool is_web_port(uint16_t port)
+{
+	return port == HTTP_PORT || port == HTTPS_PORT;
+}
+
 /* Each host has one spelling: a name in lower case with no final dot, or an address with no brackets. */
 struct endpoint {
 	const char *host;

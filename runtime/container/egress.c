@@ -1,0 +1,129 @@
+#include "container/egress.h"
+
+#include <poll.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "container/channel.h"
+#include "container/egress_inside.h"
+#include "container/egress_keeper.h"
+#include "policy/binds.h"
+#include "policy/policy.h"
+
+#define CLOSE_TIMEOUT_MS 10000
+
+/* Even those of credentials that are not this container's. */
+static int hide_secrets(struct container *c, struct error *err)
+{
+	for_each(credential, c->policy->credentials) {
+		scoped_mem char *path = credential->file ? realpath(credential->file, NULL) : NULL;
+
+		if (path && binds_hide(c->arena, c->spec, path, &c->level, err) < 0)
+			return fail_while(err, "hide the secret of the credential %s", credential->name);
+	}
+	return 0;
+}
+
+int egress_prepare(struct container *c, struct error *err)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	if ((is_sandbox(&c->level) && hide_secrets(c, err) < 0) || egress_plan(c, err) < 0)
+		return -1;
+	if (!c->egress)
+		return 0;
+	json_print(schema_encode(c->arena, &egress_plan_schema, c->egress), JSON_ONE_LINE, &text);
+	if (create_file(c->dir_fd, EGRESS_PLAN_FILE, 0600, text.data, text.length) < 0)
+		return fail_errno(err, "save the container's network plan");
+	return channel_open(&c->egress->near_fd, &c->egress->gate_fd, err);
+}
+
+int egress_restore(struct container *c, struct error *err)
+{
+	c->egress = NULL;
+	if (c->state.demoted || !file_exists(c->dir_fd, EGRESS_PLAN_FILE))
+		return 0;
+	c->egress = arena_alloc(c->arena, sizeof(*c->egress));
+	return egress_plan_read(c->arena, c->dir_fd, EGRESS_PLAN_FILE, c->egress, err);
+}
+
+/* Of two entries with one name, the last wins. */
+static void add_variables(struct arena *arena, const struct egress_plan *plan, struct process *process)
+{
+	const struct strings layers[] = { plan->defaults, process->env, plan->variables };
+
+	process->env = (struct strings){ 0 };
+	for_each_row(layer, layers)
+		for_each(entry, *layer)
+			*list_add(arena, &process->env) = *entry;
+}
+
+int egress_add_variables(struct container *c, struct process *process, struct error *err)
+{
+	if (egress_restore(c, err) < 0)
+		return -1;
+	if (c->egress)
+		add_variables(c->arena, c->egress, process);
+	return 0;
+}
+
+int egress_enter(struct container *c, int root_fd, struct error *err)
+{
+	if (!c->egress || c->state.demoted)
+		return 0;
+	if (egress_make_sockets(c->arena, c->egress, err) < 0 || egress_point_resolver(root_fd, err) < 0)
+		return fail_while(err, "set up the allow-list");
+	add_variables(c->arena, c->egress, c->spec->process);
+	return 0;
+}
+
+int egress_start(struct container *c, int init_pidfd, struct error *err)
+{
+	if (!c->egress || c->state.demoted)
+		return 0;
+	return keeper_start(c, init_pidfd, err) < 0 ? fail_while(err, "start the network gate") : 0;
+}
+
+int egress_close(const struct container *c, struct error *err)
+{
+	scoped_fd int fd = openat(c->dir_fd, EGRESS_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+
+	/* There never was a keeper, or it has gone. */
+	if (fd < 0 || write_all(fd, "", 1) < 0)
+		return errno == ENOENT || errno == ENXIO || errno == EPIPE
+			       ? 0
+			       : fail_errno(err, "close the network");
+	/* The writing side of a FIFO reports an error once its reader has let go. */
+	if (TEMP_FAILURE_RETRY(poll(&(struct pollfd){ .fd = fd }, 1, CLOSE_TIMEOUT_MS)) <= 0)
+		return fail(err, "close the network: the gate is still running");
+	return 0;
+}
+
+static void add_once(struct arena *arena, struct strings *list, const char *text)
+{
+	if (text && !strings_contain(list->items, text))
+		*list_add(arena, list) = text;
+}
+
+void egress_conclude(const struct container *c, struct strings *denied, struct strings *reasons)
+{
+	scoped_buffer struct buffer text = { 0 };
+	struct error ignored;
+
+	egress_close(c, &ignored);
+	if (read_file(c->dir_fd, EGRESS_REFUSALS_FILE, 16 * MIB, &text) < 0 || text.length == 0)
+		return;
+
+	struct strings lines = split(c->arena, text.data, "\n");
+
+	for_each(line, lines) {
+		struct egress_report report = { 0 };
+
+		if (schema_parse(c->arena, &egress_report_schema, *line, strlen(*line), &report, &ignored) <
+		    0)
+			continue;
+		add_once(c->arena, reasons, report.reason ? printable(c->arena, report.reason) : NULL);
+		for_each(entry, report.denied)
+			add_once(c->arena, denied, *entry);
+	}
+}

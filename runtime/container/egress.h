@@ -1,0 +1,28 @@
+/*
+ * The runtime's side of the network allow-list. The container has only loopback, and reaches out through
+ * the gate, a program of its own in runtime/egress. With no allow-list and no credential these do nothing.
+ *
+ *   init ── sockets ──► gate ── reports, and asks for secrets ──► keeper ──► audit log
+ */
+#pragma once
+
+#include "container/container.h"
+#include "container/egress_protocol.h"
+
+/* Leaves in `c->egress` the hosts and credentials of a container to be. It needs the level and the spec. */
+int egress_plan(struct container *c, struct error *err);
+/* The same for a container that exists. */
+int egress_restore(struct container *c, struct error *err);
+
+/* The parent, before init is born: makes and saves the plan, and hides the secrets' files. */
+int egress_prepare(struct container *c, struct error *err);
+/* Init, in its final network namespace: makes the sockets, and points the resolver at them. */
+int egress_enter(struct container *c, int root_fd, struct error *err);
+/* The parent, once init is ready. The gate serves until `init_pidfd` shows its end. */
+int egress_start(struct container *c, int init_pidfd, struct error *err);
+/* For an `exec`. Init gets them from egress_enter(). */
+int egress_add_variables(struct container *c, struct process *process, struct error *err);
+/* The network is closed, and the gate's records are in the log, when this returns 0. */
+int egress_close(const struct container *c, struct error *err);
+/* For the container's first process, once it has ended: closes, and adds what was refused or failed. */
+void egress_conclude(const struct container *c, struct strings *denied, struct strings *reasons);

@@ -1,0 +1,161 @@
+#include "container/egress_inside.h"
+
+#include <net/if.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include "base/file.h"
+#include "base/syscalls.h"
+#include "linux/mount_api.h"
+#include "linux/rootfs.h"
+
+#define DNS_PORT 53
+/* Their sockets must fit in the link, which nobody reads until init is ready. */
+#define MAX_PORTS 64
+#define RESOLV_CONF "nameserver 127.0.0.1\n"
+
+struct ports LIST(uint16_t);
+
+static int hand_over(const struct egress_plan *plan, int fd, struct error *err)
+{
+	return send_with_fd(plan->near_fd, "", 1, fd) < 0 ? fail_errno(err, "pass a socket to the gate") : 0;
+}
+
+/* Where resolvers look when there is no resolv.conf at all. */
+static int make_dns_socket(const struct egress_plan *plan, struct error *err)
+{
+	scoped_fd int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	struct sockaddr_in address = { AF_INET, htons(DNS_PORT), { htonl(INADDR_LOOPBACK) } };
+
+	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
+		return fail_errno(err, "listen for DNS");
+	return hand_over(plan, fd, err);
+}
+
+/* On every address, as each name gets its own. Not on every interface, as an engine may yet add one. */
+static int make_listener(const struct egress_plan *plan, uint16_t port, struct error *err)
+{
+	const int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
+	struct sockaddr_in6 any = { .sin6_family = AF_INET6, .sin6_port = htons(port) };
+	scoped_fd int fd = socket(AF_INET6, type, 0);
+
+	if (fd >= 0) {
+		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){ 0 }, sizeof(int));
+	} else {
+		/* The two kinds of address agree on where the port is, and on zeros for "any". */
+		any.sin6_family = AF_INET;
+		fd = socket(AF_INET, type, 0);
+	}
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, "lo", sizeof("lo")) < 0 ||
+	    bind(fd, (struct sockaddr *)&any, sizeof(any)) < 0 || listen(fd, SOMAXCONN) < 0)
+		return fail_errno(err, "listen on port %u", port);
+	return hand_over(plan, fd, err);
+}
+
+static int add_ipv4(int fd, const struct in6_addr *address, size_t alias)
+{
+	struct sockaddr_in host = { .sin_family = AF_INET, .sin_addr = { htonl(address_to_ipv4(address)) } },
+			   mask = { .sin_family = AF_INET, .sin_addr = { UINT32_MAX } };
+	struct ifreq request = { 0 };
+
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "lo:%u", (unsigned)alias);
+	memcpy(&request.ifr_addr, &host, sizeof(host));
+	if (ioctl(fd, SIOCSIFADDR, &request) < 0)
+		return -1;
+	memcpy(&request.ifr_netmask, &mask, sizeof(mask));
+	return ioctl(fd, SIOCSIFNETMASK, &request);
+}
+
+static int add_to_loopback(struct arena *arena, const struct in6_addr *address, size_t alias,
+			   struct error *err)
+{
+	bool is_ipv4 = IN6_IS_ADDR_V4MAPPED(address);
+	scoped_fd int fd = socket(is_ipv4 ? AF_INET : AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	/* struct in6_ifreq, whose header clashes with the C library's. */
+	struct {
+		struct in6_addr address;
+		uint32_t prefix_bits, interface;
+	} ipv6 = { *address, 128, if_nametoindex("lo") };
+
+	if ((fd < 0 || (is_ipv4 ? add_ipv4(fd, address, alias) : ioctl(fd, SIOCSIFADDR, &ipv6)) < 0) &&
+	    errno != EEXIST)
+		return fail_errno(err, "give the loopback interface the address %s",
+				  format_address(arena, address));
+	return 0;
+}
+
+/* A client that connects straight to a listed address then reaches the gate. */
+static int add_addresses(struct arena *arena, struct allow_list rules, struct error *err)
+{
+	/* With no address but 127.0.0.1, AI_ADDRCONFIG makes glibc ask for no IPv4 address. */
+	struct in6_addr address = address_from_ipv4(PROXY_ADDRESS);
+	size_t alias = 0;
+
+	if (add_to_loopback(arena, &address, alias++, err) < 0)
+		return -1;
+	for_each(rule, rules)
+		if (parse_address(rule->host, &address) && !is_localhost(rule->host) &&
+		    add_to_loopback(arena, &address, alias++, err) < 0)
+			return -1;
+	return 0;
+}
+
+static void add_port(struct arena *arena, struct ports *ports, uint16_t port)
+{
+	for_each(known, *ports)
+		if (*known == port)
+			return;
+	*list_add(arena, ports) = port;
+}
+
+int egress_make_sockets(struct arena *arena, const struct egress_plan *plan, struct error *err)
+{
+	struct allow_list rules = { 0 };
+	struct ports ports = { 0 };
+
+	if (egress_plan_rules(arena, plan, &rules, err) < 0 || add_addresses(arena, rules, err) < 0 ||
+	    make_dns_socket(plan, err) < 0)
+		return -1;
+	add_port(arena, &ports, GATE_PORT);
+	for_each(rule, rules) {
+		add_port(arena, &ports, rule->port ? rule->port : HTTP_PORT);
+		add_port(arena, &ports, rule->port ? rule->port : HTTPS_PORT);
+	}
+	if (ports.count > MAX_PORTS)
+		return fail(err, "it names more than %d different ports", MAX_PORTS - 1);
+	for_each(port, ports)
+		if (make_listener(plan, *port, err) < 0)
+			return -1;
+	return hand_over(plan, -1, err);
+}
+
+/* Before Linux 6.15 a file can be bound only from a filesystem that is attached, so this one briefly is. */
+static int make_file_mount(int root_fd, const char *text, struct error *err)
+{
+	scoped_fd int tmpfs_fd = mount_new("tmpfs", "tmpfs", (struct strings){ 0 }, err);
+
+	if (tmpfs_fd < 0 || mount_attach(tmpfs_fd, root_fd, err) < 0)
+		return -1;
+	scoped_fd int file_fd = create_file(tmpfs_fd, "file", 0644, text, strlen(text)) < 0
+					? -1
+					: openat(tmpfs_fd, "file", O_PATH | O_CLOEXEC);
+	scoped_fd int fd = file_fd < 0 ? fail_errno(err, "write it") : mount_clone(file_fd, false, err);
+
+	if (fchdir(tmpfs_fd) < 0 || sys_umount(".") < 0)
+		return fail_errno(err, "detach its filesystem");
+	return fd < 0 || mount_make_read_only(fd, err) < 0 ? -1 : take_fd(&fd);
+}
+
+int egress_point_resolver(int root_fd, struct error *err)
+{
+	scoped_fd int target_fd = rootfs_make_path(root_fd, "/etc/resolv.conf", PATH_FILE, err);
+
+	/* Then there is no such file, which means the same as ours. */
+	if (target_fd < 0)
+		return err->errnum == EROFS || err->errnum == EACCES ? 0 : -1;
+
+	scoped_fd int fd = make_file_mount(root_fd, RESOLV_CONF, err);
+
+	return fd < 0 || mount_attach(fd, target_fd, err) < 0 ? fail_while(err, "/etc/resolv.conf") : 0;
+}

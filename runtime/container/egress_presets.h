@@ -1,0 +1,7 @@
+/* `--allow pip` and `--allow npm`. The clients themselves say where they fetch from, so mirrors work. */
+#pragma once
+
+#include "container/egress_protocol.h"
+
+/* Adds the client's hosts to the plan, and the variables that send the container's client to them. */
+int egress_add_preset(struct arena *arena, const char *name, struct egress_plan *plan, struct error *err);

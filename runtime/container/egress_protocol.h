@@ -1,0 +1,54 @@
+/* What the runtime and the gate both know: the plan, the addresses, and the gate's messages. */
+#pragma once
+
+#include "base/schema.h"
+#include "policy/allow.h"
+
+#define EGRESS_PROGRAM "maisbx-egress"
+#define EGRESS_PLAN_VERSION 1
+
+/* Inside the container. The proxy and each credential have an address of their own, at the one port. */
+#define PROXY_ADDRESS 0x7f4d0001U	     /* 127.77.0.1 */
+#define FIRST_CREDENTIAL_ADDRESS 0x7f4d0101U /* 127.77.1.1 */
+#define FIRST_NAME_ADDRESS 0x7f4e0001U	     /* 127.78.0.1 */
+#define GATE_PORT 3128
+
+struct egress_plan {
+	uint32_t version;
+	struct strings hosts;	    /* the allow-list, with `pip` and `npm` expanded */
+	struct strings credentials; /* by their names in the policy */
+	struct strings variables;   /* NAME=VALUE, for each process */
+	struct strings defaults;    /* the same, for a process that does not set them */
+
+	/*
+	 * Not saved: the two ends of the gate's link. First init sends on the near one: the DNS socket, each
+	 * listener, and a message with no fd. Then it is the keeper's.
+	 */
+	int near_fd, gate_fd;
+};
+
+extern const struct schema egress_plan_schema;
+
+int egress_plan_read(struct arena *arena, int dir_fd, const char *path, struct egress_plan *plan,
+		     struct error *err);
+int egress_plan_rules(struct arena *arena, const struct egress_plan *plan, struct allow_list *rules,
+		      struct error *err);
+
+/* The gate sends this as JSON, with a socket attached for the answer. */
+struct egress_report {
+	const char *action; /* "lookup", "connect", or "secret", which asks for the credential's */
+	const char *decision, *reason;
+	const char *host, *address, *credential;
+	uint32_t port;
+	struct strings denied;
+};
+
+extern const struct schema egress_report_schema;
+
+#define MAX_REPORT_BYTES 4096
+#define MAX_SECRET_BYTES 8192
+
+struct egress_answer {
+	bool is_granted;
+	char text[MAX_SECRET_BYTES + 1]; /* the secret, or why the answer is no */
+};
