@@ -1,6 +1,7 @@
 /* One process that maisbx starts, a container's first or an `exec`, from its decision to its outcome. */
 #pragma once
 
+#include "base/fd.h"
 #include "container/container.h"
 #include "policy/secrets.h"
 
