@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 
 #include "audit/event.h"
+#include "base/aside.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/syscalls.h"
-#include "container/aside.h"
 #include "container/channel.h"
 #include "container/config.h"
 #include "container/egress_protocol.h"
