@@ -48,6 +48,15 @@ int cgroup_remove(const struct cgroup *cgroup, uint64_t deadline, struct error *
 int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const char *name, struct cgroup *part,
 		     struct cgroup *entry, struct error *err);
 
+/* The v2 cgroup at a path, which may climb, from this one. */
+struct cgroup cgroup_relative(struct arena *arena, const struct cgroup *cgroup, const char *path);
+/* Applies one `exec --cgroup`, of the form [CONTROLLER[,...]:]PATH, to the directories of `cgroup`. */
+int cgroup_choose_subgroup(struct arena *arena, struct cgroup *cgroup, const char *choice, struct error *err);
+/* Moves a process into a v2 cgroup. */
+int cgroup_adopt(const struct cgroup *cgroup, pid_t pid, struct error *err);
+/* Lets `owner` make sub-groups in a v2 cgroup, and leaves its limits ours. */
+int cgroup_delegate(const struct cgroup *cgroup, uid_t owner, struct error *err);
+
 /* What to bind at the container's /sys/fs/cgroup: for each directory, its name there and its host path. */
 struct pairs cgroup_views(struct arena *arena, const struct cgroup *cgroup, bool in_cgroup_namespace);
 

@@ -19,6 +19,8 @@ void put_limit(struct writer *w, const char *file, int64_t value, const char *un
 void put_refused(struct writer *w, const char *field, const char *reason);
 /* `suffix` is what follows "hugetlb.SIZE." in the limit's file name. */
 void put_hugepages(struct writer *w, const struct resources *resources, const char *suffix);
+/* They belonged to the CFQ scheduler, which left Linux in 5.0. */
+bool has_leaf_weight(const struct io_limits *io);
 /* Whether `file`, the swap limit, can be written. Fails the writer if that leaves swap unlimited. */
 bool can_limit_swap(struct writer *w, const char *file, int64_t swap);
 
@@ -48,6 +50,10 @@ extern const struct cgroup_driver cgroup_v1, cgroup_v2;
 
 const struct cgroup_driver *driver_of(const struct cgroup *cgroup);
 const struct cgroup_dir *cgroup_dir_for(const struct cgroup *cgroup, const char *controller);
+
+/* As /proc/PID/cgroup has it, for the hierarchy with exactly these controllers. */
+int cgroup_path_of_process(struct arena *arena, pid_t pid, const char *controllers, const char **path,
+			   struct error *err);
 
 /* These return -1 and set errno. A file is found by the controller that its name starts with. */
 int cgroup_open_dir(const struct cgroup_dir *dir);

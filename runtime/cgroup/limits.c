@@ -9,7 +9,7 @@ static const char *text_to_restore(struct arena *arena, const char *file, const 
 {
 	if (same(file, "memory.oom_control"))
 		return strstr(old, "oom_kill_disable 1") ? "1" : "0";
-	if (!strchr(new, ':'))
+	if (!strchr(new, ':') && !same(file, "rdma.max") && !same(file, "net_prio.ifpriomap"))
 		return arena_copy(arena, old, strcspn(old, "\n") + (old[0] == '\n'));
 
 	const char *device = arena_copy(arena, new, strcspn(new, " ") + 1);
@@ -78,6 +78,22 @@ void put_hugepages(struct writer *w, const struct resources *resources, const ch
 	}
 }
 
+bool has_leaf_weight(const struct io_limits *io)
+{
+	for_each(device, io->weights)
+		if (device->leaf_weight)
+			return true;
+	return io->leaf_weight;
+}
+
+static void put_rdma(struct writer *w, const struct rdma_limit *limit)
+{
+	if (limit->most.handles)
+		put(w, "rdma.max", "%s hca_handle=%u", limit->device, *limit->most.handles);
+	if (limit->most.objects)
+		put(w, "rdma.max", "%s hca_object=%u", limit->device, *limit->most.objects);
+}
+
 bool can_limit_swap(struct writer *w, const char *file, int64_t swap)
 {
 	scoped_fd int fd = cgroup_open(w->cgroup, file, O_PATH);
@@ -110,6 +126,8 @@ int cgroup_set_resources(const struct cgroup *cgroup, const struct resources *re
 		put(&w, "cpuset.cpus", "%s", resources->cpu.cpus);
 	if (!is_empty(resources->cpu.mems))
 		put(&w, "cpuset.mems", "%s", resources->cpu.mems);
+	for_each(limit, resources->rdma)
+		put_rdma(&w, limit);
 	driver_of(cgroup)->set_resources(&w, resources);
 	if (!w.failed)
 		return 0;

@@ -1,6 +1,5 @@
 #include "cgroup/scope.h"
 
-#include <inttypes.h>
 #include <linux/magic.h>
 
 #include "base/clock.h"
@@ -8,8 +7,6 @@
 #include "cgroup/driver.h"
 
 #define REMOVAL_TIMEOUT_MS (3 * SECOND_MS)
-/* systemd keeps a quota in whole percents of a CPU. */
-#define QUOTA_STEP_US 10000
 
 static const struct field scope_fields[] = {
 	FIELD(scope, "unit", unit, AS_STRING),
@@ -44,15 +41,35 @@ int scope_name(struct arena *arena, const char *path, const char *id, bool of_us
 	return 0;
 }
 
-int scope_check_host(struct error *err)
+int scope_locate(struct arena *arena, pid_t pid, struct cgroup *cgroup, struct error *err)
 {
 	scoped_fd int root_fd = open_directory(AT_FDCWD, CGROUP_ROOT);
+	const char *path;
 
-	if (!is_on_filesystem(root_fd, CGROUP2_SUPER_MAGIC))
-		return fail(
-			err,
-			"--systemd-cgroup needs cgroup v2: use the engine's cgroupfs driver on this host");
+	if (is_on_filesystem(root_fd, CGROUP2_SUPER_MAGIC))
+		return cgroup_of_process(arena, pid, cgroup, err);
+	if (cgroup_path_of_process(arena, pid, "name=systemd", &path, err) < 0 ||
+	    cgroup_locate(arena, path, cgroup, err) < 0)
+		return -1;
+	/* At each reload systemd would allow every device again, so the rules go where it does not look. */
+	for_each(dir, cgroup->dirs)
+		if (same(dir->controllers, "devices"))
+			dir->path = arena_format(arena, "%s.devices", dir->path);
 	return 0;
+}
+
+/* In the hierarchy that systemd tracks processes by. */
+static const struct cgroup_dir *own_dir(const struct cgroup *cgroup)
+{
+	return cgroup_dir_for(cgroup, "name=systemd");
+}
+
+const char *scope_subgroup(const struct scope *scope, const struct cgroup *cgroup)
+{
+	const struct cgroup_dir *dir = own_dir(cgroup);
+	const char *found = dir ? strstr(dir->path, scope->unit) : NULL;
+
+	return found ? found + strlen(scope->unit) : NULL;
 }
 
 static int ask(const char *helper, const struct scope *scope, const char *verb, const char *const *words,
@@ -71,11 +88,16 @@ static int ask(const char *helper, const struct scope *scope, const char *verb, 
 	return subprocess_check(&run, err) < 0 ? fail_while(err, "systemd: %s %s", verb, scope->unit) : 0;
 }
 
-int scope_start(const char *helper, const struct scope *scope, pid_t pid, struct error *err)
+int scope_start(const char *helper, const struct scope *scope, pid_t pid, struct strings properties,
+		struct error *err)
 {
-	scoped_mem char *number = xformat("%d", pid);
+	scoped_arena struct arena arena = { 0 };
+	struct strings words =
+		strings_from(&arena, (const char *[]){ scope->slice, arena_format(&arena, "%d", pid), NULL });
 
-	return ask(helper, scope, "start", (const char *[]){ scope->slice, number, NULL }, err);
+	for_each(word, properties)
+		*list_add(&arena, &words) = *word;
+	return ask(helper, scope, "start", words.items, err);
 }
 
 int scope_attach(const char *helper, const struct scope *scope, const char *subgroup, pid_t pid,
@@ -86,65 +108,26 @@ int scope_attach(const char *helper, const struct scope *scope, const char *subg
 	return ask(helper, scope, "attach", (const char *[]){ subgroup, number, NULL }, err);
 }
 
-/* Each is a word in a cgroup file. */
-static const struct property {
-	const char *name, *file;
-	size_t word;
-} properties[] = {
-	{ "MemoryMax", "memory.max" },	     { "MemorySwapMax", "memory.swap.max" },
-	{ "MemoryHigh", "memory.high" },     { "MemoryLow", "memory.low" },
-	{ "MemoryMin", "memory.min" },	     { "TasksMax", "pids.max" },
-	{ "CPUWeight", "cpu.weight" },	     { "CPUQuotaPeriodUSec", "cpu.max", 1 },
-	{ "CPUQuotaPerSecUSec", "cpu.max" }, { "IOWeight", "io.weight", 1 },
-	{ "AllowedCPUs", "cpuset.cpus" },    { "AllowedMemoryNodes", "cpuset.mems" },
-};
-
-/* NULL when the cgroup does not have that control. */
-static const char *value_of(struct arena *arena, const struct cgroup *cgroup, const struct property *property)
-{
-	scoped_buffer struct buffer text = { 0 };
-	uint64_t quota, period;
-
-	if (cgroup_read(cgroup, property->file, &text) < 0)
-		return NULL;
-	struct strings words = split(arena, text.data, " \n");
-	const char *word = property->word < words.count ? words.items[property->word] : "";
-
-	if (same(word, "max"))
-		return arena_format(arena, "%" PRIu64, UINT64_MAX);
-	if (same(property->name, "CPUQuotaPerSecUSec") && words.count == 2 && parse_unsigned(word, &quota) &&
-	    parse_unsigned(words.items[1], &period) && period > 0)
-		return arena_format(arena, "%" PRIu64,
-				    (quota * 1000000 / period + QUOTA_STEP_US - 1) / QUOTA_STEP_US *
-					    QUOTA_STEP_US);
-	return word;
-}
-
 int scope_keep_limits(const char *helper, const struct scope *scope, const struct cgroup *cgroup,
 		      struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
-	struct strings words = { 0 };
+	struct strings words = scope_limits(&arena, cgroup);
 
-	for_each_row(property, properties) {
-		const char *value = value_of(&arena, cgroup, property);
-
-		if (value) {
-			*list_add(&arena, &words) = property->name;
-			*list_add(&arena, &words) = value;
-		}
-	}
-	return words.count > 0 ? ask(helper, scope, "set", words.items, err) : 0;
+	/* systemd leaves alone the groups below a scope. */
+	if (words.count == 0 || !is_empty(scope_subgroup(scope, cgroup)))
+		return 0;
+	return ask(helper, scope, "set", words.items, err);
 }
 
-void scope_await_removal(const struct cgroup *cgroup)
+void scope_await_removal(const struct scope *scope, const struct cgroup *cgroup)
 {
 	uint64_t deadline = now_ms() + REMOVAL_TIMEOUT_MS;
 
-	for_each(dir, cgroup->dirs) {
-		scoped_mem char *path = xformat(CGROUP_ROOT "/%s", dir->path);
+	if (!same(scope_subgroup(scope, cgroup), ""))
+		return;
+	scoped_mem char *path = xformat(CGROUP_ROOT "/%s", own_dir(cgroup)->path);
 
-		while (file_exists(AT_FDCWD, path) && pause_before_retry(deadline))
-			;
-	}
+	while (file_exists(AT_FDCWD, path) && pause_before_retry(deadline))
+		;
 }

@@ -84,51 +84,30 @@ int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, 
 	return 0;
 }
 
-int cgroup_of_process(struct arena *arena, pid_t pid, struct cgroup *cgroup, struct error *err)
+int cgroup_path_of_process(struct arena *arena, pid_t pid, const char *controllers, const char **path,
+			   struct error *err)
 {
 	const char *file = pid ? arena_format(arena, "/proc/%d/cgroup", pid) : "/proc/self/cgroup";
+	const char *wanted = arena_format(arena, ":%s:", controllers);
 	scoped_buffer struct buffer text = { 0 };
 
 	if (read_file(AT_FDCWD, file, MIB, &text) < 0)
 		return fail_errno(err, "read %s", file);
 	struct strings lines = split(arena, text.data, "\n");
 
-	for_each(line, lines) {
-		if (after_prefix(*line, "0::/")) {
-			*cgroup = cgroup_plan(arena, 2, *line, after_prefix(*line, "0::"));
+	for_each(line, lines)
+		if ((*path = after_prefix(*line + strspn(*line, DIGITS), wanted)))
 			return 0;
-		}
-	}
-	return fail(err, "%s names no v2 cgroup", file);
+	return fail(err, "%s names no %s cgroup", file, is_empty(controllers) ? "v2" : controllers);
 }
 
-bool cgroup_has_delegated(const struct cgroup *cgroup)
+int cgroup_of_process(struct arena *arena, pid_t pid, struct cgroup *cgroup, struct error *err)
 {
-	scoped_buffer struct buffer text = { 0 };
+	const char *path;
 
-	return cgroup->version == 2 && cgroup_read(cgroup, "cgroup.subtree_control", &text) == 0 &&
-	       text.length > 1;
-}
-
-int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const char *name, struct cgroup *part,
-		     struct cgroup *entry, struct error *err)
-{
-	const struct cgroup_dir *tracking = cgroup_dir_for(cgroup, driver_of(cgroup)->tracking_controller);
-	scoped_fd int parent_fd = tracking ? cgroup_open_dir(tracking) : -1;
-
-	if (!tracking)
-		return fail(err, "this host has no %s cgroup to track processes in",
-			    driver_of(cgroup)->tracking_controller);
-	if (parent_fd < 0 || mkdirat(parent_fd, name, 0755) < 0)
-		return fail_errno(err, "create the cgroup " CGROUP_ROOT "/%s/%s", tracking->path, name);
-
-	struct cgroup_dir below = { tracking->controllers,
-				    arena_format(arena, "%s/%s", tracking->path, name) };
-
-	*part = *entry = (struct cgroup){ .version = cgroup->version };
-	*list_add(arena, &part->dirs) = below;
-	for_each(dir, cgroup->dirs)
-		*list_add(arena, &entry->dirs) = dir == tracking ? below : *dir;
+	if (cgroup_path_of_process(arena, pid, "", &path, err) < 0)
+		return -1;
+	*cgroup = cgroup_plan(arena, 2, "0::/", path);
 	return 0;
 }
 

@@ -75,6 +75,8 @@ static void set_io(struct writer *w, const struct io_limits *io)
 		[IO_WRITE_IOPS] = "blkio.throttle.write_iops_device",
 	};
 
+	if (has_leaf_weight(io))
+		put_refused(w, "blockIO.leafWeight", "no current kernel has leaf weights");
 	if (io->weight)
 		put(w, "blkio.bfq.weight", "%u", io->weight);
 	for_each(device, io->weights)
@@ -86,6 +88,14 @@ static void set_io(struct writer *w, const struct io_limits *io)
 			put(w, files[kind], "%u:%u %" PRIu64, device->major, device->minor, device->rate);
 }
 
+static void set_network(struct writer *w, const struct network_limits *network)
+{
+	if (network->class_id)
+		put(w, "net_cls.classid", "%u", network->class_id);
+	for_each(link, network->priorities)
+		put(w, "net_prio.ifpriomap", "%s %u", link->name, link->priority);
+}
+
 static void set_resources(struct writer *w, const struct resources *resources)
 {
 	if (resources->unified.count > 0)
@@ -93,6 +103,7 @@ static void set_resources(struct writer *w, const struct resources *resources)
 	set_memory(w, &resources->memory);
 	set_cpu(w, &resources->cpu);
 	set_io(w, &resources->io);
+	set_network(w, &resources->network);
 	put_hugepages(w, resources, "limit_in_bytes");
 }
 

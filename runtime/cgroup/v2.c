@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/log.h"
 #include "cgroup/driver.h"
 
 /* Engines read statistics from every controller, so all are enabled. A limit without one fails later. */
@@ -95,6 +96,9 @@ static void set_io(struct writer *w, const struct io_limits *io)
 		[IO_WRITE_IOPS] = "wiops",
 	};
 
+	/* It ranked a cgroup's processes against its children, and a v2 cgroup never has both. */
+	if (has_leaf_weight(io))
+		log_warning("linux.resources.blockIO.leafWeight means nothing on cgroup v2");
 	set_io_weight(w, "", io->weight);
 	for_each(device, io->weights)
 		set_io_weight(w, arena_format(w->arena, "%u:%u ", device->major, device->minor),
@@ -107,6 +111,8 @@ static void set_io(struct writer *w, const struct io_limits *io)
 
 static void set_resources(struct writer *w, const struct resources *resources)
 {
+	if (resources->network.class_id || resources->network.priorities.count > 0)
+		put_refused(w, "network", "cgroup v2 has no network classes or priorities");
 	set_memory(w, &resources->memory);
 	set_cpu(w, &resources->cpu);
 	set_io(w, &resources->io);

@@ -3,6 +3,8 @@
 
 #include "cli/command.h"
 #include "container/config.h"
+#include "container/handover.h"
+#include "container/notify.h"
 
 struct values {
 	struct launch_options launch;
@@ -14,6 +16,7 @@ struct values {
 #define CREATE_OPTIONS \
 	{ "bundle", "b", "DIR", set_text, AT(bundle), "the directory with config.json; by default this one" }, \
 	LAUNCH_OPTIONS(struct values), \
+	{ "pidfd-socket", NULL, "PATH", set_text, AT(launch.pidfd_socket), "send the process's pidfd to this Unix socket" }, \
 	{ "no-pivot", NULL, NULL, set_switch, AT(launch.no_pivot), "do without pivot_root, as on a ramfs host" }, \
 	{ "no-new-keyring", NULL, NULL, set_switch, AT(launch.no_new_keyring), "share our session keyring" }
 
@@ -31,11 +34,14 @@ static const struct option run_options[] = {
 static int launch_bundle(const struct invocation *call, int (*act)(struct launch *l, struct error *err),
 			 struct error *err)
 {
-	const struct values *values = call->values;
+	struct values *values = call->values;
 	scoped_container struct container c = container_new(call->arena, &call->settings);
 	scoped_launch struct launch l = launch_new(&c, &values->launch);
 
-	if (config_read_bundle(&c, id_operand(call), values->bundle, err) < 0 || act(&l, err) < 0)
+	if (config_read_bundle(&c, id_operand(call), values->bundle, err) < 0)
+		return -1;
+	handover_take_listeners(&c, &values->launch);
+	if (act(&l, err) < 0)
 		return -1;
 	return values->launch.detach ? 0 : finish_foreground(&l);
 }
@@ -46,9 +52,18 @@ static int create(const struct invocation *call, struct error *err)
 	return launch_bundle(call, container_create, err);
 }
 
+static int run_until_ready(struct launch *l, struct error *err)
+{
+	if (container_run(l, err) < 0)
+		return -1;
+	if (l->options->detach)
+		notify_await(l->container, &l->notify_fd);
+	return 0;
+}
+
 static int run(const struct invocation *call, struct error *err)
 {
-	return launch_bundle(call, container_run, err);
+	return launch_bundle(call, run_until_ready, err);
 }
 
 const struct command create_command = {

@@ -13,7 +13,7 @@ struct user_choice {
 
 struct values {
 	struct launch_options launch;
-	const char *process_file, *cwd, *apparmor;
+	const char *process_file, *cwd, *apparmor, *label;
 	struct strings env;
 	struct user_choice user;
 	struct ids groups;
@@ -95,6 +95,10 @@ static const struct option options[] = {
 	{ "cap", "c", "CAP_NAME", add_capability, AT(capabilities), "add a capability" },
 	{ "no-new-privs", NULL, NULL, set_optional_switch, AT(no_new_privileges), "set no-new-privileges" },
 	{ "apparmor", NULL, "PROFILE", set_text, AT(apparmor), "run under this AppArmor profile" },
+	{ "process-label", NULL, "LABEL", set_text, AT(label), "run with this SELinux label" },
+	{ "cgroup", NULL, "[CONTROLLER:]PATH", add_text, AT(launch.subgroups), "run in this sub-group of the container's cgroup" },
+	{ "ignore-paused", NULL, NULL, set_switch, AT(launch.ignore_paused), "wait for a paused container to be resumed" },
+	{ "pidfd-socket", NULL, "PATH", set_text, AT(launch.pidfd_socket), "send the process's pidfd to this Unix socket" },
 	{ 0 },
 };
 // clang-format on
@@ -133,6 +137,7 @@ static void process_from_flags(const struct invocation *call, const struct proce
 	process->capabilities = with_capabilities(arena, first->capabilities, values->capabilities);
 	process->cwd = values->cwd ? values->cwd : first->cwd;
 	process->apparmor_profile = values->apparmor ? values->apparmor : first->apparmor_profile;
+	process->selinux_label = values->label ? values->label : first->selinux_label;
 	process->no_new_privileges =
 		values->no_new_privileges ? *values->no_new_privileges : first->no_new_privileges;
 	process->terminal = values->terminal;
@@ -159,6 +164,7 @@ static int exec(const struct invocation *call, struct error *err)
 		return fail(err, "give a command to run, or --process");
 	if (container_open(&c, id_operand(call), err) < 0 || config_restore(&c, err) < 0)
 		return -1;
+	secrets_keep(call->arena, values->env, &c.level.keep_env);
 	if (!values->process_file)
 		process_from_flags(call, c.spec->process, &process);
 	else if (process_from_file(call->arena, values->process_file, &process, err) < 0)
@@ -185,4 +191,5 @@ const struct command exec_command = {
 	.report = report,
 	.flags_end_at_operand = true,
 	.enters_container = true,
+	.skips_policy = true,
 };

@@ -29,7 +29,7 @@ static void add_linux(struct json *os)
 	json_add_bool(cgroup, "v2", true);
 	json_add_bool(cgroup, "systemd", true);
 	json_add_bool(cgroup, "systemdUser", true);
-	json_add_bool(cgroup, "rdma", false);
+	json_add_bool(cgroup, "rdma", true);
 	add_names(seccomp, "actions", seccomp_actions);
 	add_names(seccomp, "operators", seccomp_operators);
 	add_names(seccomp, "archs", seccomp_architectures);
@@ -38,9 +38,9 @@ static void add_linux(struct json *os)
 	add_names(memory_policy, "modes", memory_policy_modes);
 	add_names(memory_policy, "flags", memory_policy_flags);
 	add_feature(os, "apparmor", true);
-	add_feature(os, "selinux", false);
+	add_feature(os, "selinux", true);
 	add_feature(os, "intelRdt", false);
-	add_feature(os, "netDevices", false);
+	add_feature(os, "netDevices", true);
 	add_feature(json_add(os, "mountExtensions", JSON_OBJECT), "idmap", true);
 }
 
@@ -57,7 +57,7 @@ static int features(const struct invocation *call, struct error *err)
 	json_add_strings(root, "mountOptions", mount_option_names(call->arena).items);
 	add_linux(json_add(root, "linux", JSON_OBJECT));
 	json_add_string(json_add(root, "annotations", JSON_OBJECT), "dev.maisbx.version", PACKAGE_VERSION);
-	/* Our one annotation can only tighten. */
+	/* Ours can only tighten, and none of the systemd properties that we take is a restriction. */
 	json_add(root, "potentiallyUnsafeConfigAnnotations", JSON_ARRAY);
 	return print_json(root, JSON_INDENTED, err);
 }

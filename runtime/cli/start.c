@@ -1,10 +1,24 @@
 #include "container/start.h"
 
+#include "base/fd.h"
 #include "cli/command.h"
+#include "container/notify.h"
+
+static int start_until_ready(struct container *c, struct error *err)
+{
+	scoped_fd int notify_fd = -1;
+
+	/* A second `start` must not take the socket from the first. */
+	if ((container_status(c) == STATUS_CREATED && notify_listen(c, &notify_fd, err) < 0) ||
+	    container_start(c, err) < 0)
+		return -1;
+	notify_await(c, &notify_fd);
+	return 0;
+}
 
 static int start(const struct invocation *call, struct error *err)
 {
-	return with_container(call, container_start, err);
+	return with_container(call, start_until_ready, err);
 }
 
 const struct command start_command = {

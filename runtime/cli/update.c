@@ -1,11 +1,13 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "cli/command.h"
 #include "container/control.h"
+#include "spec/checks.h"
 
 struct values {
-	const char *file;
+	const char *file, *obsolete;
 	struct json *flags; /* the other flags, as the object that the file would hold */
 };
 
@@ -50,6 +52,11 @@ static int put_size(const struct option_value *value, struct error *err)
 	return 0;
 }
 
+static int refuse_intel_rdt(const struct option_value *value, struct error *err)
+{
+	return fail(err, "linux.intelRdt " UNSUPPORTED);
+}
+
 // clang-format off
 #define SETS(flag, placeholder, setter, path) \
 	{ flag, NULL, placeholder, setter, offsetof(struct values, flags), "set " path, path }
@@ -69,6 +76,10 @@ static const struct option options[] = {
 	SETS("cpuset-mems", "LIST", put_text, "cpu.mems"),
 	SETS("pids-limit", "N", put_number, "pids.limit"),
 	SETS("blkio-weight", "N", put_number, "blockIO.weight"),
+	{ "kernel-memory", NULL, "SIZE", set_text, offsetof(struct values, obsolete), "obsolete: it counts towards --memory" },
+	{ "kernel-memory-tcp", NULL, "SIZE", set_text, offsetof(struct values, obsolete), "obsolete too" },
+	{ "l3-cache-schema", NULL, "SCHEMA", refuse_intel_rdt, 0, "for Intel RDT, which is not supported" },
+	{ "mem-bw-schema", NULL, "SCHEMA", refuse_intel_rdt, 0, "for Intel RDT too" },
 	{ 0 },
 };
 // clang-format on
@@ -80,6 +91,8 @@ static int update(const struct invocation *call, struct error *err)
 	struct json *object = values->flags;
 	struct resources resources = { 0 };
 
+	if (values->obsolete)
+		log_warning("kernel memory has no limit of its own on current kernels");
 	if (values->file && values->flags)
 		return fail(err, "give either --resources or flags for single limits");
 	if (values->file && json_parse_file(call->arena, AT_FDCWD, values->file, NULL, &object, err) < 0)

@@ -9,12 +9,18 @@ enum message_kind {
 	MSG_ID_MAPS_WRITTEN, /* parent: you may become its root */
 	MSG_BORN,	     /* child:  `value` is the pid of my sibling, who takes over from me */
 	MSG_ADOPTED,	     /* parent: to the sibling: I know you now */
+	MSG_NEED_LINKS,	     /* child:  my network namespace exists: move linux.netDevices into it */
+	MSG_LINKS_MOVED,     /* parent: they are there */
 	MSG_NEED_SOURCE,     /* child:  open the source of mount number `value` for me */
 	MSG_SOURCE,	     /* parent: its fd is attached */
 	MSG_MOUNTED,	     /* child:  my root is attached: run the hooks and the scan */
 	MSG_HOOKS_DONE,	     /* parent, then child, if there are createContainer hooks: mine have run */
 	MSG_PROCEED,	     /* parent: go on; `value` says whether the verdict demoted you */
 	MSG_TERMINAL,	     /* child:  the master side of my terminal is attached */
+	MSG_ROOT_BUILT,	     /* child:  put the attached copy of my root in the host's mount namespace */
+	MSG_ROOT_PLACED,     /* parent: it is there, and that namespace is attached */
+	MSG_LISTENER,	     /* child:  `value` is my seccomp listener, attached if my filter allows that */
+	MSG_LISTENER_SENT,   /* parent: the agent has it */
 	MSG_READY,	     /* child:  I am confined, and have found my program */
 	MSG_COMMITTED,	     /* parent: you are recorded, and may outlive me */
 	MSG_EXITED,	     /* reaper: `value` is the program's wait status */

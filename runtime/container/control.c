@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/syscalls.h"
 #include "container/config.h"
+#include "container/egress.h"
 #include "policy/tighten.h"
 
 #define NOT_RUNNING "container not running"
@@ -101,7 +102,8 @@ int container_demote(struct container *c, struct error *err)
 {
 	struct resources now = cgroup_limits(c->arena, &c->state.cgroup);
 
-	if (config_demote(c, err) < 0 || tighten_update(c->arena, &now, &c->level, err) < 0 ||
+	if (egress_close(c, err) < 0 || config_demote(c, err) < 0 ||
+	    tighten_update(c->arena, &now, &c->level, err) < 0 ||
 	    container_set_limits(c, &now, true, err) < 0)
 		return fail_while(err, "move the container to trust level %s", c->level.name);
 	return container_save(c, err);

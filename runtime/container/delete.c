@@ -6,7 +6,9 @@
 #include "base/log.h"
 #include "container/config.h"
 #include "container/control.h"
+#include "container/egress.h"
 #include "container/hooks.h"
+#include "container/host_mounts.h"
 #include "container/task.h"
 
 #define PROMPT_DEATH_MS 200
@@ -34,13 +36,13 @@ int container_destroy(struct container *c, struct error *err)
 
 	uint64_t deadline = now_ms() + DEATH_TIMEOUT_MS;
 
-	if (end_processes(c, deadline, err) < 0)
+	if (end_processes(c, deadline, err) < 0 || egress_close(c, err) < 0)
 		return -1;
 	/* Before the cgroup goes, since an outcome holds its counters. */
 	tasks_settle(c);
 	if (c->state.scope.unit)
-		scope_await_removal(&c->state.cgroup);
-	if (cgroup_remove(&c->state.cgroup, deadline, err) < 0)
+		scope_await_removal(&c->state.scope, &c->state.cgroup);
+	if (cgroup_remove(&c->state.cgroup, deadline, err) < 0 || host_mounts_detach(c, err) < 0)
 		return -1;
 	/* A create that was killed early saved no config, and ran no hook. */
 	if (config_restore(c, err) < 0)

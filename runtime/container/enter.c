@@ -9,11 +9,15 @@
 #include "base/log.h"
 #include "base/passwd.h"
 #include "base/syscalls.h"
+#include "container/reaper.h"
+#include "linux/apparmor.h"
 #include "linux/credentials.h"
 #include "linux/devices.h"
 #include "linux/executable.h"
 #include "linux/keyring.h"
+#include "linux/landlock.h"
 #include "linux/procfs.h"
+#include "linux/selinux.h"
 #include "linux/terminal.h"
 #include "linux/tuning.h"
 
@@ -26,7 +30,30 @@ static int join_cgroup(const struct launch *l, struct error *err)
 	if (channel_expect(l->channel, MSG_PLACED, NULL, NULL, err) < 0)
 		return -1;
 	/* Our parent learned where that is only after we were born. */
-	return l->task.is_exec ? 0 : cgroup_of_process(c->arena, 0, &c->state.cgroup, err);
+	if (l->task.is_exec)
+		return 0;
+	/* On v1, systemd has moved us only in the hierarchies that it knows. */
+	return scope_locate(c->arena, 0, &c->state.cgroup, err) < 0 ? -1 : cgroup_join(&c->state.cgroup, err);
+}
+
+static int join_keyring(const struct launch *l, int proc_fd, struct error *err)
+{
+	const struct state *state = &l->container->state;
+
+	if (state->keeps_keyring)
+		return 0;
+	return selinux_set_for_keys(proc_fd, l->task.process->selinux_label, err) < 0
+		       ? -1
+		       : keyring_join(state->id, err);
+}
+
+int enter_set_labels(const struct launch *l, int proc_fd, struct error *err)
+{
+	const struct process *process = l->task.process;
+
+	if (apparmor_set_on_exec(proc_fd, process->apparmor_profile, err) < 0)
+		return -1;
+	return selinux_set_on_exec(proc_fd, process->selinux_label, err);
 }
 
 int enter_begin(struct launch *l, struct error *err)
@@ -47,7 +74,7 @@ int enter_begin(struct launch *l, struct error *err)
 	if (((is_empty(affinity->initial) || !is_empty(affinity->final)) &&
 	     tuning_set_affinity(affinity->final, err) < 0) ||
 	    streams_attach(&l->streams, err) < 0 || tuning_apply_early(proc_fd, l->task.process, err) < 0 ||
-	    (!c->state.keeps_keyring && keyring_join(c->state.id, err) < 0))
+	    join_keyring(l, proc_fd, err) < 0)
 		return -1;
 	/* Or a container could trace us while we hold the host's fds (CVE-2016-9962). */
 	return prctl(PR_SET_DUMPABLE, 0) < 0 ? fail_errno(err, "become non-dumpable") : 0;
@@ -113,7 +140,7 @@ static void finish_environment(struct arena *arena, struct process *process)
 /* Really closed: the paths of the cwd and the program resolve before close-on-exec acts (CVE-2024-21626). */
 int enter_close_host_fds(const struct launch *l, struct error *err)
 {
-	const int keep[] = { l->channel, l->start_fifo, l->error_fifo };
+	const int keep[] = { l->channel, l->start_fifo, l->error_fifo, l->streams.stand_in_end };
 
 	log_close();
 	if (close_fds_except(3 + (int)l->options->preserve_fds, keep, ARRAY_SIZE(keep)) < 0)
@@ -121,11 +148,25 @@ int enter_close_host_fds(const struct launch *l, struct error *err)
 	return 0;
 }
 
+static int give_up_listener(int channel, const struct seccomp_filter *filter, int listener, struct error *err)
+{
+	if (channel_send(channel, MSG_LISTENER, listener, filter->allows_sendmsg ? listener : -1, err) < 0 ||
+	    channel_expect(channel, MSG_LISTENER_SENT, NULL, NULL, err) < 0)
+		return -1;
+	/* While we hold it, a call would wait for ever on an agent that has gone. */
+	close(listener);
+	return 0;
+}
+
 static int load_filters(const struct launch *l, struct error *err)
 {
-	for_each(filter, l->filters)
-		if (seccomp_install(filter, err) < 0)
+	for_each(filter, l->filters) {
+		int listener = seccomp_install(filter, err);
+
+		if (listener < 0 ||
+		    (filter->has_listener && give_up_listener(l->channel, filter, listener, err) < 0))
 			return -1;
+	}
 	return 0;
 }
 
@@ -161,7 +202,9 @@ int enter_confine(struct launch *l, bool groups_are_fixed, const char **path, st
 	    tuning_set_rlimits(process, err) < 0 ||
 	    (!filters_last && load_filters(l, err) < 0) ||
 	    become_user(process, groups_are_fixed, err) < 0 ||
-	    executable_find(c->arena, process, path, err) < 0)
+	    executable_find(c->arena, process, path, err) < 0 ||
+	    (c->level.commands.applies &&
+	     landlock_limit_programs(c->arena, c->level.commands.names, env_find(process->env, "PATH"), err) < 0))
 		return -1;
 	// clang-format on
 	return filters_last ? load_filters(l, err) : 0;
@@ -169,6 +212,8 @@ int enter_confine(struct launch *l, bool groups_are_fixed, const char **path, st
 
 int enter_program(const struct launch *l, const char *path, struct error *err)
 {
+	if (reaper_take_place(l, err) < 0)
+		return -1;
 	execve(path, (char *const *)l->task.process->args.items, (char *const *)l->task.process->env.items);
 	return executable_blame(path, err);
 }

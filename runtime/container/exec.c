@@ -7,17 +7,37 @@
 #include "base/log.h"
 #include "container/config.h"
 #include "container/control.h"
+#include "container/egress.h"
 #include "container/enter.h"
 #include "container/foreground.h"
 #include "container/gate.h"
+#include "container/host_mounts.h"
 #include "container/placement.h"
 #include "container/start.h"
 #include "container/supervisor.h"
-#include "linux/apparmor.h"
 #include "linux/credentials.h"
 #include "linux/procfs.h"
 #include "linux/userns.h"
 #include "policy/tighten.h"
+
+static int open_root(const struct container *c, struct error *err)
+{
+	int fd = open(arena_format(c->arena, "/proc/%u/root", c->state.init.pid), O_PATH | O_CLOEXEC);
+
+	return fd < 0 ? fail_errno(err, "open the container's root") : fd;
+}
+
+static int join_namespaces(const struct container *c, struct error *err)
+{
+	bool shares_mounts = host_mounts_are_shared(c);
+	scoped_fd int root_fd = shares_mounts ? open_root(c, err) : -1;
+
+	if (shares_mounts && root_fd < 0)
+		return -1;
+	if (setns(c->pidfd, (int)c->state.namespaces) < 0)
+		return fail_errno(err, "join the container's namespaces");
+	return shares_mounts ? host_mounts_enter(root_fd, err) : 0;
+}
 
 /* Before the sibling is born: a process that the container can see must hold nothing of the host's. */
 static int join_container(struct launch *l, bool *groups_are_fixed, struct error *err)
@@ -25,10 +45,10 @@ static int join_container(struct launch *l, bool *groups_are_fixed, struct error
 	const struct container *c = l->container;
 	scoped_fd int proc_fd = procfs_open_private(err);
 
-	if (proc_fd < 0 || apparmor_set_on_exec(proc_fd, l->task.process->apparmor_profile, err) < 0)
+	if (proc_fd < 0 || enter_set_labels(l, proc_fd, err) < 0)
 		return -1;
-	if (setns(c->pidfd, (int)c->state.namespaces) < 0)
-		return fail_errno(err, "join the container's namespaces");
+	if (join_namespaces(c, err) < 0)
+		return -1;
 	*groups_are_fixed = credentials_groups_are_fixed(proc_fd);
 	if ((c->state.namespaces & CLONE_NEWUSER) && userns_take_ids(c->spec, err) < 0)
 		return -1;
@@ -70,6 +90,8 @@ static void inherit(struct process *process, const struct process *first)
 		process->rlimits = first->rlimits;
 	if (is_empty(process->apparmor_profile))
 		process->apparmor_profile = first->apparmor_profile;
+	if (is_empty(process->selinux_label))
+		process->selinux_label = first->selinux_label;
 	if (!process->user.umask)
 		process->user.umask = first->user.umask;
 	if (!process->oom_score_adj)
@@ -87,7 +109,21 @@ static int check_status(const struct container *c, struct error *err)
 	enum status status = container_status(c);
 
 	if (status != STATUS_CREATED && status != STATUS_RUNNING)
-		return fail(err, "cannot exec in a %s container", word_name(status_words, status));
+		return fail(err, "cannot exec in a %s container%s", word_name(status_words, status),
+			    status == STATUS_PAUSED ? " (use --ignore-paused to override)" : "");
+	return 0;
+}
+
+/* The process could not run any sooner, and frozen half-way it would keep `resume` from the lock. */
+static int await_resume(const struct launch *l, struct error *err)
+{
+	const uint64_t interval_ms = 50;
+
+	while (l->options->ignore_paused && container_status(l->container) == STATUS_PAUSED) {
+		if (check_interrupts(err) < 0)
+			return -1;
+		wait_readable(l->container->pidfd, now_ms() + interval_ms);
+	}
 	return 0;
 }
 
@@ -101,11 +137,10 @@ static int scan(struct launch *l, struct error *err)
 	if (supervisor_note_session(c, err) < 0)
 		return -1;
 
-	scoped_fd int root_fd =
-		open(arena_format(c->arena, "/proc/%u/root", c->state.init.pid), O_PATH | O_CLOEXEC);
+	scoped_fd int root_fd = open_root(c, err);
 
 	if (root_fd < 0)
-		return fail_errno(err, "open the container's root");
+		return -1;
 	gate_scan(c, &l->task, root_fd);
 	return 0;
 }
@@ -133,12 +168,15 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	/* The scan is slow, so it comes before the lock. The key is loaded after the child has our memory. */
 	// clang-format off
 	if (launch_check(l, process, err) < 0 ||
+	    await_resume(l, err) < 0 ||
 	    check_status(c, err) < 0 ||
+	    task_screen(c, &l->task, err) < 0 ||
 	    scan(l, err) < 0 ||
 	    container_lock(c, err) < 0 ||
 	    check_status(c, err) < 0 ||
 	    apply_level(l, err) < 0 ||
 	    container_leave_network(c, err) < 0 ||
+	    egress_add_variables(c, process, err) < 0 ||
 	    placement_for_exec(l, err) < 0 ||
 	    launch_spawn(l, 0, exec_main, err) < 0 ||
 	    task_admit(c, &l->task, err) < 0 ||

@@ -1,5 +1,6 @@
 #include "container/init.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 
@@ -7,13 +8,15 @@
 #include "base/log.h"
 #include "base/syscalls.h"
 #include "container/config.h"
+#include "container/egress.h"
 #include "container/enter.h"
 #include "container/hooks.h"
+#include "container/host_mounts.h"
 #include "container/reaper.h"
-#include "linux/apparmor.h"
 #include "linux/credentials.h"
 #include "linux/devices.h"
 #include "linux/masks.h"
+#include "linux/mount_api.h"
 #include "linux/mounts.h"
 #include "linux/network.h"
 #include "linux/procfs.h"
@@ -113,6 +116,7 @@ static int mount_filesystems(struct init *init, struct error *err)
 	init->mounter = (struct mounter){
 		.arena = c->arena,
 		.root_fd = directory_fd < 0 ? -1 : rootfs_bind(directory_fd, init->spec, err),
+		.label = init->spec->os.mount_label,
 		.cgroup_views =
 			cgroup_views(c->arena, &c->state.cgroup, c->state.namespaces & CLONE_NEWCGROUP),
 		.open_source = open_source,
@@ -123,6 +127,17 @@ static int mount_filesystems(struct init *init, struct error *err)
 	if (mounts_make(&init->mounter, init->spec, err) < 0)
 		return -1;
 	return devices_make(init->mounter.root_fd, init->spec, err);
+}
+
+static int receive_links(const struct init *init, struct error *err)
+{
+	int channel = init->launch->channel;
+
+	if (init->spec->os.net_devices.count == 0)
+		return 0;
+	return channel_say(channel, MSG_NEED_LINKS, err) < 0
+		       ? -1
+		       : channel_expect(channel, MSG_LINKS_MOVED, NULL, NULL, err);
 }
 
 /* What an engine joined us to, or its hooks attached, stays behind in the namespace that we leave. */
@@ -173,9 +188,24 @@ static int make_working_directory(const struct init *init, struct error *err)
 	return fd < 0 ? fail_while(err, "process.cwd") : 0;
 }
 
+static int return_to_host_mounts(const struct init *init, struct error *err)
+{
+	int channel = init->launch->channel;
+	scoped_fd int tree_fd = mount_clone(init->mounter.root_fd, true, err);
+	scoped_fd int namespace_fd = -1;
+
+	if (tree_fd < 0 || channel_send(channel, MSG_ROOT_BUILT, 0, tree_fd, err) < 0 ||
+	    channel_expect(channel, MSG_ROOT_PLACED, NULL, &namespace_fd, err) < 0)
+		return -1;
+	if (setns(namespace_fd, CLONE_NEWNS) < 0)
+		return fail_errno(err, "return to the host's mount namespace");
+	return host_mounts_enter(tree_fd, err);
+}
+
 static int switch_root(struct init *init, struct error *err)
 {
 	int root_fd = init->mounter.root_fd;
+	bool shares_mounts = host_mounts_are_shared(init->container);
 
 	init->groups_are_fixed = credentials_groups_are_fixed(init->proc_fd);
 	/* Masks come after every other mount and after the sysctls, as /proc/sys is among them. */
@@ -187,10 +217,11 @@ static int switch_root(struct init *init, struct error *err)
 	    mounts_finish(&init->mounter, err) < 0 ||
 	    sysctl_apply(init->proc_fd, init->spec, err) < 0 ||
 	    masks_apply(root_fd, init->spec, err) < 0 ||
-	    rootfs_finish(root_fd, init->spec, err) < 0)
+	    rootfs_finish(root_fd, init->spec, err) < 0 ||
+	    (shares_mounts && return_to_host_mounts(init, err) < 0))
 		return -1;
 	// clang-format on
-	return apparmor_set_on_exec(init->proc_fd, init->spec->process->apparmor_profile, err);
+	return enter_set_labels(init->launch, init->proc_fd, err);
 }
 
 static void exit_on_signal(int signal)
@@ -253,7 +284,9 @@ int init_main(struct launch *l, struct error *err)
 	if (enter_begin(l, err) < 0 ||
 	    enter_namespaces(&init, err) < 0 ||
 	    mount_filesystems(&init, err) < 0 ||
+	    receive_links(&init, err) < 0 ||
 	    pass_hooks_and_scan(&init, err) < 0 ||
+	    egress_enter(init.container, init.mounter.root_fd, err) < 0 ||
 	    switch_root(&init, err) < 0 ||
 	    drop_privileges(&init, err) < 0 ||
 	    wait_for_start(&init, err) < 0)

@@ -8,8 +8,15 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/syscalls.h"
+#include "container/handover.h"
+#include "container/host_mounts.h"
+#include "container/notify.h"
+#include "container/placement.h"
+#include "container/relay.h"
 #include "container/supervisor.h"
 #include "linux/mounts.h"
+#include "linux/net_devices.h"
+#include "linux/selinux.h"
 #include "linux/terminal.h"
 #include "linux/userns.h"
 
@@ -28,6 +35,7 @@ struct launch launch_new(struct container *c, const struct launch_options *optio
 		.janitor_fd = -1,
 		.start_fifo = -1,
 		.error_fifo = -1,
+		.notify_fd = -1,
 	};
 }
 
@@ -51,6 +59,7 @@ void launch_close(struct launch *l)
 	release_fd(&l->channel);
 	release_fd(&l->console_fd);
 	release_fd(&l->signal_fd);
+	release_fd(&l->notify_fd);
 }
 
 int launch_check(struct launch *l, struct process *process, struct error *err)
@@ -65,11 +74,10 @@ int launch_check(struct launch *l, struct process *process, struct error *err)
 	if (!hands_over_terminal && !is_empty(options->console_socket))
 		return fail(err,
 			    "cannot use --console-socket unless the process is detached and has a terminal");
-	/* Each fd of our own is close-on-exec, and no inherited one is. */
-	for (uint64_t fd = 3; fd < 3 + (uint64_t)options->preserve_fds; fd++)
-		if (fcntl((int)fd, F_GETFD) != 0)
-			return fail(err, "--preserve-fds %u: fd %d was not passed to maisbx",
-				    options->preserve_fds, (int)fd);
+	if (handover_check_open(options, err) < 0 ||
+	    selinux_require("process.selinuxLabel", process->selinux_label, err) < 0 ||
+	    selinux_require("linux.mountLabel", l->container->spec->os.mount_label, err) < 0)
+		return -1;
 	if (options->detach)
 		return 0;
 	if (!options->no_subreaper)
@@ -99,7 +107,14 @@ static int prepare_streams(struct launch *l, struct error *err)
 
 	if (!is_empty(socket) && (l->console_fd = connect_unix(socket)) < 0)
 		return fail_errno(err, "connect to the console socket %s", socket);
-	return l->options->detach || l->task.process->terminal ? 0 : streams_make_pipes(&l->streams, err);
+	return relay_prepare(l, err);
+}
+
+static int prepare_notify(struct launch *l, struct error *err)
+{
+	if (l->task.is_exec)
+		return 0;
+	return notify_offer(l->container, err) < 0 ? -1 : notify_listen(l->container, &l->notify_fd, err);
 }
 
 static int follow(struct task *task, pid_t pid, struct error *err)
@@ -115,7 +130,7 @@ int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct err
 	scoped_fd int birthplace_fd = -1;
 	scoped_fd int child_end = -1;
 
-	if (compile_filters(l, err) < 0 || prepare_streams(l, err) < 0 ||
+	if (compile_filters(l, err) < 0 || prepare_streams(l, err) < 0 || prepare_notify(l, err) < 0 ||
 	    (!l->place && cgroup_open_birthplace(&l->cgroup, &birthplace_fd, err) < 0) ||
 	    channel_open(&l->channel, &child_end, err) < 0)
 		return -1;
@@ -179,6 +194,26 @@ static int send_source(struct launch *l, int32_t index, int *fd, struct error *e
 	return *fd < 0 ? -1 : channel_send(l->channel, MSG_SOURCE, 0, *fd, err);
 }
 
+static int move_links(struct launch *l, int32_t value, int *fd, struct error *err)
+{
+	if (net_devices_move(l->task.pidfd, l->container->spec, err) < 0)
+		return -1;
+	return channel_say(l->channel, MSG_LINKS_MOVED, err);
+}
+
+static int place_root(struct launch *l, int32_t value, int *fd, struct error *err)
+{
+	scoped_fd int namespace_fd = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+
+	if (l->task.is_exec || !host_mounts_are_shared(l->container))
+		return fail(err, "the container's process asked for the host's mount namespace");
+	if (namespace_fd < 0)
+		return fail_errno(err, "open our mount namespace");
+	if (host_mounts_attach(l->container, *fd, err) < 0)
+		return -1;
+	return channel_send(l->channel, MSG_ROOT_PLACED, 0, namespace_fd, err);
+}
+
 static int take_terminal(struct launch *l, int32_t value, int *fd, struct error *err)
 {
 	if (l->console_fd >= 0)
@@ -205,8 +240,9 @@ static int explain_death(struct launch *l, int32_t value, int *fd, struct error 
 
 /* All that a child may ask of us. `fd` holds what came attached, and is closed afterwards. */
 static int (*const requests[])(struct launch *l, int32_t value, int *fd, struct error *err) = {
-	[MSG_NEED_ID_MAPS] = write_id_maps, [MSG_BORN] = adopt_sibling,	  [MSG_NEED_SOURCE] = send_source,
-	[MSG_TERMINAL] = take_terminal,	    [MSG_CLOSED] = explain_death,
+	[MSG_NEED_ID_MAPS] = write_id_maps, [MSG_BORN] = adopt_sibling,	   [MSG_NEED_SOURCE] = send_source,
+	[MSG_TERMINAL] = take_terminal,	    [MSG_NEED_LINKS] = move_links, [MSG_ROOT_BUILT] = place_root,
+	[MSG_LISTENER] = handover_listener, [MSG_CLOSED] = explain_death,
 };
 
 int launch_await(struct launch *l, enum message_kind kind, int *fd, struct error *err)
@@ -231,7 +267,9 @@ int launch_await(struct launch *l, enum message_kind kind, int *fd, struct error
 
 int launch_commit(struct launch *l, struct error *err)
 {
-	if (supervisor_start(l->container, &l->task, l->options->detach, err) < 0)
+	/* Only now is the level final: a verdict may have changed it. */
+	if (handover_check_level(l, err) < 0 || handover_pidfd(l, err) < 0 || supervisor_attach(l, err) < 0 ||
+	    placement_hold_scope(l, err) < 0)
 		return -1;
 	return channel_say(l->channel, MSG_COMMITTED, err);
 }

@@ -8,9 +8,10 @@
 #include "linux/seccomp.h"
 
 struct launch_options {
-	const char *pid_file, *console_socket;
+	const char *pid_file, *console_socket, *pidfd_socket;
+	struct strings subgroups; /* `exec --cgroup` */
 	uint32_t preserve_fds;
-	bool detach, keep, no_pivot, no_new_keyring, no_subreaper;
+	bool detach, keep, no_pivot, no_new_keyring, no_subreaper, ignore_paused;
 	/* Fills in a root filesystem that lives in the state directory, once there is one. */
 	int (*populate)(int dir_fd, void *context, struct error *err);
 	void *context;
@@ -28,7 +29,7 @@ struct launch {
 	struct namespaces namespaces;
 	struct LIST(struct seccomp_filter) filters;
 	struct streams streams;
-	int channel, console_fd, signal_fd, janitor_fd, start_fifo, error_fifo;
+	int channel, console_fd, signal_fd, janitor_fd, start_fifo, error_fifo, notify_fd;
 };
 
 struct launch launch_new(struct container *c, const struct launch_options *options);

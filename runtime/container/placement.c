@@ -1,6 +1,12 @@
 #include "container/placement.h"
 
+#include <linux/mount.h>
+#include <sched.h>
 #include <stdlib.h>
+
+#include "base/log.h"
+#include "linux/userns.h"
+#include "policy/tighten.h"
 
 int placement_plan(struct container *c, struct cgroup *cgroup, struct error *err)
 {
@@ -11,26 +17,94 @@ int placement_plan(struct container *c, struct cgroup *cgroup, struct error *err
 
 	if (!c->settings->systemd_cgroup)
 		return cgroup_locate(c->arena, is_empty(path) ? c->state.id : path, cgroup, err);
-	return scope_name(c->arena, path, c->state.id, of_user, &c->state.scope, err) < 0
-		       ? -1
-		       : scope_check_host(err);
+	if (scope_name(c->arena, path, c->state.id, of_user, &c->state.scope, err) < 0)
+		return -1;
+	return scope_properties(c->arena, c->spec, &(struct strings){ 0 }, err);
+}
+
+/*
+ * systemd removes a scope, and its counters, as soon as it is empty. A sandbox's outcome needs them, so the
+ * container goes one level down, and its supervisor beside it keeps the scope until that is recorded.
+ */
+static int nest(struct container *c, pid_t pid, struct error *err)
+{
+	struct cgroup inner, entry;
+
+	/* The scope can give it controllers only once the process has moved down. */
+	if (cgroup_make_part(c->arena, &c->state.cgroup, "container", &inner, &entry, err) < 0 ||
+	    cgroup_adopt(&inner, pid, err) < 0)
+		return -1;
+	c->state.cgroup = inner;
+	return 0;
+}
+
+/* A container that may write its own cgroup tree, as an init system does, must own the top of it. */
+static int delegate(const struct container *c, struct error *err)
+{
+	const struct spec *spec = c->spec;
+	uint32_t owner = spec->process->user.uid;
+
+	if (c->state.cgroup.version != 2 || !is_host_root() || !spec_creates_namespace(spec, CLONE_NEWCGROUP))
+		return 0;
+	if (spec_namespace(spec, CLONE_NEWUSER) && !id_on_host(spec->os.uid_mappings, owner, &owner))
+		return 0;
+	for_each(mount, spec->mounts)
+		if (mount_makes(mount, "cgroup") && !((mount->top.set | mount->tree.set) & MOUNT_ATTR_RDONLY))
+			return cgroup_delegate(&c->state.cgroup, owner, err);
+	return 0;
 }
 
 static int start_scope(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
+	const struct scope *scope = &c->state.scope;
 	pid_t pid = (pid_t)l->task.id.pid;
+	struct strings properties = { 0 };
 	struct cgroup cgroup;
 
-	if (scope_start(container_helper(c, SYSTEMD_HELPER_IN_TREE), &c->state.scope, pid, err) < 0 ||
-	    cgroup_of_process(c->arena, pid, &cgroup, err) < 0)
+	if (scope_properties(c->arena, c->spec, &properties, err) < 0 ||
+	    scope_start(container_helper(c, SYSTEMD_HELPER_IN_TREE), scope, pid, properties, err) < 0 ||
+	    scope_locate(c->arena, pid, &cgroup, err) < 0)
 		return -1;
 	/* Any other cgroup is our caller's, which is not ours to limit or to empty. */
-	if (!ends_with(cgroup.dirs.items->path, c->state.scope.unit))
-		return fail(err, "systemd did not move the container into %s", c->state.scope.unit);
+	if (!same(scope_subgroup(scope, &cgroup), ""))
+		return fail(err, "systemd did not move the container into %s", scope->unit);
 	c->state.cgroup = cgroup;
+	if (is_sandbox(&c->level) && cgroup.version == 2 && nest(c, pid, err) < 0)
+		return -1;
 	/* This enables the controllers that systemd does not know, such as hugetlb. */
-	return container_save(c, err) < 0 ? -1 : cgroup_create(&cgroup, err);
+	if (container_save(c, err) < 0 || cgroup_create(&c->state.cgroup, err) < 0)
+		return -1;
+	return delegate(c, err);
+}
+
+static int move_within_scope(const struct container *c, const struct cgroup *cgroup, pid_t pid,
+			     struct error *err)
+{
+	const char *below = scope_subgroup(&c->state.scope, cgroup);
+
+	if (cgroup_adopt(cgroup, pid, err) == 0)
+		return 0;
+	/* A user's session is outside the user's manager, and only systemd can move a process between them.
+	 */
+	if (!c->state.scope.of_user || err->errnum != EACCES)
+		return -1;
+	return scope_attach(container_helper(c, SYSTEMD_HELPER_IN_TREE), &c->state.scope,
+			    is_empty(below) ? "/" : below, pid, err);
+}
+
+int placement_hold_scope(const struct launch *l, struct error *err)
+{
+	const struct container *c = l->container;
+
+	if (l->task.is_exec || l->task.supervisor_fd < 0 || !c->state.scope.unit ||
+	    is_empty(scope_subgroup(&c->state.scope, &c->state.cgroup)))
+		return 0;
+
+	struct cgroup beside = cgroup_relative(c->arena, &c->state.cgroup, "../supervisor");
+	pid_t pid = process_number(l->task.supervisor_fd, err);
+
+	return pid < 0 || cgroup_create(&beside, err) < 0 ? -1 : move_within_scope(c, &beside, pid, err);
 }
 
 int placement_for_init(struct launch *l, struct error *err)
@@ -47,11 +121,13 @@ int placement_for_init(struct launch *l, struct error *err)
 	}
 	if (!c->settings->rootless || (err->errnum != EACCES && err->errnum != EPERM && err->errnum != EROFS))
 		return -1;
-	/* Without a cgroup, only a pid namespace can end every process. */
-	if (!is_empty(c->spec->os.cgroups_path) || is_sandbox(&c->level) || !c->state.owns_pid_namespace)
+	if (!is_empty(c->spec->os.cgroups_path) || is_sandbox(&c->level))
 		return fail_while(
 			err,
 			"this container needs a cgroup: run it as root or, on cgroup v2, under `systemd-run --user --scope`");
+	if (!c->state.owns_pid_namespace)
+		log_warning(
+			"with no cgroup and no pid namespace of its own, only the container's first process can be killed");
 	/* A limit in the config then fails by its name. */
 	cgroup_remove(&c->state.cgroup, 0, err);
 	c->state.cgroup.dirs.count = 0;
@@ -60,11 +136,30 @@ int placement_for_init(struct launch *l, struct error *err)
 
 static int attach_to_scope(struct launch *l, struct error *err)
 {
-	const struct container *c = l->container;
-	const char *below = l->cgroup.dirs.items->path + strlen(c->state.cgroup.dirs.items->path);
+	return move_within_scope(l->container, &l->cgroup, (pid_t)l->task.id.pid, err);
+}
 
-	return scope_attach(container_helper(c, SYSTEMD_HELPER_IN_TREE), &c->state.scope,
-			    is_empty(below) ? "/" : below, (pid_t)l->task.id.pid, err);
+static int choose_subgroups(struct launch *l, struct error *err)
+{
+	const struct container *c = l->container;
+	struct strings choices = l->options->subgroups;
+
+	if (is_sandbox(&c->level))
+		return level_refuses(&c->level,
+				     "--cgroup, which would take the process from under its timeout", err);
+	if (c->state.cgroup.dirs.count == 0)
+		return fail(err, "--cgroup: the container has no cgroup of its own");
+	l->cgroup = (struct cgroup){ .version = c->state.cgroup.version };
+	for_each(dir, c->state.cgroup.dirs)
+		*list_add(c->arena, &l->cgroup.dirs) = *dir;
+	for_each(choice, choices) {
+		if (choices.count > 1 && !strchr(*choice, ':'))
+			return fail(err, "invalid --cgroup argument: %s (missing <controller>: prefix)",
+				    *choice);
+		if (cgroup_choose_subgroup(c->arena, &l->cgroup, *choice, err) < 0)
+			return fail_while(err, "--cgroup %s", *choice);
+	}
+	return 0;
 }
 
 /* A v2 cgroup that has given controllers to its children, as an init system's does, takes no process. */
@@ -85,10 +180,10 @@ int placement_for_exec(struct launch *l, struct error *err)
 
 	l->cgroup = c->state.cgroup;
 	l->task.earlier_oom_kills = cgroup_oom_kills(&c->state.cgroup);
-	/* A user's session is outside the user's manager, and only systemd can move a process between the
-	 * two. */
 	if (c->state.scope.of_user)
 		l->place = attach_to_scope;
+	if (l->options->subgroups.count > 0)
+		return choose_subgroups(l, err);
 	if (c->level.limits.timeout_ms)
 		return cgroup_make_part(c->arena, &c->state.cgroup,
 					arena_format(c->arena, "exec-%s", l->task.run), &l->task.own_cgroup,

@@ -30,19 +30,17 @@ static int make_read_only(int root_fd, const char *path, struct error *err)
 }
 
 /* One empty tmpfs serves every directory, since each filesystem is slow to tear down. */
-static int mask_directory(int target_fd, int *empty_fd, struct error *err)
+static int mask_directory(int target_fd, const char *label, int *empty_fd, struct error *err)
 {
-	const char *options[] = { "ro", "nr_blocks=1", "nr_inodes=1" };
-
 	if (*empty_fd >= 0)
 		return mount_bind(*empty_fd, target_fd, err);
-	*empty_fd = mount_new("tmpfs", "tmpfs", (struct strings){ options, ARRAY_SIZE(options), 0 }, err);
+	*empty_fd = mount_new_tmpfs("ro,nr_blocks=1,nr_inodes=1", label, err);
 	if (*empty_fd < 0 || mount_make_read_only(*empty_fd, err) < 0)
 		return -1;
 	return mount_attach(*empty_fd, target_fd, err);
 }
 
-static int mask(int root_fd, const char *path, int *empty_fd, struct error *err)
+static int mask(int root_fd, const char *path, const char *label, int *empty_fd, struct error *err)
 {
 	scoped_fd int target_fd = -1;
 	struct stat info;
@@ -54,7 +52,7 @@ static int mask(int root_fd, const char *path, int *empty_fd, struct error *err)
 	if (same_file(target_fd, root_fd))
 		return fail(err, "it leads to the root itself");
 	if (fstat(target_fd, &info) == 0 && S_ISDIR(info.st_mode))
-		return mask_directory(target_fd, empty_fd, err);
+		return mask_directory(target_fd, label, empty_fd, err);
 
 	scoped_fd int null_fd = devices_open_null(root_fd, O_PATH, err);
 
@@ -69,7 +67,7 @@ int masks_apply(int root_fd, const struct spec *spec, struct error *err)
 		if (make_read_only(root_fd, *path, err) < 0)
 			return fail_while(err, "make %s read-only", *path);
 	for_each(path, spec->os.masked_paths)
-		if (mask(root_fd, *path, &empty_fd, err) < 0)
+		if (mask(root_fd, *path, spec->os.mount_label, &empty_fd, err) < 0)
 			return fail_while(err, "mask %s", *path);
 	return 0;
 }

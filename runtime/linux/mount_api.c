@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/syscalls.h"
+#include "linux/selinux.h"
 
 /* The filesystem's own account of a failure says more than its errno. */
 static int explain(int fs_fd, struct error *err)
@@ -13,13 +14,23 @@ static int explain(int fs_fd, struct error *err)
 	return -1;
 }
 
+/* mount(2) needs quotes around a value with commas, such as an SELinux label. fsconfig() takes none. */
+static char *unquote(const char *value)
+{
+	int length = (int)strlen(value);
+
+	if (length >= 2 && value[0] == '"' && value[length - 1] == '"')
+		return xformat("%.*s", length - 2, value + 1);
+	return xformat("%s", value);
+}
+
 static int set_option(int fs_fd, const char *option, struct error *err)
 {
 	const char *equals = strchr(option, '=');
 	scoped_mem char *name = xformat("%.*s", (int)strcspn(option, "="), option);
+	scoped_mem char *value = equals ? unquote(equals + 1) : NULL;
 
-	if (sys_fsconfig(fs_fd, equals ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG, name,
-			 equals ? equals + 1 : NULL) == 0)
+	if (sys_fsconfig(fs_fd, value ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG, name, value) == 0)
 		return 0;
 	fail_errno(err, "option %s", option);
 	return explain(fs_fd, err);
@@ -43,6 +54,15 @@ int mount_new(const char *type, const char *source, struct strings data, struct 
 		return fd;
 	fail_errno(err, "create the %s filesystem", type);
 	return explain(fs_fd, err);
+}
+
+int mount_new_tmpfs(const char *options, const char *label, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct strings data = split(&arena, options, ",");
+
+	selinux_add_mount_option(&arena, &data, label);
+	return mount_new("tmpfs", "tmpfs", data, err);
 }
 
 int mount_clone(int source_fd, bool recursive, struct error *err)

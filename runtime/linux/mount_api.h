@@ -4,8 +4,10 @@
 
 #include "spec/mount.h"
 
-/* These two return the fd of a detached mount. */
+/* These three return the fd of a detached mount. */
 int mount_new(const char *type, const char *source, struct strings data, struct error *err);
+/* `options` are joined by commas. `label` is SELinux's, and may be empty. */
+int mount_new_tmpfs(const char *options, const char *label, struct error *err);
 int mount_clone(int source_fd, bool recursive, struct error *err);
 
 int mount_change(int mount_fd, struct mount_changes changes, bool recursive, struct error *err);

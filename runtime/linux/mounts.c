@@ -8,6 +8,7 @@
 #include "linux/copy_up.h"
 #include "linux/mount_api.h"
 #include "linux/rootfs.h"
+#include "linux/selinux.h"
 #include "linux/userns.h"
 
 static bool is_path(int root_fd, int fd, const char *path)
@@ -59,6 +60,9 @@ static const char *size_option(struct arena *arena, const struct mount *mount)
 	return arena_format(arena, "size=%" PRIu64, mount->size);
 }
 
+/* These exist before they are mounted, so no option can label them. */
+static const char *const labelled_by_policy[] = { "proc", "sysfs", "mqueue", "cgroup2", NULL };
+
 static int new_filesystem(const struct mounter *m, const struct mount *mount, struct error *err)
 {
 	struct strings data = { 0 };
@@ -79,7 +83,14 @@ static int new_filesystem(const struct mounter *m, const struct mount *mount, st
 	}
 	if (!is_tmpfs && (mount->top.set & MOUNT_ATTR_RDONLY))
 		*list_add(m->arena, &data) = "ro";
-	return mount_new(mount->type, mount->source, data, err);
+	if (!strings_contain(labelled_by_policy, mount->type))
+		selinux_add_mount_option(m->arena, &data, m->label);
+
+	scoped_fd int fd = mount_new(mount->type, mount->source, data, err);
+
+	if (fd >= 0 && same(mount->type, "mqueue") && selinux_label_directory(fd, m->label, err) < 0)
+		return -1;
+	return take_fd(&fd);
 }
 
 static struct mount_changes flags_of(struct mount_changes changes)
@@ -133,7 +144,7 @@ static int add_hierarchy(const struct mounter *m, const struct mount *mount, int
 static int build(const struct mounter *m, const struct mount *mount, struct error *err)
 {
 	if (is_cgroup_v1(m, mount))
-		return mount_new("tmpfs", "tmpfs", split(m->arena, "mode=755", ","), err);
+		return mount_new_tmpfs("mode=755", m->label, err);
 	/* A new mount of cgroup2, made outside a cgroup namespace, would reset the host's mount options. */
 	if (mount_makes(mount, "cgroup"))
 		return clone_cgroup(m->cgroup_views.items->value, err);

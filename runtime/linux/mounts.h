@@ -13,6 +13,7 @@ struct made_mount {
 struct mounter {
 	struct arena *arena;
 	int root_fd;
+	const char *label; /* SELinux's, for the filesystems that we make */
 	/* Names and host paths to bind for a mount of type cgroup. One nameless entry is cgroup v2. */
 	struct pairs cgroup_views;
 	/* An fd for a bind's source: a detached mount if it is id-mapped, else an O_PATH fd. */

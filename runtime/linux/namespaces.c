@@ -62,7 +62,9 @@ int namespaces_open(struct arena *arena, const struct spec *spec, struct namespa
 				    sysctl->key);
 	if (!(own & CLONE_NEWUTS) && (!is_empty(spec->hostname) || !is_empty(spec->domainname)))
 		return fail(err, "hostname: would change the host's namespace");
-	/* In the host's mount namespace our mounts would outlive us, and pivot_root would move the host. */
+	if (!(own & CLONE_NEWNET) && spec->os.net_devices.count > 0)
+		return fail(err, "linux.netDevices: needs a network namespace other than the host's");
+	/* Even if only for the set-up: in the host's, pivot_root would move the host. */
 	if (!(own & CLONE_NEWNS))
 		namespaces->created |= CLONE_NEWNS;
 	return 0;

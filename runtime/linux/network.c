@@ -28,7 +28,7 @@ int network_raise_loopback(struct error *err)
 	return set_link("lo", true, err);
 }
 
-static int lower_links(struct error *err)
+static int lower_links(void *unused, struct error *err)
 {
 	struct if_nameindex *links = if_nameindex();
 	int result = 0;
@@ -42,15 +42,20 @@ static int lower_links(struct error *err)
 	return result;
 }
 
-int network_disconnect(int pidfd, struct error *err)
+int network_visit(int pidfd, int (*act)(void *context, struct error *err), void *context, struct error *err)
 {
 	scoped_fd int own_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
 
 	if (own_fd < 0 || setns(pidfd, CLONE_NEWNET) < 0)
 		return fail_errno(err, "enter the container's network namespace");
-	int result = lower_links(err);
+	int result = act(context, err);
 
 	if (setns(own_fd, CLONE_NEWNET) < 0)
 		return fail_errno(err, "return to our own network namespace");
 	return result;
+}
+
+int network_disconnect(int pidfd, struct error *err)
+{
+	return network_visit(pidfd, lower_links, NULL, err);
 }

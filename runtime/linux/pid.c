@@ -1,6 +1,7 @@
 #include "linux/pid.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
@@ -81,6 +82,16 @@ int process_open(struct process_id id, int *pidfd, struct error *err)
 bool process_is_alive(int pidfd)
 {
 	return pidfd >= 0 && !wait_readable(pidfd, 0);
+}
+
+pid_t process_number(int pidfd, struct error *err)
+{
+	scoped_mem char *path = xformat("/proc/self/fdinfo/%d", pidfd);
+	scoped_buffer struct buffer text = { 0 };
+	const char *line = read_file(AT_FDCWD, path, MIB, &text) < 0 ? NULL : strstr(text.data, "\nPid:");
+	long pid = line ? strtol(after_prefix(line, "\nPid:"), NULL, 10) : -1;
+
+	return pid > 0 ? (pid_t)pid : fail(err, "%s names no living process", path);
 }
 
 struct exit_status process_reap(int pidfd)

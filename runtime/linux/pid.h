@@ -27,6 +27,7 @@ int process_identify(pid_t pid, struct process_id *id, struct error *err);
 /* Leaves a pidfd, or -1 if the process is gone. It may be a zombie. */
 int process_open(struct process_id id, int *pidfd, struct error *err);
 bool process_is_alive(int pidfd);
+pid_t process_number(int pidfd, struct error *err);
 
 struct exit_status process_reap(int pidfd);
 /* For a dead process that is not our child. Before Linux 6.15 this is known only until it is reaped. */

@@ -156,6 +156,29 @@ static void describe(const struct seccomp_profile *profile, struct cache_entry *
 	}
 }
 
+static bool always_lets_through(const struct seccomp_profile *profile, const char *name)
+{
+	bool lets_through = seccomp_lets_through(profile->default_action);
+
+	for_each(rule, profile->rules) {
+		if (!strings_contain(rule->names.items, name))
+			continue;
+		if (!seccomp_lets_through(rule->action))
+			return false;
+		lets_through |= rule->conditions.count == 0;
+	}
+	return lets_through;
+}
+
+static unsigned flags_of(const struct seccomp_profile *profile, bool has_listener)
+{
+	/* The default is runc's. We have one thread, so there is nothing for TSYNC to do. */
+	unsigned flags = profile->flags ? *profile->flags & ~(uint32_t)SECCOMP_FILTER_FLAG_TSYNC
+					: SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+
+	return has_listener ? flags | SECCOMP_FILTER_FLAG_NEW_LISTENER : flags & ~SECCOMP_FLAG_WAIT_KILLABLE;
+}
+
 int seccomp_compile(struct arena *arena, const struct seccomp_profile *profile, int cache_fd,
 		    struct seccomp_filter *filter, struct error *err)
 {
@@ -173,15 +196,15 @@ int seccomp_compile(struct arena *arena, const struct seccomp_profile *profile, 
 	}
 	filter->program.len = (unsigned short)(program.length / sizeof(struct sock_filter));
 	filter->program.filter = arena_copy(arena, program.data, program.length);
-	/* As runc does. We have one thread, so there is nothing for TSYNC to do. */
-	filter->flags = profile->flags ? *profile->flags & ~(uint32_t)SECCOMP_FILTER_FLAG_TSYNC
-				       : SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+	filter->has_listener = seccomp_notifies(profile);
+	filter->allows_sendmsg = filter->has_listener && always_lets_through(profile, "sendmsg");
+	filter->flags = flags_of(profile, filter->has_listener);
 	return 0;
 }
 
 int seccomp_install(const struct seccomp_filter *filter, struct error *err)
 {
-	if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, filter->flags, &filter->program) < 0)
-		return fail_errno(err, "load the seccomp filter");
-	return 0;
+	long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, filter->flags, &filter->program);
+
+	return result < 0 ? fail_errno(err, "load the seccomp filter") : (int)result;
 }

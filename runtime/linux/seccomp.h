@@ -8,12 +8,13 @@
 struct seccomp_filter {
 	struct sock_fprog program;
 	unsigned flags;
+	bool has_listener, allows_sendmsg;
 };
 
 /* Compiling takes longer than all the rest of a start, so the result is cached in `cache_fd`. */
 int seccomp_compile(struct arena *arena, const struct seccomp_profile *profile, int cache_fd,
 		    struct seccomp_filter *filter, struct error *err);
-/* Needs no_new_privs or CAP_SYS_ADMIN, and sets neither. */
+/* Needs no_new_privs or CAP_SYS_ADMIN, and sets neither. Returns the listener, if the filter has one. */
 int seccomp_install(const struct seccomp_filter *filter, struct error *err);
 
 /* Adds the instructions that answer ENOSYS for system calls newer than any that the profile names. */

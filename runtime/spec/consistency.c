@@ -36,12 +36,20 @@ uint32_t sysctl_namespace(const char *path)
 	return 0;
 }
 
+bool id_on_host(struct id_mappings mappings, uint32_t id, uint32_t *host_id)
+{
+	for_each(range, mappings) {
+		if (id >= range->container_id && id - range->container_id < range->size) {
+			*host_id = range->host_id + (id - range->container_id);
+			return true;
+		}
+	}
+	return false;
+}
+
 bool id_is_mapped(struct id_mappings mappings, uint32_t id)
 {
-	for_each(range, mappings)
-		if (id >= range->container_id && id - range->container_id < range->size)
-			return true;
-	return false;
+	return id_on_host(mappings, id, &(uint32_t){ 0 });
 }
 
 static int require_namespace(const struct json *node, const struct spec *spec, uint32_t type,

@@ -175,8 +175,6 @@ static int check_process(const struct json *node, void *value, struct error *err
 
 	if (process->args.count == 0 || is_empty(process->args.items[0]))
 		return member_fail(node, "args", err, "must name a program");
-	if (!is_empty(process->selinux_label))
-		return member_fail(node, "selinuxLabel", err, UNSUPPORTED);
 	for_each(limit, process->rlimits) {
 		if (seen & 1U << limit->resource)
 			return member_fail(node, "rlimits", err, "%s is listed twice",

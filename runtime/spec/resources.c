@@ -54,23 +54,7 @@ static const struct field io_device_fields[] = {
 	FIELD(io_device, "rate", rate, AS_U64),	       { 0 },
 };
 
-/* Leaf weights belonged to the CFQ scheduler, which left Linux in 5.0. */
-static int refuse_leaf_weight(const struct json *node, uint32_t weight, struct error *err)
-{
-	return weight ? member_fail(node, "leafWeight", err, "no current kernel has leaf weights") : 0;
-}
-
-static int check_io_device(const struct json *node, void *value, struct error *err)
-{
-	return refuse_leaf_weight(node, ((struct io_device *)value)->leaf_weight, err);
-}
-
-static int check_io(const struct json *node, void *value, struct error *err)
-{
-	return refuse_leaf_weight(node, ((struct io_limits *)value)->leaf_weight, err);
-}
-
-#define AS_IO_DEVICES AS_LIST(AS_OBJECT(struct io_device, io_device_fields, check_io_device))
+#define AS_IO_DEVICES AS_LIST(AS_OBJECT(struct io_device, io_device_fields, NULL))
 
 static const struct field io_fields[] = {
 	FIELD(io_limits, "weight", weight, AS_WEIGHT),
@@ -164,8 +148,8 @@ static int check_unified(const struct json *node, void *value, struct error *err
 }
 
 static const struct field rdma_fields[] = {
-	FIELD(rdma_limit, "hcaHandles", handles, AS_U32),
-	FIELD(rdma_limit, "hcaObjects", objects, AS_U32),
+	FIELD(rdma_counts, "hcaHandles", handles, AS_OPTIONAL(AS_U32)),
+	FIELD(rdma_counts, "hcaObjects", objects, AS_OPTIONAL(AS_U32)),
 	{ 0 },
 };
 
@@ -173,25 +157,14 @@ static const struct field resources_fields[] = {
 	FIELD(resources, "memory", memory, AS_OBJECT(struct memory_limits, memory_fields, check_memory)),
 	FIELD(resources, "cpu", cpu, AS_OBJECT(struct cpu_limits, cpu_fields, NULL)),
 	FIELD(resources, "pids", pids, AS_OBJECT(struct pids_limits, pids_fields, NULL)),
-	FIELD(resources, "blockIO", io, AS_OBJECT(struct io_limits, io_fields, check_io)),
+	FIELD(resources, "blockIO", io, AS_OBJECT(struct io_limits, io_fields, NULL)),
 	FIELD(resources, "hugepageLimits", hugepages,
 	      AS_LIST(AS_OBJECT(struct hugepage_limit, hugepage_fields, NULL))),
 	FIELD(resources, "network", network, AS_OBJECT(struct network_limits, network_fields, NULL)),
 	FIELD(resources, "devices", devices, AS_LIST(AS_CUSTOM(struct device_rule, decode_device_rule))),
 	FIELD(resources, "unified", unified, AS_MAP(AS_CHECKED_STRING(check_unified))),
-	FIELD(resources, "rdma", rdma, AS_MAP(AS_OBJECT(struct rdma_limit, rdma_fields, NULL))),
+	FIELD(resources, "rdma", rdma, AS_MAP(AS_OBJECT(struct rdma_counts, rdma_fields, NULL))),
 	{ 0 },
 };
 
-static int check_resources(const struct json *node, void *value, struct error *err)
-{
-	const struct resources *resources = value;
-
-	if (resources->rdma.count > 0)
-		return member_fail(node, "rdma", err, UNSUPPORTED);
-	if (resources->network.class_id || resources->network.priorities.count > 0)
-		return member_fail(node, "network", err, UNSUPPORTED);
-	return 0;
-}
-
-const struct schema resources_schema = OBJECT_SCHEMA(struct resources, resources_fields, check_resources);
+const struct schema resources_schema = OBJECT_SCHEMA(struct resources, resources_fields, NULL);

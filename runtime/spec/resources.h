@@ -78,8 +78,13 @@ struct device_rule {
 };
 struct device_rules LIST(struct device_rule);
 
+struct rdma_counts {
+	uint32_t *handles, *objects;
+};
+
 struct rdma_limit {
-	uint32_t handles, objects;
+	const char *device;
+	struct rdma_counts most;
 };
 
 struct resources {
@@ -91,7 +96,7 @@ struct resources {
 	struct network_limits network;
 	struct device_rules devices;
 	struct pairs unified;
-	struct any_list rdma;
+	struct LIST(struct rdma_limit) rdma;
 };
 
 extern const struct schema resources_schema;

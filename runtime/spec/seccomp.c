@@ -13,7 +13,7 @@
 const struct word seccomp_actions[] = {
 	WORD(SCMP_ACT_ALLOW), { "SCMP_ACT_ERRNO", SCMP_ACT_ERRNO(0) }, WORD(SCMP_ACT_KILL),
 	WORD(SCMP_ACT_KILL_PROCESS), WORD(SCMP_ACT_KILL_THREAD), WORD(SCMP_ACT_LOG),
-	{ "SCMP_ACT_TRACE", SCMP_ACT_TRACE(0) }, WORD(SCMP_ACT_TRAP),
+	{ "SCMP_ACT_TRACE", SCMP_ACT_TRACE(0) }, WORD(SCMP_ACT_TRAP), WORD(SCMP_ACT_NOTIFY),
 	{ 0 },
 };
 
@@ -34,6 +34,7 @@ const struct word seccomp_architectures[] = {
 
 const struct word seccomp_flags[] = {
 	WORD(SECCOMP_FILTER_FLAG_TSYNC), WORD(SECCOMP_FILTER_FLAG_SPEC_ALLOW), WORD(SECCOMP_FILTER_FLAG_LOG),
+	{ "SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV", SECCOMP_FLAG_WAIT_KILLABLE },
 	{ 0 },
 };
 // clang-format on
@@ -72,6 +73,9 @@ static int check_rule(const struct json *node, void *value, struct error *err)
 {
 	struct seccomp_rule *rule = value;
 
+	/* The listener leaves the process by that call. */
+	if (rule->action == SCMP_ACT_NOTIFY && strings_contain(rule->names.items, "write"))
+		return json_fail(node, err, "SCMP_ACT_NOTIFY cannot be used for the write syscall");
 	return fold_errno(schema_member(node, "errnoRet"), &rule->action, rule->errno_value, err);
 }
 
@@ -83,14 +87,29 @@ static const struct field profile_fields[] = {
 	      AS_LIST(AS_WORD(uint32_t, seccomp_architectures))),
 	FIELD(seccomp_profile, "syscalls", rules,
 	      AS_LIST(AS_OBJECT(struct seccomp_rule, rule_fields, check_rule))),
+	FIELD(seccomp_profile, "listenerPath", listener_path, AS_STRING),
+	FIELD(seccomp_profile, "listenerMetadata", listener_metadata, AS_STRING),
 	{ 0 },
 };
+
+bool seccomp_notifies(const struct seccomp_profile *profile)
+{
+	for_each(rule, profile->rules)
+		if (rule->action == SCMP_ACT_NOTIFY)
+			return true;
+	return false;
+}
 
 static int check_profile(const struct json *node, void *value, struct error *err)
 {
 	struct seccomp_profile *profile = value;
 	size_t entries = 0;
 
+	if (profile->default_action == SCMP_ACT_NOTIFY)
+		return member_fail(node, "defaultAction", err,
+				   "SCMP_ACT_NOTIFY cannot be used as default action");
+	if (seccomp_notifies(profile) && is_empty(profile->listener_path))
+		return json_fail(node, err, "SCMP_ACT_NOTIFY needs a listenerPath");
 	for_each(rule, profile->rules)
 		entries += rule->names.count * (rule->conditions.count ? rule->conditions.count : 1);
 	if (entries > MAX_ENTRIES)

@@ -3,6 +3,9 @@
 
 #include "base/schema.h"
 
+/* Newer than the oldest headers that we build with. */
+#define SECCOMP_FLAG_WAIT_KILLABLE (1U << 5)
+
 struct seccomp_condition {
 	uint32_t index, operator;
 	uint64_t value, value_two;
@@ -21,11 +24,14 @@ struct seccomp_profile {
 	uint32_t *flags;
 	struct LIST(uint32_t) architectures;
 	struct LIST(struct seccomp_rule) rules;
+	const char *listener_path, *listener_metadata;
 };
 
 extern const struct schema seccomp_schema;
 extern const struct word seccomp_actions[], seccomp_operators[], seccomp_architectures[], seccomp_flags[];
 
+/* Whether a rule hands its calls to the agent at `listener_path`. */
+bool seccomp_notifies(const struct seccomp_profile *profile);
 /* "default" or "strict". */
 int seccomp_builtin(struct arena *arena, const char *name, struct seccomp_profile **profile,
 		    struct error *err);

@@ -119,10 +119,35 @@ static const struct field memory_policy_fields[] = {
 	{ 0 },
 };
 
-static const struct field net_device_fields[] = {
-	FIELD(net_device, "name", name, AS_STRING),
-	{ 0 },
-};
+static bool is_interface_name(const char *name)
+{
+	const size_t longest = 15;
+
+	return !is_empty(name) && strlen(name) <= longest && !strpbrk(name, "/: \t\n\r\f\v") &&
+	       !same(name, ".") && !same(name, "..");
+}
+
+static int decode_net_device(const struct json *node, void *value, struct error *err)
+{
+	const struct field fields[] = { { "name", 0, sizeof(char *), AS_STRING }, { 0 } };
+	const char **name = value;
+
+	if (schema_decode(AS_OBJECT(char *, fields, NULL), node, name, err) < 0)
+		return -1;
+	if (!is_interface_name(node->key) || (!is_empty(*name) && !is_interface_name(*name)))
+		return json_fail(node, err,
+				 "an interface's name has up to 15 bytes, and no slash, colon or space");
+	return 0;
+}
+
+/* Engines write `{}` for no filter. Anything more needs a default action. */
+static int decode_seccomp(const struct json *node, void *value, struct error *err)
+{
+	json_for_each(member, node)
+		if (member->length > 0)
+			return schema_decode(AS_OPTIONAL(&seccomp_schema), node, value, err);
+	return node->kind == JSON_OBJECT ? 0 : json_fail(node, err, "expected an object");
+}
 
 static const struct field linux_fields[] = {
 	FIELD(linux_spec, "namespaces", namespaces,
@@ -134,7 +159,7 @@ static const struct field linux_fields[] = {
 	FIELD(linux_spec, "cgroupsPath", cgroups_path, AS_STRING),
 	FIELD(linux_spec, "resources", resources, &resources_schema),
 	FIELD(linux_spec, "rootfsPropagation", rootfs_propagation, AS_WORD(uint64_t, propagation_words)),
-	FIELD(linux_spec, "seccomp", seccomp, AS_OPTIONAL(&seccomp_schema)),
+	FIELD(linux_spec, "seccomp", seccomp, AS_CUSTOM(void *, decode_seccomp)),
 	FIELD(linux_spec, "sysctl", sysctls, AS_MAP(AS_STRING)),
 	FIELD(linux_spec, "maskedPaths", masked_paths, AS_LIST(AS_ABSOLUTE_PATH)),
 	FIELD(linux_spec, "readonlyPaths", readonly_paths, AS_LIST(AS_ABSOLUTE_PATH)),
@@ -143,8 +168,7 @@ static const struct field linux_fields[] = {
 	FIELD(linux_spec, "memoryPolicy", memory_policy,
 	      AS_OPTIONAL(AS_OBJECT(struct memory_policy, memory_policy_fields, NULL))),
 	FIELD(linux_spec, "mountLabel", mount_label, AS_STRING),
-	FIELD(linux_spec, "netDevices", net_devices,
-	      AS_MAP(AS_OBJECT(struct net_device, net_device_fields, NULL))),
+	FIELD(linux_spec, "netDevices", net_devices, AS_MAP(AS_CUSTOM(char *, decode_net_device))),
 	FIELD(linux_spec, "intelRdt", intel_rdt, AS_TREE),
 	{ 0 },
 };
@@ -157,10 +181,6 @@ static int check_linux(const struct json *node, void *value, struct error *err)
 		return member_fail(node, "cgroupsPath", err, "must not contain \"..\"");
 	if (os->personality && os->personality->flags.count > 0)
 		return member_fail(schema_member(node, "personality"), "flags", err, "no flag is defined");
-	if (!is_empty(os->mount_label))
-		return member_fail(node, "mountLabel", err, UNSUPPORTED);
-	if (os->net_devices.count > 0)
-		return member_fail(node, "netDevices", err, UNSUPPORTED);
 	if (os->intel_rdt)
 		return member_fail(node, "intelRdt", err, UNSUPPORTED);
 	return 0;

@@ -68,7 +68,8 @@ struct memory_policy {
 };
 
 struct net_device {
-	const char *name;
+	const char *host_name;
+	const char *name; /* in the container; empty to keep the host's */
 };
 
 struct linux_spec {
@@ -85,7 +86,7 @@ struct linux_spec {
 	struct personality *personality;
 	struct memory_policy *memory_policy;
 	const char *mount_label;
-	struct any_list net_devices;
+	struct LIST(struct net_device) net_devices;
 	const struct json *intel_rdt;
 };
 
@@ -119,6 +120,7 @@ const char *spec_annotation(const struct spec *spec, const char *key);
 
 /* Whether `id` inside the container has a host id. */
 bool id_is_mapped(struct id_mappings mappings, uint32_t id);
+bool id_on_host(struct id_mappings mappings, uint32_t id, uint32_t *host_id);
 /* The namespace that holds a sysctl, as a CLONE_NEW* flag. 0 for one that is the whole machine's. */
 uint32_t sysctl_namespace(const char *path);
 /* A sysctl's key as a path under /proc/sys. */

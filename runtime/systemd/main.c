@@ -66,34 +66,112 @@ static int parse_pid(const char *text, uint32_t *pid, struct error *err)
 	return 0;
 }
 
-static int start(sd_bus *bus, const char *unit, char **args, struct error *err)
+/* An empty list is the empty set. */
+static int add_id_set(sd_bus_message *call, const char *list)
 {
-	scoped_bus_error sd_bus_error cause = SD_BUS_ERROR_NULL;
-	scoped_message sd_bus_message *reply = NULL;
-	uint64_t deadline = now_ms() + REUSE_TIMEOUT_MS;
-	struct job job = { 0 };
+	struct id_set set = { 0 };
+	uint8_t mask[sizeof(set.bits)];
+
+	if (!is_empty(list) && !parse_id_set(list, &set))
+		return -EINVAL;
+	for (size_t i = 0; i < sizeof(mask); i++)
+		mask[i] = (uint8_t)(set.bits[i / sizeof(long)] >> 8 * (i % sizeof(long)));
+	return sd_bus_message_append_array(call, 'y', mask, sizeof(mask));
+}
+
+static int add_value(sd_bus_message *call, const char *type, const char *text)
+{
+	scoped_arena struct arena arena = { 0 };
+	uint64_t number;
+
+	if (same(type, "ay"))
+		return add_id_set(call, text);
+	if (same(type, "as"))
+		return sd_bus_message_append_strv(call, (char **)split(&arena, text, ",").items);
+	if (same(type, "s"))
+		return sd_bus_message_append(call, "s", text);
+	if (same(type, "b") && (same(text, "true") || same(text, "false")))
+		return sd_bus_message_append(call, "b", same(text, "true"));
+	if (!parse_unsigned(text, &number))
+		return -EINVAL;
+	if (same(type, "i") && number <= INT32_MAX)
+		return sd_bus_message_append(call, "i", (int32_t)number);
+	return same(type, "t") ? sd_bus_message_append(call, "t", number) : -EINVAL;
+}
+
+/* An older one refuses the property on a scope. */
+static bool has_oom_policy(sd_bus *bus)
+{
+	scoped_mem char *version = NULL;
+
+	return sd_bus_get_property_string(bus, MANAGER, "Version", NULL, &version) >= 0 &&
+	       strverscmp(version + (version[0] == 'v'), "253") >= 0;
+}
+
+/* `words` are NAME TYPE VALUE for each. This ends the array that they go in. */
+static int add_properties(sd_bus *bus, sd_bus_message *call, char **words, struct error *err)
+{
+	for (; words[0] && words[1] && words[2]; words += 3) {
+		if (same(words[0], "OOMPolicy") && !has_oom_policy(bus))
+			continue;
+		if (sd_bus_message_open_container(call, 'r', "sv") < 0 ||
+		    sd_bus_message_append(call, "s", words[0]) < 0 ||
+		    sd_bus_message_open_container(call, 'v', words[1]) < 0 ||
+		    add_value(call, words[1], words[2]) < 0 || sd_bus_message_close_container(call) < 0 ||
+		    sd_bus_message_close_container(call) < 0)
+			return fail(err, "\"%s\" is not a value for %s", words[2], words[0]);
+	}
+	int result = sd_bus_message_close_container(call);
+
+	return result < 0 ? blame(result, NULL, err) : 0;
+}
+
+static int make_start_call(sd_bus *bus, const char *unit, char **args, sd_bus_message **call,
+			   struct error *err)
+{
 	uint32_t pid;
 	int result;
 
 	if (parse_pid(args[1], &pid, err) < 0)
 		return -1;
-	if ((result = sd_bus_match_signal(bus, NULL, MANAGER, "JobRemoved", on_job_removed, &job)) < 0)
-		return blame(result, NULL, err);
-	do {
-		sd_bus_error_free(&cause);
-		/* With this CollectMode the scope goes by itself once it is empty, so a crash of ours leaves
-		 * none. */
-		// clang-format off
-		result = sd_bus_call_method(bus, MANAGER, "StartTransientUnit", &cause, &reply, "ssa(sv)a(sa(sv))",
-					    unit, "replace", 7,
+	/* With this CollectMode the scope goes by itself once it is empty, so a crash of ours leaves none. */
+	// clang-format off
+	if ((result = sd_bus_message_new_method_call(bus, call, MANAGER, "StartTransientUnit")) < 0 ||
+	    (result = sd_bus_message_append(*call, "ss", unit, "replace")) < 0 ||
+	    (result = sd_bus_message_open_container(*call, 'a', "(sv)")) < 0 ||
+	    (result = sd_bus_message_append(*call, "(sv)(sv)(sv)(sv)(sv)(sv)(sv)",
 					    "Description", "s", "maisbx container",
 					    "Slice", "s", args[0],
 					    "PIDs", "au", 1, pid,
 					    "Delegate", "b", true,
 					    "DefaultDependencies", "b", false,
 					    "IOAccounting", "b", true,
-					    "CollectMode", "s", "inactive-or-failed", 0);
-		// clang-format on
+					    "CollectMode", "s", "inactive-or-failed")) < 0)
+		return blame(result, NULL, err);
+	// clang-format on
+	if (add_properties(bus, *call, args + 2, err) < 0)
+		return -1;
+	result = sd_bus_message_append(*call, "a(sa(sv))", 0);
+	return result < 0 ? blame(result, NULL, err) : 0;
+}
+
+static int start(sd_bus *bus, const char *unit, char **args, struct error *err)
+{
+	scoped_bus_error sd_bus_error cause = SD_BUS_ERROR_NULL;
+	scoped_message sd_bus_message *reply = NULL;
+	uint64_t deadline = now_ms() + REUSE_TIMEOUT_MS;
+	struct job job = { 0 };
+	int result;
+
+	if ((result = sd_bus_match_signal(bus, NULL, MANAGER, "JobRemoved", on_job_removed, &job)) < 0)
+		return blame(result, NULL, err);
+	do {
+		scoped_message sd_bus_message *call = NULL;
+
+		if (make_start_call(bus, unit, args, &call, err) < 0)
+			return -1;
+		sd_bus_error_free(&cause);
+		result = sd_bus_call(bus, call, 0, &cause, &reply);
 	} while (sd_bus_error_has_name(&cause, "org.freedesktop.systemd1.UnitExists") &&
 		 pause_before_retry(deadline));
 	if (result < 0 || (result = sd_bus_message_read(reply, "o", &job.path)) < 0)
@@ -114,49 +192,19 @@ static int attach(sd_bus *bus, const char *unit, char **args, struct error *err)
 	return result < 0 ? blame(result, &cause, err) : 0;
 }
 
-/* An empty list is the empty set. */
-static int add_id_set(sd_bus_message *call, const char *name, const char *list)
-{
-	struct id_set set = { 0 };
-	uint8_t mask[sizeof(set.bits)];
-	int result;
-
-	if (!is_empty(list) && !parse_id_set(list, &set))
-		return -EINVAL;
-	for (size_t i = 0; i < sizeof(mask); i++)
-		mask[i] = (uint8_t)(set.bits[i / sizeof(long)] >> 8 * (i % sizeof(long)));
-	if ((result = sd_bus_message_open_container(call, 'r', "sv")) < 0 ||
-	    (result = sd_bus_message_append(call, "s", name)) < 0 ||
-	    (result = sd_bus_message_open_container(call, 'v', "ay")) < 0 ||
-	    (result = sd_bus_message_append_array(call, 'y', mask, sizeof(mask))) < 0 ||
-	    (result = sd_bus_message_close_container(call)) < 0)
-		return result;
-	return sd_bus_message_close_container(call);
-}
-
-static int add_property(sd_bus_message *call, const char *name, const char *value)
-{
-	uint64_t number;
-
-	if (after_prefix(name, "Allowed"))
-		return add_id_set(call, name, value);
-	return parse_unsigned(value, &number) ? sd_bus_message_append(call, "(sv)", name, "t", number)
-					      : -EINVAL;
-}
-
 static int set(sd_bus *bus, const char *unit, char **args, struct error *err)
 {
 	scoped_bus_error sd_bus_error cause = SD_BUS_ERROR_NULL;
 	scoped_message sd_bus_message *call = NULL;
 	int result;
 
-	if ((result = sd_bus_message_new_method_call(bus, &call, MANAGER, "SetUnitProperties")) >= 0 &&
-	    (result = sd_bus_message_append(call, "sb", unit, true)) >= 0)
-		result = sd_bus_message_open_container(call, 'a', "(sv)");
-	for (; result >= 0 && args[0] && args[1]; args += 2)
-		result = add_property(call, args[0], args[1]);
-	if (result >= 0 && (result = sd_bus_message_close_container(call)) >= 0)
-		result = sd_bus_call(bus, call, 0, &cause, NULL);
+	if ((result = sd_bus_message_new_method_call(bus, &call, MANAGER, "SetUnitProperties")) < 0 ||
+	    (result = sd_bus_message_append(call, "sb", unit, true)) < 0 ||
+	    (result = sd_bus_message_open_container(call, 'a', "(sv)")) < 0)
+		return blame(result, NULL, err);
+	if (add_properties(bus, call, args, err) < 0)
+		return -1;
+	result = sd_bus_call(bus, call, 0, &cause, NULL);
 	return result < 0 ? blame(result, &cause, err) : 0;
 }
 
@@ -178,7 +226,7 @@ static int run(int argc, char **argv, struct error *err)
 	}
 	return fail(
 		err,
-		"usage: maisbx-systemd system|user start UNIT SLICE PID | attach UNIT SUBGROUP PID | set UNIT NAME VALUE...");
+		"usage: maisbx-systemd system|user start UNIT SLICE PID [NAME TYPE VALUE]... | attach UNIT SUBGROUP PID | set UNIT [NAME TYPE VALUE]...");
 }
 
 int main(int argc, char **argv)

@@ -192,3 +192,14 @@ control() {
 	run -0 maisbx exec "$ID" cat /proc/self/cgroup
 	output_is 0::/init
 }
+
+@test "a limit that this host has no device or controller for is refused by name" {
+	edit_config '.linux.resources.rdma = {missing0: {hcaHandles: 3}}'
+	run -1 inside true
+	output_has "set rdma.max to missing0 hca_handle=3"
+	edit_config '.linux.resources = {blockIO: {leafWeight: 100}}'
+	run inside true
+	if is_cgroup_v2; then expect "$status" 0; else output_has "blockIO.leafWeight"; fi
+	run -1 maisbx update --l3-cache-schema L3:0=f "$ID"
+	output_has "linux.intelRdt is not supported"
+}

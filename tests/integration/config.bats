@@ -30,7 +30,9 @@ refused_with() {
 		.process.user.gid = 1.5~process.user.gid:
 		.process.rlimits[0].soft = 9999~process.rlimits[0]
 		.process.rlimits += .process.rlimits~process.rlimits
-		.process.selinuxLabel = "a:b:c"~process.selinuxLabel: is not supported
+		.process.selinuxLabel = "a:b:c"~process.selinuxLabel: selinux label is specified, but selinux is disabled
+		.linux.seccomp = {syscalls: [{names: ["acct"], action: "SCMP_ACT_KILL"}]}~linux.seccomp.defaultAction: is required
+		.linux.netDevices = {"a/b": {}}~an interface's name has up to 15 bytes
 		.mounts[1].destination = 7~mounts[1].destination:
 		.mounts += [{destination: "/x", options: ["bind"]}]~mounts[7]: a bind mount needs a source
 		.mounts += [{destination: "/proc/self/attr", type: "tmpfs"}]~mounts[7].destination:
@@ -72,7 +74,7 @@ refused_with() {
 
 @test "a BOM, CRLF, unknown fields and nulls are fine" {
 	set_command echo fine
-	edit_config '.future = {a: [1]} | .process.future = 1 | .hooks = null | .linux.seccomp = null
+	edit_config '.future = {a: [1]} | .process.future = 1 | .hooks = null | .linux.seccomp = {}
 		| .process.user.additionalGids = null | .linux.resources.memory = {limit: null}'
 	sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' config.json
 	run -0 maisbx run "$ID"

@@ -97,3 +97,18 @@ LIST='for type in cgroup ipc mnt net pid time user uts; do readlink /proc/self/n
 	run -0 inside cut -d . -f 1 /proc/uptime
 	((output >= 900000000))
 }
+
+@test "with no mount namespace listed the container is in the host's, until delete, but never at a sandbox level" {
+	edit_config '.linux.namespaces -= [{type: "mount"}]'
+	before=$(</proc/self/mountinfo)
+	start_idle
+	run -0 maisbx exec "$ID" sh -c 'readlink /proc/1/ns/mnt; ls /bin/probe; ! touch /file 2>/dev/null'
+	output_is "$(readlink /proc/self/ns/mnt)"$'\n/bin/probe'
+	findmnt "$ROOTFS/dev/shm"
+	maisbx delete --force "$ID"
+	expect "$(</proc/self/mountinfo)" "$before"
+	run -1 inside missing-program
+	expect "$(</proc/self/mountinfo)" "$before"
+	run -0 inside --trust=trusted readlink /proc/self/ns/mnt
+	output_lacks "$(readlink /proc/self/ns/mnt)"
+}

@@ -4,6 +4,7 @@
 # bats file_tags=guest
 
 load ../lib/helpers
+load ../hosts/user
 
 needs_systemd() { needs_guest "needs a systemd of its own"; }
 
@@ -13,32 +14,24 @@ start_in_scope() {
 	CGROUP=/sys/fs/cgroup/tests.slice/tests-inner.slice/maisbx-$ID.scope
 }
 
-# A user with a running manager, and a copy of maisbx. The test's own process is outside that manager.
-make_user() {
-	USER_HOME=/home/$ID
-	useradd --create-home "$ID"
-	uid=$(id -u "$ID")
-	systemctl start "user@$uid.service"
-	(cd "$BUILD" && cp --parents maisbx hooks/scan/maisbx-scan-hook runtime/systemd/maisbx-systemd "$USER_HOME")
-}
-
-as_user() {
-	setpriv --reuid "$uid" --regid "$ID" --clear-groups env XDG_RUNTIME_DIR="/run/user/$uid" HOME="$USER_HOME" "$@"
-}
-
-@test "a wrong cgroupsPath, or a host without cgroup v2, is refused by name" {
+@test "a wrong cgroupsPath, and an annotation for a property that could do harm, are refused by name" {
 	edit_config '.linux.cgroupsPath = "/a/path"'
 	run -1 inside --systemd-cgroup true
 	output_has "slice:prefix:name"
-	is_cgroup_v2 && return
-	edit_config 'del(.linux.cgroupsPath)'
+	edit_config 'del(.linux.cgroupsPath) | .annotations["org.systemd.property.ExecStop"] = "[]"'
 	run -1 inside --systemd-cgroup true
-	output_has "needs cgroup v2"
+	output_has "org.systemd.property.ExecStop is not a property that an annotation may set"
 }
 
 @test "the container is in its scope, which goes with it, and whose name can be used again" {
 	needs_systemd
+	edit_config '.annotations = ($given | with_entries(.key |= "org.systemd.property." + .))
+		| .linux.resources.unified["memory.oom.group"] = "1" | .process.user.uid = 1000 | .mounts[-1].options -= ["ro"]' \
+		--argjson given "{\"TimeoutStopUSec\": \"uint64 7000000\", \"KillSignal\": \"2\", \"After\": \"['a.service']\"}"
 	start_in_scope
+	expect "$(systemctl show --value -p TimeoutStopUSec,KillSignal,OOMPolicy "maisbx-$ID.scope" | sort | xargs)" "2 7s kill"
+	expect_in "$(systemctl show -p After "maisbx-$ID.scope")" a.service
+	maisbx exec "$ID" sh -c 'mkdir /sys/fs/cgroup/own && ! echo 5 >/sys/fs/cgroup/pids.max'
 	expect "/sys/fs/cgroup$(cut -d : -f 3 "/proc/$(state_of pid)/cgroup")" "$CGROUP"
 	systemctl is-active "maisbx-$ID.scope"
 	run -1 maisbx --systemd-cgroup run "$ID-second"
@@ -64,30 +57,49 @@ as_user() {
 	expect "$(maisbx exec "$ID" probe call openat 0 /dev/extra 0) $(maisbx exec "$ID" probe forks 30)" "EPERM 8"
 }
 
-@test "an ordinary user's container gets its limits from the user's manager" {
+@test "a sandbox level's outcome has its usage and its OOM kill, though systemd removes an empty scope" {
+	needs_systemd
+	edit_config '.linux.resources.memory.limit = 33554432'
+	set_command probe allocate 64
+	create --systemd-cgroup --trust trusted
+	scope=/sys/fs/cgroup/system.slice/maisbx-$ID.scope
+	supervisor=$(<"$scope/supervisor/cgroup.procs")
+	kill -STOP "$supervisor"
+	maisbx start "$ID"
+	eventually has_status stopped
+	systemctl daemon-reload
+	kill -CONT "$supervisor"
+	maisbx delete "$ID"
+	expect "$(records 'select(.usage) | [.status, .usage.memory_peak_bytes > 3e7]')" '["memory",true]'
+	eventually test ! -e "$scope"
+}
+
+@test "an ordinary user's container gets its limits from the user's manager, at a sandbox level too" {
 	needs_systemd
 	make_user
 	set_command sleep 600
 	edit_config ".linux.namespaces += [{type: \"user\"}] | .mounts[2].options -= [\"gid=5\"] | .linux.resources = {pids: {limit: 10}}
-		| .linux.uidMappings = [{containerID: 0, hostID: $uid, size: 1}]
-		| .linux.gidMappings = [{containerID: 0, hostID: $(id -g "$ID"), size: 1}]"
-	cp -a "$BUNDLE" "$USER_HOME"
-	chown -hR "$ID:" "$USER_HOME"
-	as_user "$USER_HOME/maisbx" --systemd-cgroup run --detach --bundle "$USER_HOME/bundle" "$ID" </dev/null &>"$WORK/output" ||
-		! cat "$WORK/output"
-	run as_user "$USER_HOME/maisbx" exec "$ID" probe forks 30
-	as_user "$USER_HOME/maisbx" delete --force "$ID"
-	output_is 8
+		| .linux.uidMappings = [{containerID: 0, hostID: $USER_ID, size: 1}]
+		| .linux.gidMappings = [{containerID: 0, hostID: $(id -g tester), size: 1}]"
+	cp -a "$BUNDLE" "$USER_HOME/$ID"
+	chown -hR tester: "$USER_HOME/$ID"
+	for level in oci trusted; do
+		as_user "$USER_MAISBX" --systemd-cgroup --trust $level run --detach --bundle "$ID" "$ID" </dev/null &>"$WORK/output" ||
+			! cat "$WORK/output"
+		run as_user "$USER_MAISBX" exec "$ID" probe forks 30
+		as_user "$USER_MAISBX" delete --force "$ID"
+		output_is 8
+	done
 }
 
 @test "an ordinary user's sandbox is told how to get a cgroup, and then has its limits" {
 	needs_systemd
 	make_user
 	cd /
-	sandbox=("$USER_HOME/maisbx" sandbox --memory 32m --ro "$USER_HOME/probe:/probe" -- /probe allocate 64)
+	sandbox=("$USER_MAISBX" sandbox --memory 32m --ro "$USER_HOME/probe:/probe" -- /probe allocate 64)
 	cp "$PROBE" "$USER_HOME"
 	run -125 as_user "${sandbox[@]}"
 	output_has "systemd-run --user --scope"
-	run -137 as_user systemd-run --quiet --user --scope "${sandbox[@]}"
+	run -137 as_user_with_cgroup "${sandbox[@]}"
 	output_is "maisbx: stopped at the memory limit of 32 MiB"
 }

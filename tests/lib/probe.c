@@ -116,6 +116,17 @@ static int serve_console(char **args)
 	return 0;
 }
 
+static int notify(char **args)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	const char *path = getenv("NOTIFY_SOCKET");
+	scoped_fd int fd = socket(AF_UNIX, SOCK_DGRAM, 0);
+
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s", path ? path : "");
+	return fd < 0 ||
+	       sendto(fd, args[0], strlen(args[0]), 0, (struct sockaddr *)&address, sizeof(address)) < 0;
+}
+
 static const struct {
 	const char *name;
 	int (*run)(char **args);
@@ -127,6 +138,7 @@ static const struct {
 	{ "forks", count_forks },
 	{ "spin", spin },
 	{ "console", serve_console },
+	{ "notify", notify },
 };
 
 int main(int argc, char **argv)

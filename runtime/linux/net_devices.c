@@ -1,0 +1,161 @@
+#include "linux/net_devices.h"
+
+#include <linux/rtnetlink.h>
+#include <net/if.h>
+#include <sys/socket.h>
+
+#include "base/fd.h"
+#include "linux/network.h"
+
+/* One interface on its way. The two sockets stay in the namespaces that they were made in. */
+struct move {
+	struct arena *arena;
+	const char *name;
+	int host_socket, guest_socket, namespace_fd;
+	uint32_t host_index, guest_index;
+	struct LIST(struct nlmsghdr *) addresses;
+};
+
+static struct nlmsghdr *new_request(struct arena *arena, uint16_t type, uint16_t flags, const void *body,
+				    size_t size)
+{
+	const size_t room_for_attributes = 128;
+	struct nlmsghdr *request = arena_alloc(arena, NLMSG_SPACE(size) + room_for_attributes);
+
+	*request = (struct nlmsghdr){ (uint32_t)NLMSG_LENGTH(size), type, NLM_F_REQUEST | flags };
+	memcpy(NLMSG_DATA(request), body, size);
+	return request;
+}
+
+static void add_attribute(struct nlmsghdr *request, uint16_t type, const void *data, size_t size)
+{
+	struct rtattr *attribute = (struct rtattr *)((char *)request + NLMSG_ALIGN(request->nlmsg_len));
+
+	*attribute = (struct rtattr){ (uint16_t)RTA_LENGTH(size), type };
+	memcpy(RTA_DATA(attribute), data, size);
+	request->nlmsg_len = NLMSG_ALIGN(request->nlmsg_len) + attribute->rta_len;
+}
+
+static void keep_address(struct move *move, const struct nlmsghdr *reply)
+{
+	const struct ifaddrmsg *address = NLMSG_DATA(reply);
+
+	if (address->ifa_index == move->host_index && address->ifa_scope == RT_SCOPE_UNIVERSE &&
+	    (address->ifa_flags & IFA_F_PERMANENT))
+		*list_add(move->arena, &move->addresses) = new_request(
+			move->arena, RTM_NEWADDR, NLM_F_CREATE | NLM_F_ACK, address, NLMSG_PAYLOAD(reply, 0));
+}
+
+/* Sends the request and reads to the end of the kernel's answer. Sets errno. */
+static int exchange(struct move *move, int socket_fd, const struct nlmsghdr *request)
+{
+	_Alignas(struct nlmsghdr) char packet[32768];
+	ssize_t count = write(socket_fd, request, request->nlmsg_len);
+
+	while (count > 0 && (count = TEMP_FAILURE_RETRY(read(socket_fd, packet, sizeof(packet)))) > 0) {
+		for (size_t at = 0; at < (size_t)count;) {
+			const struct nlmsghdr *reply = (const struct nlmsghdr *)(packet + at);
+
+			if (reply->nlmsg_type == NLMSG_ERROR || reply->nlmsg_type == NLMSG_DONE)
+				return (errno = -*(const int *)NLMSG_DATA(reply)) ? -1 : 0;
+			if (reply->nlmsg_type == RTM_NEWADDR)
+				keep_address(move, reply);
+			at += NLMSG_ALIGN(reply->nlmsg_len);
+		}
+	}
+	return -1;
+}
+
+static int open_route_socket(void)
+{
+	return socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+}
+
+/* Runs in the container's namespace. A clash found only after the move would strand the interface there. */
+static int prepare_arrival(void *context, struct error *err)
+{
+	struct move *move = context;
+
+	if (if_nametoindex(move->name))
+		return fail(err, "the container already has an interface named %s", move->name);
+	for (move->guest_index = move->host_index;
+	     if_indextoname(move->guest_index, (char[IF_NAMESIZE]){ 0 });)
+		move->guest_index++;
+	if ((move->guest_socket = open_route_socket()) < 0 ||
+	    (move->namespace_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC)) < 0)
+		return fail_errno(err, "open the container's network namespace");
+	return 0;
+}
+
+/* An IPv4 address carries the interface's old name. */
+static void drop_label(struct nlmsghdr *address)
+{
+	for (size_t at = NLMSG_SPACE(sizeof(struct ifaddrmsg)); at < address->nlmsg_len;) {
+		struct rtattr *attribute = (struct rtattr *)((char *)address + at);
+
+		if (attribute->rta_type == IFA_LABEL)
+			attribute->rta_type = IFA_UNSPEC;
+		at += RTA_ALIGN(attribute->rta_len);
+	}
+}
+
+static int send_link(struct move *move, struct error *err)
+{
+	struct nlmsghdr *list = new_request(move->arena, RTM_GETADDR, NLM_F_DUMP, &(struct ifaddrmsg){ 0 },
+					    sizeof(struct ifaddrmsg));
+	struct ifinfomsg link = { .ifi_index = (int)move->host_index,
+				  .ifi_flags = IFF_UP,
+				  .ifi_change = IFF_UP };
+	struct nlmsghdr *request = new_request(move->arena, RTM_SETLINK, NLM_F_ACK, &link, sizeof(link));
+
+	/* The kernel drops them on the way. */
+	if ((move->host_socket = open_route_socket()) < 0 || exchange(move, move->host_socket, list) < 0)
+		return fail_errno(err, "list its addresses");
+	add_attribute(request, IFLA_NET_NS_FD, &move->namespace_fd, sizeof(move->namespace_fd));
+	add_attribute(request, IFLA_NEW_IFINDEX, &move->guest_index, sizeof(move->guest_index));
+	add_attribute(request, IFLA_IFNAME, move->name, strlen(move->name) + 1);
+	if (exchange(move, move->host_socket, request) < 0)
+		return fail_errno(err, "move it into the container");
+	for_each(address, move->addresses) {
+		((struct ifaddrmsg *)NLMSG_DATA(*address))->ifa_index = move->guest_index;
+		drop_label(*address);
+		if (exchange(move, move->guest_socket, *address) < 0)
+			return fail_errno(err, "give it its addresses again");
+	}
+	return 0;
+}
+
+static void close_move(struct move *move)
+{
+	release_fd(&move->host_socket);
+	release_fd(&move->guest_socket);
+	release_fd(&move->namespace_fd);
+}
+
+static int move_one(int pidfd, const struct net_device *device, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	__attribute__((cleanup(close_move))) struct move move = {
+		.arena = &arena,
+		.name = is_empty(device->name) ? device->host_name : device->name,
+		.host_socket = -1,
+		.guest_socket = -1,
+		.namespace_fd = -1,
+		.host_index = if_nametoindex(device->host_name),
+	};
+
+	return network_visit(pidfd, prepare_arrival, &move, err) < 0 ? -1 : send_link(&move, err);
+}
+
+int net_devices_move(int pidfd, const struct spec *spec, struct error *err)
+{
+	/* All are checked first, since a virtual interface ends with the namespace of a failed container. */
+	for_each(device, spec->os.net_devices)
+		if (!if_nametoindex(device->host_name))
+			return fail(err, "linux.netDevices: the host has no interface named %s",
+				    device->host_name);
+	for_each(device, spec->os.net_devices)
+		if (move_one(pidfd, device, err) < 0)
+			return fail_while(err, "linux.netDevices: %s", device->host_name);
+	return 0;
+}
