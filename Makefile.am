@@ -21,6 +21,9 @@ hook_PROGRAMS = runtime/systemd/maisbx-systemd
 noinst_LIBRARIES = libmaisbx.a libhooks.a
 
 maisbx_SOURCES = runtime/cli/main.c
+maisbx_CPPFLAGS = $(AM_CPPFLAGS) \
+	-DCOMMIT="\"`git --git-dir=$(srcdir)/.git describe --always 2>/dev/null || echo unknown`\""
+$(maisbx_OBJECTS): libmaisbx.a
 libmaisbx_a_SOURCES = $(core_files)
 libhooks_a_SOURCES = $(hook_files)
 EXTRA_libmaisbx_a_DEPENDENCIES = $(srcdir)/sources.am

@@ -208,3 +208,10 @@ int absolute_path(struct arena *arena, const char **path, struct error *err)
 	*path = path_join(arena, cwd, *path);
 	return 0;
 }
+
+const char *resolve_path(struct arena *arena, const char *path)
+{
+	scoped_mem char *real = realpath(path, NULL);
+
+	return real ? arena_format(arena, "%s", real) : path;
+}

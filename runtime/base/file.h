@@ -37,3 +37,5 @@ int open_private_directory(const char *path, bool create, struct error *err);
 
 /* `path`, from the working directory if it is relative. */
 int absolute_path(struct arena *arena, const char **path, struct error *err);
+/* With its symlinks followed, or as it is if that fails. */
+const char *resolve_path(struct arena *arena, const char *path);

@@ -73,7 +73,8 @@ static void make_index(struct redactor *r)
 			if (text[1] == byte || !text[1])
 				r->index.second[byte] |= bit_for(secret - r->secrets.items);
 	}
-	for_each_row(shape, shapes) {
+	for (const struct token_shape *shape = shapes; !r->given_only && shape < shapes + ARRAY_SIZE(shapes);
+	     shape++) {
 		const unsigned char *end = (const unsigned char *)strchr(shape->prefix, '\0');
 
 		r->index.last[end[-1]] |= bit_for(shape - shapes);

@@ -13,6 +13,7 @@ struct token_shape;
 /* Start with `{ .secrets = ... }`. */
 struct redactor {
 	struct strings secrets;
+	bool given_only; /* leaves tokens alone, for data that must otherwise stay as it is */
 
 	struct buffer window; /* a little of what was passed on, then what is held */
 	size_t next, masked_until;

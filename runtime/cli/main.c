@@ -10,11 +10,16 @@
 #include "policy/allow.h"
 
 static const struct command *const commands[] = {
-	&sandbox_command, &audit_log_command, &audit_verify_command, &audit_key_command, &create_command,
-	&start_command,	  &run_command,	      &exec_command,	     &state_command,	 &kill_command,
-	&delete_command,  &pause_command,     &resume_command,	     &ps_command,	 &update_command,
-	&list_command,	  &spec_command,      &features_command,
+	&sandbox_command,  &audit_log_command, &audit_verify_command, &audit_key_command, &setup_command,
+	&doctor_command,   &create_command,    &start_command,	      &run_command,	  &exec_command,
+	&state_command,	   &kill_command,      &delete_command,	      &pause_command,	  &resume_command,
+	&ps_command,	   &update_command,    &events_command,	      &list_command,	  &spec_command,
+	&features_command,
 };
+
+#ifndef COMMIT
+#define COMMIT "unknown"
+#endif
 
 enum {
 	ROOTLESS_AUTO,
@@ -189,7 +194,8 @@ static int dispatch(struct invocation *call, char **argv, const struct command *
 	if (log_open(globals.log, globals.log_as_json, globals.debug, err) < 0 || parsed < 0)
 		return -1;
 	if (globals.version)
-		return printf("maisbx version " PACKAGE_VERSION "\nspec: " OCI_VERSION "\n") < 0;
+		return printf("maisbx version " PACKAGE_VERSION "\ncommit: " COMMIT "\nspec: " OCI_VERSION
+			      "\n") < 0;
 	if (call->line.wants_help || !command)
 		return print_help(command);
 	if (count < command->least_operands || count > command->most_operands)

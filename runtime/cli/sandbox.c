@@ -1,3 +1,6 @@
+#include <stdlib.h>
+
+#include "base/file.h"
 #include "base/log.h"
 #include "cli/command.h"
 #include "container/config.h"
@@ -10,8 +13,11 @@
 struct values {
 	struct sandbox_request request;
 	struct limits limits;
-	bool as_json;
+	const char *out;
+	bool as_json, stats;
 };
+
+static const struct word isolation_words[] = { { "namespaces", false }, { "gvisor", true }, { 0 } };
 
 // clang-format off
 #define AT(member) offsetof(struct values, member)
@@ -23,10 +29,15 @@ static const struct option options[] = {
 	{ "memory", NULL, "SIZE", set_quantity, AT(limits.memory), "the memory limit", &memory_quantity },
 	{ "cpus", NULL, "N", set_quantity, AT(limits.millicpus), "the CPU limit", &cpus_quantity },
 	{ "pids", NULL, "N", set_quantity, AT(limits.pids), "the most processes and threads", &pids_quantity },
+	{ "max-output", NULL, "SIZE", set_quantity, AT(limits.output), "stop it once it has printed more", &size_quantity },
 	{ "env", NULL, "NAME[=VALUE]", add_text, AT(request.env), "set a variable, or pass on ours" },
 	{ "ro", NULL, "SRC[:DST]", add_text, AT(request.read_only), "let it read a file or directory" },
 	{ "rw", NULL, "SRC[:DST]", add_text, AT(request.writable), "let it change a file or directory" },
+	{ "out", NULL, "DIR", set_text, AT(out), "copy here the files that it leaves in /work" },
 	{ "rootfs", NULL, "DIR", set_text, AT(request.rootfs), "take programs and libraries from here, not the host" },
+	{ "isolation", NULL, "namespaces|gvisor", set_word, AT(request.uses_gvisor), "gvisor adds a kernel of its own, from runsc",
+	  isolation_words },
+	{ "stats", NULL, NULL, set_switch, AT(stats), "print its usage on stderr every second" },
 	{ "json", NULL, NULL, set_switch, AT(as_json), "print one JSON object with the output and the outcome" },
 	{ 0 },
 };
@@ -39,23 +50,75 @@ static const int status_for_error[] = {
 	[ERROR_NOT_FOUND] = 127,
 };
 
-static int run_request(const struct invocation *call, struct launch *l, struct bundle *bundle,
-		       struct error *err)
+/* A login session's cgroup is not the user's, but the user's systemd can make one that is. */
+static bool needs_user_scope(struct arena *arena)
+{
+	const char *runtime_dir = getenv("XDG_RUNTIME_DIR");
+	struct cgroup own;
+	struct error err;
+
+	if (geteuid() == 0 || is_empty(runtime_dir) ||
+	    !file_exists(AT_FDCWD, path_join(arena, runtime_dir, "bus")) ||
+	    cgroup_of_process(arena, 0, &own, &err) < 0 ||
+	    !file_exists(AT_FDCWD, CGROUP_ROOT "/cgroup.controllers"))
+		return false;
+	return access(arena_format(arena, CGROUP_ROOT "/%s/../cgroup.procs", own.dirs.items->path), W_OK) < 0;
+}
+
+static int plan(const struct invocation *call, struct settings *settings, struct bundle *bundle,
+		struct error *err)
 {
 	struct values *values = call->values;
-	struct container *c = l->container;
-	const char *id = arena_format(call->arena, "sandbox-%s", l->task.run);
+	struct overrides *overrides = &settings->overrides;
+	struct level level;
 
 	values->request.snippet.operands = call->line.operands;
 	values->request.snippet.is_command = call->line.has_separator && !values->request.snippet.code;
-	c->is_disposable = true;
-	if (bundle_plan(bundle, &values->request, err) < 0 ||
-	    config_adopt(c, id, path_join(call->arena, call->settings.root, id), bundle->config, err) < 0)
+	if (policy_level(settings->policy, settings->trust, &level, err) < 0)
 		return -1;
-	if (!is_sandbox(&c->level))
+	if (!is_sandbox(&level))
 		return fail(err, "trust level %s confines nothing: choose untrusted, unknown or trusted",
-			    c->level.name);
-	return container_run(l, err);
+			    level.name);
+	bundle->has_network = level.allow.count + overrides->allow.count > 0;
+	if (bundle_plan(bundle, &values->request, err) < 0)
+		return -1;
+	if (values->out && bundle->shares_work)
+		return fail(err, "--out copies from the sandbox's own " WORK_DIRECTORY
+				 ", which a share would cover");
+	if (bundle->warning)
+		tell_user("%s", bundle->warning);
+	settings->systemd_cgroup |= needs_user_scope(call->arena);
+	overrides->limits = values->limits;
+	secrets_keep(call->arena, values->request.env, &overrides->keep_env);
+	/* Whoever lists what a script may run means the script to run. A policy's list is taken as it stands.
+	 */
+	if (bundle->interpreter && overrides->commands.count > 0 && !level.commands.applies)
+		*list_add(call->arena, &overrides->commands) = bundle->interpreter;
+	return 0;
+}
+
+static int run(const struct invocation *call, struct launch *l, const struct bundle *bundle,
+	       struct artifacts *artifacts, struct error *err)
+{
+	const struct values *values = call->values;
+	struct container *c = l->container;
+	const char *id = arena_format(call->arena, "sandbox-%s", l->task.run);
+	scoped_fd int out_fd = values->out ? artifacts_open_destination(values->out, err) : -1;
+
+	c->is_disposable = true;
+	c->uses_gvisor = values->request.uses_gvisor;
+	if (values->stats)
+		l->task.on_tick = values->as_json ? result_print_progress : result_tell_progress;
+	if ((values->out && out_fd < 0) ||
+	    config_adopt(c, id, path_join(call->arena, call->settings.root, id), bundle->config, err) < 0 ||
+	    container_run(l, err) < 0)
+		return -1;
+	if (values->out && artifacts_collect(call->arena, l->task.cwd_fd, out_fd, c->level.limits.file_size,
+					     artifacts, err) < 0)
+		return -1;
+	if (artifacts->hit_limit)
+		*list_add(call->arena, &l->task.denied) = "limit:artifacts";
+	return 0;
 }
 
 static int show(const struct invocation *call, const struct result *result, int status)
@@ -64,6 +127,8 @@ static int show(const struct invocation *call, const struct result *result, int 
 
 	if (!((const struct values *)call->values)->as_json) {
 		result_tell(call->arena, result);
+		if (isatty(STDERR_FILENO))
+			result_summarise(call->arena, result);
 	} else if (print_json(result_to_json(call->arena, result), JSON_ONE_LINE, &err) < 0) {
 		log_error(err.text);
 		return EXIT_OWN_FAILURE;
@@ -75,16 +140,16 @@ static int sandbox(const struct invocation *call, struct error *err)
 {
 	const struct values *values = call->values;
 	__attribute__((cleanup(capture_free))) struct capture capture = { .truncated = false };
+	struct settings settings = call->settings;
 	struct bundle bundle = { .arena = call->arena };
 	struct launch_options how = { .populate = bundle_populate, .context = &bundle };
-	struct settings settings = call->settings;
 	scoped_container struct container c = container_new(call->arena, &settings);
 	scoped_launch struct launch l = launch_new(&c, &how);
+	struct result result = { &l.task, &c.level, &capture };
 
-	settings.overrides.limits = values->limits;
-	secrets_keep(call->arena, values->request.env, &settings.overrides.keep_env);
 	l.streams.capture = values->as_json ? &capture : NULL;
-	bool ran = run_request(call, &l, &bundle, err) == 0;
+	bool ran = plan(call, &settings, &bundle, err) == 0 &&
+		   run(call, &l, &bundle, &result.artifacts, err) == 0;
 
 	if (!ran && l.task.outcome.ending != ENDED_BLOCKED) {
 		l.task.outcome.ending = ENDED_ERROR;
@@ -92,8 +157,7 @@ static int sandbox(const struct invocation *call, struct error *err)
 	}
 	int status = l.task.outcome.ending == ENDED_ERROR ? EXIT_OWN_FAILURE : exit_status_of(&l.task);
 
-	status = show(call, &(struct result){ &l.task, &c.level, &capture },
-		      ran ? status : status_for_error[err->kind]);
+	status = show(call, &result, ran ? status : status_for_error[err->kind]);
 	if (!ran)
 		yield_to_interrupts();
 	return status;

@@ -33,7 +33,8 @@ struct container {
 	int root_fd, dir_fd;
 	bool locked;
 	bool is_disposable; /* made for one `sandbox` command, and gone with it */
-	bool is_attended;   /* this command runs it from creation to deletion */
+	bool uses_gvisor;
+	bool is_attended; /* this command runs it from creation to deletion */
 	struct state state;
 	const struct policy *policy; /* as it was when the container was created */
 	int pidfd;		     /* of init; -1 when it is gone */

@@ -6,8 +6,10 @@
 #include "container/config.h"
 #include "container/control.h"
 #include "container/delete.h"
+#include "container/egress.h"
 #include "container/foreground.h"
 #include "container/gate.h"
+#include "container/gvisor.h"
 #include "container/hooks.h"
 #include "container/init.h"
 #include "container/placement.h"
@@ -53,8 +55,12 @@ static int set_limits(const struct container *c, struct error *err)
 	struct resources resources = c->spec->os.resources;
 
 	/* The reaper is not one of the program's processes. */
-	if (c->is_disposable && resources.pids.limit)
-		resources.pids.limit = arena_value(c->arena, int64_t, *resources.pids.limit + 1);
+	if (c->is_disposable && resources.pids.limit) {
+		int64_t pids = *resources.pids.limit;
+
+		resources.pids.limit =
+			arena_value(c->arena, int64_t, c->uses_gvisor ? gvisor_host_pids(pids) : pids + 1);
+	}
 	return container_set_limits(c, &resources, false, err);
 }
 
@@ -141,9 +147,11 @@ int container_create(struct launch *l, struct error *err)
 	    preflight_check(l, err) < 0 ||
 	    (l->container->is_disposable && janitor_start(l->container, &l->janitor_fd, err) < 0) ||
 	    claim(l, err) < 0 ||
+	    egress_prepare(l->container, err) < 0 ||
 	    placement_for_init(l, err) < 0 ||
 	    spawn_init(l, err) < 0 ||
 	    guide_init(l, err) < 0 ||
+	    egress_start(l->container, l->task.pidfd, err) < 0 ||
 	    commit(l, err) < 0)
 		return undo(l, err);
 	// clang-format on

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/syscalls.h"
+#include "container/notify.h"
 #include "container/relay.h"
 #include "container/supervisor.h"
 
@@ -14,6 +15,7 @@ enum {
 	EVENT_EXIT = STREAM_EVENTS,
 	EVENT_SIGNAL,
 	EVENT_SUPERVISOR,
+	EVENT_NOTIFY,
 	EVENTS
 };
 
@@ -56,20 +58,28 @@ static void copy_until_exit(struct launch *l)
 {
 	struct container *c = l->container;
 	unsigned interrupts = 0;
+	uint64_t next_tick = l->task.on_tick ? now_ms() + SECOND_MS : NO_DEADLINE;
 	bool stopped = false;
 
 	for (;;) {
 		struct pollfd events[EVENTS] = {
 			[EVENT_EXIT] = { .fd = l->task.pidfd, .events = POLLIN },
 			[EVENT_SIGNAL] = { .fd = l->signal_fd, .events = POLLIN },
+			[EVENT_NOTIFY] = { .fd = l->notify_fd, .events = POLLIN },
 			[EVENT_SUPERVISOR] = { .fd = stopped ? -1 : l->task.supervisor_fd, .events = POLLIN },
 		};
 
 		streams_watch(&l->streams, events);
-		poll(events, EVENTS, -1);
+		poll(events, EVENTS, poll_timeout(next_tick));
 		if (events[EVENT_EXIT].revents)
 			return;
+		if (l->task.on_tick && now_ms() >= next_tick) {
+			l->task.on_tick(c, &l->task);
+			next_tick = now_ms() + SECOND_MS;
+		}
 		streams_copy(&l->streams, events);
+		if (events[EVENT_NOTIFY].revents)
+			notify_relay(&l->notify_fd, getpid());
 		if (events[EVENT_SIGNAL].revents)
 			handle_signal(l, &interrupts);
 		if (events[EVENT_SUPERVISOR].revents) {

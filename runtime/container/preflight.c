@@ -1,7 +1,6 @@
 #include "container/preflight.h"
 
 #include <sched.h>
-#include <stdlib.h>
 
 #include "base/file.h"
 #include "container/config.h"
@@ -40,13 +39,6 @@ static int check_level(const struct launch *l, struct error *err)
 	return tighten_check_namespaces(c->arena, c->state.namespaces, &c->level, err);
 }
 
-static const char *resolve(struct arena *arena, const char *path)
-{
-	scoped_mem char *real = realpath(path, NULL);
-
-	return real ? arena_format(arena, "%s", real) : path;
-}
-
 static int check_binds(struct container *c, struct error *err)
 {
 	const char *own[] = { c->settings->root, c->settings->audit_dir };
@@ -57,7 +49,7 @@ static int check_binds(struct container *c, struct error *err)
 		if (!mount_binds(mount))
 			continue;
 		/* What is mounted is then the path that was judged. */
-		mount->source = resolve(c->arena, mount->source);
+		mount->source = resolve_path(c->arena, mount->source);
 		if (binds_check(c->arena, mount->source, &c->level, err) < 0)
 			return -1;
 	}
@@ -65,7 +57,8 @@ static int check_binds(struct container *c, struct error *err)
 	for_each_row(path, own) {
 		scoped_fd int fd = *path ? open_private_directory(*path, true, err) : -1;
 
-		if (fd >= 0 && binds_hide(c->arena, c->spec, resolve(c->arena, *path), &c->level, err) < 0)
+		if (fd >= 0 &&
+		    binds_hide(c->arena, c->spec, resolve_path(c->arena, *path), &c->level, err) < 0)
 			return -1;
 	}
 	return 0;

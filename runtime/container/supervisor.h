@@ -8,7 +8,6 @@
 
 /* Starts one only if there is something for it to do, and a relay with it if the task needs one. */
 int supervisor_attach(struct launch *l, struct error *err);
-#define supervisor_start(c, task, detached, err) supervisor_attach(l, err)
 /* For a disposable container, before any of it exists: a process that deletes it if we are killed. */
 int janitor_start(struct container *c, int *pidfd, struct error *err);
 /* Ends either, by its pidfd, which may be -1. */

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/syscalls.h"
 #include "container/control.h"
+#include "container/egress.h"
 #include "container/records.h"
 #include "policy/commands.h"
 #include "policy/tighten.h"
@@ -37,6 +38,7 @@ struct task task_new(struct arena *arena)
 		.run = run,
 		.pidfd = -1,
 		.pending_fd = -1,
+		.cwd_fd = -1,
 		.supervisor_fd = -1,
 		.outcome = { .ending = ENDED_UNKNOWN,
 			     .exit = EXIT_UNKNOWN,
@@ -92,6 +94,8 @@ void task_watch_space(const struct container *c, struct task *task, int root_fd)
 
 		if (fd >= 0)
 			*list_add(c->arena, &task->tmpfs_fds) = fd;
+		if (same(mount->destination, task->process->cwd))
+			task->cwd_fd = fd;
 	}
 }
 
@@ -155,7 +159,10 @@ static const char *memory_message(const struct container *c)
 static void explain_exit(const struct container *c, struct outcome *outcome, bool saw_oom_kill)
 {
 	/* A shell whose command was killed exits with that status itself. */
-	if (saw_oom_kill && shell_status(outcome->exit) == 128 + SIGKILL &&
+	bool was_killed = shell_status(outcome->exit) == 128 + SIGKILL;
+
+	/* gVisor survives the loss of none of its processes, and then fails with a status of its own. */
+	if (saw_oom_kill && (was_killed || (c->uses_gvisor && outcome->exit.code != 0)) &&
 	    !file_exists(c->dir_fd, KILLED_FILE)) {
 		outcome->ending = ENDED_MEMORY;
 		outcome->message = memory_message(c);
@@ -232,9 +239,11 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 	task->outcome.exit = exit;
 	if (task->started_ms)
 		task->outcome.wall_ms = (int64_t)(now_ms() - task->started_ms);
-	/* The counters are the whole container's. */
-	if (!task->is_exec)
+	/* The counters and the network are the whole container's. */
+	if (!task->is_exec) {
 		task->outcome.usage = cgroup_usage(&c->state.cgroup);
+		egress_conclude(c, &task->denied, &task->network_troubles);
+	}
 
 	int64_t oom_kills =
 		task->is_exec ? cgroup_oom_kills(&c->state.cgroup) : task->outcome.usage.oom_kills;

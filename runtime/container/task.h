@@ -34,8 +34,9 @@ struct task {
 	struct secrets secrets;
 	bool scanned;
 	struct scan_report scan;
-	const char *warning;	/* what the user should know about the verdict */
-	const char *unrecorded; /* why the outcome is not in the log, if it is not */
+	const char *warning;		 /* what the user should know about the verdict */
+	const char *unrecorded;		 /* why the outcome is not in the log, if it is not */
+	struct strings network_troubles; /* what the gate refused, or could not reach */
 	struct receipt receipt;
 
 	struct process_id id;
@@ -44,6 +45,9 @@ struct task {
 	int pending_fd;		  /* locked for as long as anyone is left to record the outcome */
 	int supervisor_fd;
 	struct fds tmpfs_fds; /* to tell afterwards whether it filled one */
+	int cwd_fd;	      /* one of those, or -1 */
+	/* If set, it is called every second while the task runs in the foreground. */
+	void (*on_tick)(const struct container *c, const struct task *task);
 	uint64_t started_ms;
 	int64_t earlier_oom_kills, earlier_refused_forks;
 

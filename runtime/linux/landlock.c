@@ -84,3 +84,17 @@ int landlock_limit_programs(struct arena *arena, struct strings commands, const 
 		       ? fail_while(err, "the command allow-list")
 		       : 0;
 }
+
+int landlock_limit_reading(struct strings directories, struct error *err)
+{
+	struct landlock_ruleset_attr handled = { LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR };
+	scoped_fd int fd = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0);
+
+	if (fd < 0)
+		return 0;
+	for_each(directory, directories)
+		if (allow(fd, *directory, S_IFDIR, handled.handled_access_fs, err) < 0)
+			return -1;
+	return syscall(SYS_landlock_restrict_self, fd, 0) < 0 ? fail_errno(err, "apply the Landlock rules")
+							      : 0;
+}

@@ -183,6 +183,11 @@ int tighten_spec(struct arena *arena, struct spec *spec, const struct level *lev
 	if (spec->os.devices.count > 0)
 		return level_refuses(
 			level, arena_format(arena, "the added device %s", spec->os.devices.items->path), err);
+	if (spec->os.net_devices.count > 0)
+		return level_refuses(level,
+				     "linux.netDevices, which would give it an interface of the host's", err);
+	if (spec->os.seccomp && seccomp_notifies(spec->os.seccomp))
+		return level_refuses(level, "SCMP_ACT_NOTIFY, whose agent acts for it from outside", err);
 	spec->basic_devices_only = true;
 	spec->isolate_network = level->no_network;
 	tighten_filesystem(arena, spec, level);

@@ -6,9 +6,12 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/subprocess.h"
+#include "container/gvisor.h"
 #include "linux/mounts.h"
 #include "linux/rootfs.h"
 #include "linux/userns.h"
+#include "sandbox/shares.h"
 
 #define SANDBOX_ID 1000
 #define IDS_PER_SANDBOX 65536U
@@ -18,6 +21,11 @@
 
 static const char *const host_entries[] = {
 	"usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "etc/alternatives", "etc/ld.so.cache", NULL,
+};
+
+static const char *const certificate_entries[] = {
+	"etc/ssl/certs",	"etc/ssl/cert.pem", "etc/pki/tls/certs",
+	"etc/pki/tls/cert.pem", "etc/pki/ca-trust", "etc/ca-certificates",
 };
 
 /* A root given with --rootfs does not bring these. */
@@ -104,6 +112,9 @@ static int add_root(struct bundle *b, const char *root, int root_fd, bool is_giv
 	for_each(name, names)
 		if (!strings_contain(own_entries, *name))
 			add_from_root(b, root, *name);
+	for_each_row(name, certificate_entries)
+		if (b->has_network && !is_given)
+			add_from_root(b, root, *name);
 	if (!strings_contain(strings_or_none(names), "etc"))
 		for_each_row(file, generated_files)
 			add_entry(b, ENTRY_FILE, file->key, file->value, strlen(file->value));
@@ -119,29 +130,6 @@ static bool can_id_map(const char *source, struct id_mapping uid, struct id_mapp
 	scoped_fd int fd = mounts_open_id_mapped(&probe, 0, err);
 
 	return fd >= 0;
-}
-
-struct share {
-	const char *text, *source, *destination;
-	bool writable;
-};
-struct shares LIST(struct share);
-
-static int read_share(struct arena *arena, struct share *share, struct error *err)
-{
-	const char *colon = strrchr(share->text, ':');
-	bool names_destination = colon && colon[1] == '/';
-
-	if (colon && !names_destination && !file_exists(AT_FDCWD, share->text))
-		return fail(err, "DST must be an absolute path");
-	share->source = names_destination ? arena_copy(arena, share->text, (size_t)(colon - share->text))
-					  : share->text;
-	if (is_empty(share->source))
-		return fail(err, "SRC is empty");
-	if (absolute_path(arena, &share->source, err) < 0)
-		return -1;
-	share->destination = path_normalise(arena, names_destination ? colon + 1 : share->source);
-	return 0;
 }
 
 static int add_share(struct bundle *b, const struct share *share, const char *code, struct error *err)
@@ -164,37 +152,61 @@ static int add_share(struct bundle *b, const struct share *share, const char *co
 	return b->host_id && share->writable ? -1 : 0;
 }
 
-static int blame_share(const struct share *share, struct error *err)
+/* Links let the code import its neighbours, while what runs is still our copy of it. */
+static void link_siblings(struct bundle *b, struct shares shares, const char *file)
 {
-	return fail_while(err, "%s %s", share->writable ? "--rw" : "--ro", share->text);
+	struct pairs siblings = shares_find_siblings(b->arena, shares, file);
+
+	for_each(sibling, siblings)
+		add_entry(b, ENTRY_LINK, path_join(b->arena, CODE_DIRECTORY, sibling->key), sibling->value,
+			  0);
 }
 
-static int compare_destinations(const void *a, const void *b)
+static void activate_virtualenv(struct bundle *b, struct shares shares)
 {
-	return strcmp(((const struct share *)a)->destination, ((const struct share *)b)->destination);
+	const char *path = shares_find_virtualenv(b->arena, shares, &b->warning);
+	struct json *env = json_get(json_get(b->config, "process"), "env");
+
+	if (!path)
+		return;
+	json_add_string(env, NULL, arena_format(b->arena, "VIRTUAL_ENV=%s", path));
+	json_add_string(env, NULL, arena_format(b->arena, "PATH=%s/bin:" DEFAULT_PATH, path));
 }
 
-static int add_shares(struct bundle *b, const struct sandbox_request *request, const char *code,
+static int add_shares(struct bundle *b, const struct sandbox_request *request, const struct snippet *snippet,
 		      struct error *err)
 {
 	struct shares shares = { 0 };
 
-	for_each(text, request->read_only)
-		*list_add(b->arena, &shares) = (struct share){ .text = *text };
-	for_each(text, request->writable)
-		*list_add(b->arena, &shares) = (struct share){ .text = *text, .writable = true };
-	for_each(share, shares)
-		if (read_share(b->arena, share, err) < 0)
-			return blame_share(share, err);
-	/* Parents first, or one would cover a share inside it, and undo its being read-only. */
-	if (shares.count > 1)
-		qsort(shares.items, shares.count, sizeof(*shares.items), compare_destinations);
+	if (shares_read(b->arena, request->read_only, request->writable, &shares, err) < 0)
+		return -1;
 	for_each(share, shares) {
-		if (share > shares.items && same(share->destination, share[-1].destination))
-			return fail(err, "two shares go to %s", share->destination);
-		if (add_share(b, share, code, err) < 0)
-			return blame_share(share, err);
+		if (add_share(b, share, snippet->path, err) < 0)
+			return share_blame(share, err);
+		b->shares_work |= same(share->destination, WORK_DIRECTORY);
 	}
+	if (snippet->source && shares.count > 0)
+		link_siblings(b, shares, snippet->source);
+	activate_virtualenv(b, shares);
+	return 0;
+}
+
+static int add_gvisor(struct bundle *b, struct error *err)
+{
+	const char *runsc = find_program(b->arena, "runsc");
+
+	if (!runsc)
+		return fail(err, "--isolation gvisor: runsc is not installed");
+	if (!b->host_id)
+		return fail(err, "--isolation gvisor needs root");
+	add_bind(b, runsc, GVISOR_PROGRAM, S_IFREG, false);
+	struct json *mount = json_add(json_get(b->config, "mounts"), NULL, JSON_OBJECT);
+
+	json_add_string(mount, "type", "tmpfs");
+	json_add_string(mount, "source", "tmpfs");
+	json_add_string(mount, "destination", GVISOR_DIRECTORY);
+	json_add_strings(mount, "options", (const char *[]){ "mode=700", NULL });
+	add_entry(b, ENTRY_DIRECTORY, GVISOR_DIRECTORY, NULL, 0);
 	return 0;
 }
 
@@ -240,11 +252,13 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 	    json_parse(b->arena, template, strlen(template), &b->config, err) < 0)
 		return -1;
 	json_add_strings(json_get(b->config, "process"), "args", snippet.args.items);
+	b->interpreter = snippet.path ? snippet.args.items[0] : NULL;
 	if (snippet.path)
 		add_entry(b, ENTRY_FILE, snippet.path, snippet.text, snippet.length);
 	add_id_maps(b);
 	if (add_root(b, root, root_fd, request->rootfs, err) < 0 ||
-	    add_shares(b, request, snippet.path, err) < 0 || add_environment(b, request->env, err) < 0)
+	    add_shares(b, request, &snippet, err) < 0 || (request->uses_gvisor && add_gvisor(b, err) < 0) ||
+	    add_environment(b, request->env, err) < 0)
 		return -1;
 	return check_text(b->config, err);
 }
@@ -259,8 +273,9 @@ static int make_entry(int root_fd, const struct root_entry *entry, struct error 
 
 	if (fd < 0 || !entry->text)
 		return fd < 0 ? -1 : 0;
-	if ((entry->kind == ENTRY_LINK ? symlinkat(entry->text, fd, name)
-				       : create_file(fd, name, 0644, entry->text, entry->length)) < 0)
+	/* A share can have the place of a sibling's link. */
+	if (entry->kind == ENTRY_LINK ? symlinkat(entry->text, fd, name) < 0 && errno != EEXIST
+				      : create_file(fd, name, 0644, entry->text, entry->length) < 0)
 		return fail_errno(err, "create %s in the sandbox", entry->path);
 	return 0;
 }

@@ -4,10 +4,13 @@
 #include "base/schema.h"
 #include "sandbox/snippet.h"
 
+#define WORK_DIRECTORY "/work"
+
 struct sandbox_request {
 	struct snippet_request snippet;
 	struct strings env, read_only, writable;
 	const char *rootfs;
+	uint32_t uses_gvisor;
 };
 
 enum entry_kind {
@@ -23,11 +26,15 @@ struct root_entry {
 	size_t length;
 };
 
-/* Start with `.arena`. */
+/* Start with `.arena` and `.has_network`. */
 struct bundle {
 	struct arena *arena;
+	bool has_network;
 	struct json *config;
 	struct LIST(struct root_entry) entries;
+	const char *interpreter; /* NULL for a command */
+	const char *warning;
+	bool shares_work;
 	uint32_t host_id; /* of the sandbox's user, when that is not our own */
 };
 

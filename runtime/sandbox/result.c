@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "base/clock.h"
 #include "base/log.h"
+#include "cgroup/load.h"
 #include "container/records.h"
 
 #define MAX_TOLD_FINDINGS 10
@@ -27,6 +29,25 @@ static const char *join_notes(struct arena *arena, const char *first, const char
 	return first && second ? arena_format(arena, "%s; %s", first, second) : first ? first : second;
 }
 
+static void add_artifacts(struct json *list, const struct artifacts *artifacts)
+{
+	for_each(artifact, artifacts->copied) {
+		struct json *node = json_add(list, NULL, JSON_OBJECT);
+
+		json_add_string(node, "path", artifact->path);
+		json_add_unsigned(node, "bytes", artifact->bytes);
+		json_add_string(node, "sha256", artifact->digest.hex);
+	}
+}
+
+static const char *left_out_note(struct arena *arena, const struct strings *left_out)
+{
+	if (left_out->count <= 1)
+		return left_out->count ? arena_format(arena, "--out left out %s", left_out->items[0]) : NULL;
+	return arena_format(arena, "--out left out %s, and %zu more", left_out->items[0],
+			    left_out->count - 1);
+}
+
 struct json *result_to_json(struct arena *arena, const struct result *result)
 {
 	const struct task *task = result->task;
@@ -35,6 +56,8 @@ struct json *result_to_json(struct arena *arena, const struct result *result)
 
 	outcome.message =
 		join_notes(arena, join_notes(arena, outcome.message, task->warning), task->unrecorded);
+	outcome.message =
+		join_notes(arena, outcome.message, left_out_note(arena, &result->artifacts.left_out));
 	add_outcome(node, &outcome);
 	add_stream(node, "stdout", &result->capture->text[0]);
 	add_stream(node, "stderr", &result->capture->text[1]);
@@ -42,7 +65,7 @@ struct json *result_to_json(struct arena *arena, const struct result *result)
 	json_add_string(node, "trust", result->level->name);
 	json_attach(node, "scan", scan_to_json(arena, task));
 	json_add_strings(node, "denied", task->denied.items);
-	json_add(node, "artifacts", JSON_ARRAY);
+	add_artifacts(json_add(node, "artifacts", JSON_ARRAY), &result->artifacts);
 	json_attach(node, "receipt", receipt_to_json(arena, &task->receipt));
 	return node;
 }
@@ -72,6 +95,10 @@ void result_tell(struct arena *arena, const struct result *result)
 	if (strings_contain(result->task->denied.items, "limit:file_size"))
 		tell_user("it reached the limit of %s on a file or a temporary directory",
 			  format_size(arena, result->level->limits.file_size));
+	for (size_t i = 0; i < result->task->network_troubles.count && i < MAX_TOLD_FINDINGS; i++)
+		tell_user("network: %s", result->task->network_troubles.items[i]);
+	if (result->artifacts.left_out.count > 0)
+		tell_user("%s", left_out_note(arena, &result->artifacts.left_out));
 	if (result->task->unrecorded)
 		tell_user("%s", result->task->unrecorded);
 	if (outcome->message)
@@ -80,4 +107,59 @@ void result_tell(struct arena *arena, const struct result *result)
 		tell_user("killed by %s", signal_name(arena, outcome->exit.signal));
 	if (outcome->ending == ENDED_BLOCKED)
 		tell_other_findings(arena, &result->task->scan);
+}
+
+static double in_mib(int64_t bytes)
+{
+	return (double)bytes / (double)MIB;
+}
+
+void result_summarise(struct arena *arena, const struct result *result)
+{
+	const struct task *task = result->task;
+	const struct outcome *outcome = &task->outcome;
+	struct strings parts = { 0 };
+
+	if (outcome->wall_ms < 0)
+		return;
+	*list_add(arena, &parts) = arena_format(
+		arena, "%s in %.2f s",
+		outcome->ending == ENDED_FAILED ? arena_format(arena, "exit code %d", outcome->exit.code)
+						: word_name(ending_words, outcome->ending),
+		(double)outcome->wall_ms / 1e3);
+	if (outcome->usage.memory_peak >= 0)
+		*list_add(arena, &parts) =
+			arena_format(arena, "%.0f MiB", in_mib(outcome->usage.memory_peak));
+	*list_add(arena, &parts) = arena_format(arena, "trust %s", result->level->name);
+	*list_add(arena, &parts) =
+		arena_format(arena, "verdict %s", word_name(verdict_words, task->scan.verdict));
+	if (result->artifacts.copied.count > 0)
+		*list_add(arena, &parts) =
+			arena_format(arena, "%zu file%s returned", result->artifacts.copied.count,
+				     result->artifacts.copied.count == 1 ? "" : "s");
+	tell_user("%s", join(arena, parts, ", "));
+}
+
+void result_tell_progress(const struct container *c, const struct task *task)
+{
+	struct cgroup_usage usage = cgroup_usage(&c->state.cgroup);
+	struct cgroup_load load = cgroup_load(&c->state.cgroup);
+
+	tell_user("%" PRIu64 " s: %.2f s of CPU, %.0f MiB, %" PRId64 " processes and threads",
+		  (now_ms() - task->started_ms) / SECOND_MS, (double)usage.cpu_us / 1e6, in_mib(load.memory),
+		  load.pids);
+}
+
+void result_print_progress(const struct container *c, const struct task *task)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct cgroup_usage usage = cgroup_usage(&c->state.cgroup);
+	struct cgroup_load load = cgroup_load(&c->state.cgroup);
+	struct json *node = json_new(&arena, JSON_OBJECT);
+
+	json_add_unsigned(node, "wall_ms", now_ms() - task->started_ms);
+	json_add_known(node, "cpu_ms", usage.cpu_us < 0 ? -1 : usage.cpu_us / 1000);
+	json_add_known(node, "memory_bytes", load.memory);
+	json_add_known(node, "pids", load.pids);
+	json_write(STDERR_FILENO, node, JSON_ONE_LINE);
 }

@@ -95,9 +95,10 @@ int snippet_load(struct arena *arena, const struct snippet_request *request, int
 		return fail(err, "cannot tell the language of %s: give --lang, or run a command after --",
 			    file);
 	language = language ? language : LANGUAGE_PYTHON;
-	snippet->path = name && is_utf8(name)
-				? arena_format(arena, "/code/%s", name)
-				: arena_format(arena, "/code/snippet%s", word_name(extensions, language));
+	snippet->source = name ? file : NULL;
+	snippet->path = name && is_utf8(name) ? arena_format(arena, CODE_DIRECTORY "/%s", name)
+					      : arena_format(arena, CODE_DIRECTORY "/snippet%s",
+							     word_name(extensions, language));
 	*list_add(arena, &snippet->args) = interpreter_for(language, root_fd);
 	*list_add(arena, &snippet->args) = snippet->path;
 	for (; *operands; operands++)

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#define CODE_DIRECTORY "/code"
+
 enum language {
 	LANGUAGE_UNKNOWN,
 	LANGUAGE_PYTHON,
@@ -21,7 +23,8 @@ struct snippet_request {
 
 /* The file is read once, so what is scanned is what runs. */
 struct snippet {
-	const char *path; /* in the sandbox; NULL for a command */
+	const char *path;   /* in the sandbox; NULL for a command */
+	const char *source; /* on the host; NULL unless it is a file */
 	const char *text;
 	size_t length;
 	struct strings args;

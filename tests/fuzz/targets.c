@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "../../hooks/scan/bandit.h"
+#include "../../hooks/scan/target.h"
 #include "audit/verify.h"
 #include "base/file.h"
 #include "base/passwd.h"
@@ -55,12 +55,10 @@ static void state(struct arena *arena, const char *text, size_t length)
 
 static void scan_report(struct arena *arena, const char *text, size_t length)
 {
-	struct scan_report from_hook = { 0 }, from_bandit = { 0 };
+	struct scan_report from_hook = { 0 };
 
 	if (schema_parse(arena, &scan_report_schema, text, length, &from_hook, &err) == 0)
 		assert(verdict_reason(arena, &from_hook));
-	if (bandit_read_output(arena, &(struct buffer){ (char *)text, length }, &from_bandit, &err) == 0)
-		assert(verdict_of(&from_bandit) != VERDICT_UNSCANNED);
 }
 
 static void audit_record(struct arena *arena, const char *text, size_t length)

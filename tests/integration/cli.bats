@@ -11,7 +11,7 @@ load ../lib/helpers
 
 @test "every command in the help has help of its own" {
 	mapfile -t commands < <(maisbx --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\( [a-z]\+\)\?\)  .*/\1/p')
-	expect "${#commands[@]}" 18
+	expect "${#commands[@]}" 21
 	for command in "${commands[@]}"; do
 		# shellcheck disable=SC2086 # Some have two words.
 		run -0 maisbx $command -h
@@ -74,7 +74,7 @@ load ../lib/helpers
 	use_user_namespace
 	edit_config ".linux.namespaces = $(jq '.linux.namespaces | map({type: .})' <<<"$output")
 		| .linux.seccomp = {defaultAction: \"SCMP_ACT_ALLOW\"}
-		| .linux.seccomp.syscalls = $(jq '.linux.seccomp.actions | map({action: ., names: ["acct"]})' <<<"$output")"
+		| .linux.seccomp.syscalls = $(jq '.linux.seccomp.actions - ["SCMP_ACT_NOTIFY"] | map({action: ., names: ["acct"]})' <<<"$output")"
 	inside true
 }
 

@@ -1,0 +1,21 @@
+/* What `--ro` and `--rw` ask for, and what follows from it for the code. Nothing here makes anything. */
+#pragma once
+
+#include "base/schema.h"
+
+struct share {
+	const char *text, *source, *destination;
+	bool writable;
+};
+struct shares LIST(struct share);
+
+/* Sorted so that a share comes before those inside it. */
+int shares_read(struct arena *arena, struct strings read_only, struct strings writable, struct shares *shares,
+		struct error *err);
+int share_blame(const struct share *share, struct error *err);
+
+/* The names beside the host's `file`, each with its path in the sandbox, if a share shows that directory. */
+struct pairs shares_find_siblings(struct arena *arena, struct shares shares, const char *file);
+/* The path in the sandbox of a share that is a virtualenv, or NULL. `warning` is set for one that cannot
+ * work. */
+const char *shares_find_virtualenv(struct arena *arena, struct shares shares, const char **warning);
