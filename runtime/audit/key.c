@@ -2,14 +2,10 @@
 
 #include <openssl/evp.h>
 #include <openssl/pem.h>
-#include <stdio.h>
-#include <sys/random.h>
 
 #include "base/file.h"
-#include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
-
-#define KEY_FORMAT_VERSION 1
 
 static void start_openssl(void)
 {
@@ -43,6 +39,7 @@ static int adopt(EVP_PKEY *handle, struct key *key, struct error *err)
 	unsigned char bytes[KEY_BYTES];
 	size_t length = sizeof(bytes);
 
+	key_free(key);
 	key->handle = handle;
 	if (!handle || EVP_PKEY_get_base_id(handle) != EVP_PKEY_ED25519 ||
 	    EVP_PKEY_get_raw_public_key(handle, bytes, &length) != 1) {
@@ -53,65 +50,20 @@ static int adopt(EVP_PKEY *handle, struct key *key, struct error *err)
 	return 0;
 }
 
-static int from_seed(unsigned char seed[KEY_BYTES], struct key *key, struct error *err)
+int key_from_seed(const unsigned char seed[KEY_BYTES], struct key *key, struct error *err)
 {
 	start_openssl();
-	int result = adopt(EVP_PKEY_new_raw_private_key_ex(NULL, "ED25519", NULL, seed, KEY_BYTES), key, err);
-
-	explicit_bzero(seed, KEY_BYTES);
-	return result;
+	return adopt(EVP_PKEY_new_raw_private_key_ex(NULL, "ED25519", NULL, seed, KEY_BYTES), key, err);
 }
 
-int key_load_private(int dir_fd, struct key *key, struct error *err)
+int key_from_hex(const char *public_hex, struct key *key, struct error *err)
 {
-	scoped_arena struct arena arena = { 0 };
-	unsigned char seed[KEY_BYTES];
-	uint64_t version = 0;
-	struct json *root;
+	unsigned char bytes[KEY_BYTES];
 
-	if (json_parse_file(&arena, dir_fd, PRIVATE_KEY_FILE, NULL, &root, err) < 0)
-		return -1;
-	const char *hex = json_get_string(root, "ed25519_seed");
-
-	if (!json_get_unsigned(root, "version", &version) || version != KEY_FORMAT_VERSION || !hex ||
-	    !hex_decode(hex, seed, sizeof(seed)))
-		return fail(err, PRIVATE_KEY_FILE " is not a key of format version %d", KEY_FORMAT_VERSION);
-	return from_seed(seed, key, err);
-}
-
-static int store(int dir_fd, const char *name, mode_t mode, const char *text, struct error *err)
-{
-	const char *temporary = "key.new";
-
-	unlinkat(dir_fd, temporary, 0);
-	scoped_fd int fd = openat(dir_fd, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-
-	if (fd < 0 || write_all(fd, text, strlen(text)) < 0 || fsync(fd) < 0 ||
-	    renameat(dir_fd, temporary, dir_fd, name) < 0 || fsync(dir_fd) < 0)
-		return fail_errno(err, "write %s", name);
-	return 0;
-}
-
-int key_create(int dir_fd, struct key *key, struct error *err)
-{
-	scoped_buffer struct buffer pem = { 0 };
-	unsigned char seed[KEY_BYTES];
-	char hex[2 * KEY_BYTES + 1];
-
-	if (getrandom(seed, sizeof(seed), 0) != sizeof(seed))
-		return fail_errno(err, "get random bytes");
-	hex_encode(seed, sizeof(seed), hex);
-	scoped_mem char *text =
-		xformat("{\"version\":%d,\"ed25519_seed\":\"%s\"}\n", KEY_FORMAT_VERSION, hex);
-
-	/* The private key goes last: once it is there, the pair is whole. */
-	if (from_seed(seed, key, err) < 0 || key_to_pem(key, &pem, err) < 0 ||
-	    store(dir_fd, PUBLIC_KEY_FILE, 0644, pem.data, err) < 0 ||
-	    store(dir_fd, PRIVATE_KEY_FILE, 0600, text, err) < 0) {
-		key_free(key);
-		return -1;
-	}
-	return 0;
+	if (!public_hex || !hex_decode(public_hex, bytes, sizeof(bytes)))
+		return fail(err, "not an Ed25519 key");
+	start_openssl();
+	return adopt(EVP_PKEY_new_raw_public_key_ex(NULL, "ED25519", NULL, bytes, KEY_BYTES), key, err);
 }
 
 int key_load_public(int dir_fd, const char *path, struct key *key, struct error *err)

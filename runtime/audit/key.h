@@ -7,7 +7,6 @@
 #define KEY_BYTES 32
 #define SIGNATURE_BYTES 64
 
-#define PRIVATE_KEY_FILE "private-key.json"
 #define PUBLIC_KEY_FILE "public-key.pem"
 
 struct key {
@@ -22,10 +21,9 @@ struct signature {
 void key_free(struct key *key);
 #define scoped_key __attribute__((cleanup(key_free)))
 
-/* Fails with `errnum` ENOENT when the directory has no key yet. */
-int key_load_private(int dir_fd, struct key *key, struct error *err);
-/* Makes and stores a pair. The caller holds the log's lock. */
-int key_create(int dir_fd, struct key *key, struct error *err);
+/* Each of these three replaces what `key` held. */
+int key_from_seed(const unsigned char seed[KEY_BYTES], struct key *key, struct error *err);
+int key_from_hex(const char *public_hex, struct key *key, struct error *err);
 /* From a PEM file, as `openssl pkey` reads and writes it. */
 int key_load_public(int dir_fd, const char *path, struct key *key, struct error *err);
 int key_to_pem(const struct key *key, struct buffer *pem, struct error *err);

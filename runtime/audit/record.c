@@ -1,9 +1,12 @@
 #include "audit/record.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/text.h"
+
+#define NEWEST_VERSION 2
 
 /* The signature is the last member, and covers every byte before it. */
 static const char before_signature[] = ",\"signature\":\"", after_signature[] = "\"}";
@@ -17,6 +20,28 @@ struct link chain_start(void)
 	return start;
 }
 
+bool same_link(struct link a, struct link b)
+{
+	return a.seq == b.seq && same(a.hash.hex, b.hash.hex);
+}
+
+void add_link(struct json *object, struct link link)
+{
+	json_add_unsigned(object, "seq", link.seq);
+	json_add_string(object, "hash", arena_format(object->arena, "%s", link.hash.hex));
+}
+
+bool get_link(const struct json *object, struct link *link)
+{
+	const char *hash = json_get_string(object, "hash");
+	unsigned char bytes[DIGEST_BYTES];
+
+	if (!hash || !hex_decode(hash, bytes, sizeof(bytes)) || !json_get_unsigned(object, "seq", &link->seq))
+		return false;
+	hex_encode(bytes, sizeof(bytes), link->hash.hex);
+	return true;
+}
+
 void take_members(struct json *object, struct json *from)
 {
 	for (struct json *member = from ? from->first : NULL, *next; member; member = next) {
@@ -25,26 +50,74 @@ void take_members(struct json *object, struct json *from)
 	}
 }
 
-int record_seal(const struct key *key, struct link previous, struct json *body, struct buffer *line,
-		struct signature *signature, struct error *err)
+/* DEL, the C1 controls, Unicode's two line ends and its changes of direction. Returns the length, or 0. */
+static size_t take_unsafe_character(const unsigned char *text, size_t length, unsigned *code)
+{
+	if ((*code = text[0]) == 0x7f)
+		return 1;
+	if (length >= 2 && text[0] == 0xc2 && (*code = text[1]) >= 0x80 && *code < 0xa0)
+		return 2;
+	if (length < 3 || text[0] != 0xe2 || (text[1] & 0xc0) != 0x80 || (text[2] & 0xc0) != 0x80)
+		return 0;
+	*code = 0x2000 | (text[1] & 0x3fU) << 6 | (text[2] & 0x3fU);
+	return (*code >= 0x2028 && *code <= 0x202e) || (*code >= 0x2066 && *code <= 0x2069) ? 3 : 0;
+}
+
+void add_inert_json(struct buffer *out, const char *text, size_t length)
+{
+	size_t added = 0;
+
+	for (size_t at = 0; at < length; at++) {
+		unsigned code;
+		size_t taken = take_unsafe_character((const unsigned char *)text + at, length - at, &code);
+		char escape[16];
+
+		if (taken == 0)
+			continue;
+		snprintf(escape, sizeof(escape), "\\u%04x", code);
+		buffer_add(out, text + added, at - added);
+		buffer_add_text(out, escape);
+		added = at + taken;
+	}
+	buffer_add(out, text + added, length - added);
+}
+
+void sealed_free(struct sealed *sealed)
+{
+	buffer_free(&sealed->line);
+}
+
+/* The oldest version that understands the record, so that an older reader stops only where it must. */
+static uint64_t version_for(const char *event)
+{
+	return same(event, ROTATION_EVENT) || same(event, PRUNE_EVENT) ? 2 : 1;
+}
+
+int record_seal(const struct key *key, struct link previous, bool prev_checked, struct json *body,
+		struct sealed *sealed, struct error *err)
 {
 	struct json *record = json_new(body->arena, JSON_OBJECT);
+	scoped_buffer struct buffer text = { 0 };
+	struct buffer *line = &sealed->line;
 
-	json_add_unsigned(record, "version", AUDIT_FORMAT_VERSION);
+	json_add_unsigned(record, "version", version_for(json_get_string(body, "event")));
 	json_add_unsigned(record, "seq", previous.seq + 1);
 	json_add_string(record, "time", timestamp(body->arena));
 	take_members(record, body);
 	json_add_string(record, "prev", previous.hash.hex);
+	if (prev_checked)
+		json_add_bool(record, "prev_checked", true);
 	json_add_string(record, "key", key->public_hex);
-	json_print(record, JSON_ONE_LINE, line);
-	line->length -= strlen("}\n");
+	json_print(record, JSON_ONE_LINE, &text);
+	add_inert_json(line, text.data, text.length - strlen("}\n"));
 	if (line->length + TRAILER_LENGTH > MAX_RECORD_BYTES)
 		return fail(err, "the record is larger than %s", format_size(body->arena, MAX_RECORD_BYTES));
-	if (key_sign(key, line->data, line->length, signature, err) < 0)
+	if (key_sign(key, line->data, line->length, &sealed->signature, err) < 0)
 		return -1;
 	buffer_add_text(line, before_signature);
-	buffer_add_text(line, signature->hex);
+	buffer_add_text(line, sealed->signature.hex);
 	buffer_add_text(line, after_signature);
+	sealed->link = (struct link){ previous.seq + 1, digest_of(line->data, line->length) };
 	return 0;
 }
 
@@ -58,20 +131,30 @@ int record_parse(struct arena *arena, const char *line, size_t length, struct re
 		return -1;
 	if (!json_get_unsigned(record->fields, "version", &version))
 		return fail(err, "it has no format version");
-	if (version != AUDIT_FORMAT_VERSION)
-		return fail(err, "its format version is %" PRIu64 ", and this maisbx reads %d", version,
-			    AUDIT_FORMAT_VERSION);
+	if (version < 1 || version > NEWEST_VERSION)
+		return fail(err, "its format version is %" PRIu64 ", and this maisbx reads 1 to %d", version,
+			    NEWEST_VERSION);
 	record->prev = json_get_string(record->fields, "prev");
 	record->key = json_get_string(record->fields, "key");
-	if (!json_get_unsigned(record->fields, "seq", &record->seq) || !record->prev || !record->key)
+	if (!json_get_unsigned(record->fields, "seq", &record->link.seq) || !record->prev || !record->key)
 		return fail(err, "it lacks seq, prev or key");
 
 	const char *trailer = length > TRAILER_LENGTH ? line + length - TRAILER_LENGTH : NULL;
+	const struct json *checked = json_get(record->fields, "prev_checked");
 
 	if (!trailer || memcmp(trailer, before_signature, strlen(before_signature)) != 0 ||
 	    memcmp(line + length - strlen(after_signature), after_signature, strlen(after_signature)) != 0)
 		return fail(err, "it does not end with a signature");
+	record->link.hash = digest_of(line, length);
+	record->event = json_get_string(record->fields, "event");
+	record->prev_checked = checked && checked->kind == JSON_BOOL && same(checked->text, "true");
 	record->signed_length = length - TRAILER_LENGTH;
 	memcpy(record->signature.hex, trailer + strlen(before_signature), sizeof(record->signature.hex) - 1);
 	return 0;
+}
+
+bool record_is_signed_by(const struct record *record, const char *line, const struct key *key)
+{
+	return same(record->key, key->public_hex) &&
+	       key_verifies(key, line, record->signed_length, &record->signature);
 }

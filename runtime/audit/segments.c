@@ -1,93 +1,151 @@
 #include "audit/segments.h"
 
 #include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
 
-#include "audit/record.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 
 #define SUFFIX ".jsonl"
+#define CLOSED_LOCK_FILE "closed.lock"
+#define CLOSED_PATIENCE_MS (2 * MINUTE_MS)
 
 const char *segment_name(struct arena *arena, uint64_t first_seq)
 {
 	return arena_format(arena, "%012" PRIu64 SUFFIX, first_seq);
 }
 
-int segments_list(struct arena *arena, int dir_fd, struct strings *names, struct error *err)
+bool is_segment_file(const char *name)
+{
+	return ends_with(name, SUFFIX) || ends_with(name, SUFFIX GZIP_SUFFIX);
+}
+
+int segments_list(struct arena *arena, int dir_fd, struct segments *segments, struct error *err)
 {
 	struct strings files = { 0 };
+	const char *previous = NULL;
 
 	if (list_directory(arena, dir_fd, DT_UNKNOWN, &files) < 0)
 		return fail_errno(err, "list the log's files");
-	for_each(file, files)
-		if (ends_with(*file, SUFFIX))
-			*list_add(arena, names) = *file;
+	for_each(file, files) {
+		struct segment segment = { .is_compressed = ends_with(*file, SUFFIX GZIP_SUFFIX) };
+		struct stat info;
+
+		segment.name = arena_copy(arena, *file,
+					  strlen(*file) - (segment.is_compressed ? strlen(GZIP_SUFFIX) : 0));
+		if (!is_segment_file(*file) || same(segment.name, previous))
+			continue;
+		if (fstatat(dir_fd, *file, &info, 0) < 0)
+			return fail_errno(err, "stat %s", *file);
+		segment.size = info.st_size;
+		parse_unsigned(arena_copy(arena, *file, strlen(segment.name) - strlen(SUFFIX)),
+			       &segment.first_seq);
+		*list_add(arena, segments) = segment;
+		previous = segment.name;
+	}
 	return 0;
 }
 
-int segments_lock(int dir_fd, int operation, struct error *err)
+int segments_snapshot(struct arena *arena, int dir_fd, struct segments *segments, struct error *err)
+{
+	scoped_fd int lock_fd = segments_lock(dir_fd, LOCK_SH, LOCK_PATIENCE_MS, err);
+
+	return lock_fd < 0 ? -1 : segments_list(arena, dir_fd, segments, err);
+}
+
+int segments_remove(int dir_fd, const char *name, struct error *err)
+{
+	/* Its blocks are freed when this is closed, after the lock is. */
+	scoped_fd int held_fd = openat(dir_fd, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	scoped_fd int lock_fd = segments_lock(dir_fd, LOCK_EX, LOCK_PATIENCE_MS, err);
+
+	if (lock_fd < 0)
+		return -1;
+	return held_fd < 0 || unlinkat(dir_fd, name, 0) < 0 ? fail_errno(err, "remove %s", name) : 0;
+}
+
+static void interrupt(int signal)
+{
+}
+
+/* Not lock_file(): dozens of writers that poll would take the processor from the one that holds the lock. */
+static int wait_for_lock(int fd, int operation, uint64_t patience_ms)
+{
+	const struct itimerspec ticks = { .it_interval.tv_nsec = 50000000, .it_value.tv_nsec = 50000000 };
+	struct sigevent tick = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMAX };
+	uint64_t deadline = now_ms() + patience_ms;
+	struct sigaction old_action;
+	sigset_t only_tick, old_mask;
+	timer_t timer;
+	int result = flock(fd, operation | LOCK_NB);
+
+	if (result == 0 || errno != EWOULDBLOCK)
+		return result;
+	if (timer_create(CLOCK_MONOTONIC, &tick, &timer) < 0)
+		return lock_file(fd, operation, deadline);
+	sigemptyset(&only_tick);
+	sigaddset(&only_tick, SIGRTMAX);
+	sigaction(SIGRTMAX, &(struct sigaction){ .sa_handler = interrupt }, &old_action);
+	sigprocmask(SIG_UNBLOCK, &only_tick, &old_mask);
+	timer_settime(timer, 0, &ticks, NULL);
+	while ((result = flock(fd, operation)) < 0 && errno == EINTR && now_ms() < deadline)
+		continue;
+	int cause = errno == EINTR ? EWOULDBLOCK : errno;
+
+	timer_delete(timer);
+	sigprocmask(SIG_SETMASK, &old_mask, NULL);
+	sigaction(SIGRTMAX, &old_action, NULL);
+	errno = cause;
+	return result;
+}
+
+int segments_lock(int dir_fd, int operation, uint64_t patience_ms, struct error *err)
 {
 	/* A new open of the directory: an inherited one would share its lock with our parent. */
 	scoped_fd int fd = open_directory(dir_fd, ".");
 
-	/* Bounded, so that a stopped writer cannot hang every `delete`. */
-	if (fd < 0 || lock_file(fd, operation, now_ms() + 10 * SECOND_MS) < 0)
-		return fail_errno(err, "lock the log");
-	return take_fd(&fd);
+	if (fd >= 0 && wait_for_lock(fd, operation, patience_ms) == 0)
+		return take_fd(&fd);
+	return fail_errno(err, errno == EWOULDBLOCK ? "another process keeps it locked" : "lock the log");
 }
 
-static int read_segment(int dir_fd, const char *name, off_t size, line_visitor *visit, void *context,
-			struct error *err)
+int segments_lock_closed(int dir_fd, int operation, int *fd, struct error *err)
 {
-	scoped_fd int fd = openat(dir_fd, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	scoped_buffer struct buffer pending = { 0 };
-	struct log_line line = { .segment = name, .is_whole = true };
-	char chunk[65536];
+	int flags = operation == LOCK_EX ? O_RDWR | O_CREAT : O_RDONLY;
 
-	while (size > 0 && pending.length <= MAX_RECORD_BYTES) {
-		ssize_t count =
-			fd < 0 ? -1
-			       : read(fd, chunk, size < (off_t)sizeof(chunk) ? (size_t)size : sizeof(chunk));
-		const char *rest = chunk, *newline;
-
-		if (count < 0)
-			return fail_errno(err, "read %s", name);
-		size = count == 0 ? 0 : size - count;
-		for (; (newline = memchr(rest, '\n', (size_t)(chunk + count - rest))); rest = newline + 1) {
-			buffer_add(&pending, rest, (size_t)(newline - rest));
-			line.number++;
-			line.text = pending.data;
-			line.length = pending.length;
-			if (visit(&line, context, err) < 0)
-				return -1;
-			pending.length = 0;
-		}
-		buffer_add(&pending, rest, (size_t)(chunk + count - rest));
-	}
-	line = (struct log_line){ name, line.number + 1, pending.data, pending.length, false };
-	return pending.length > 0 ? visit(&line, context, err) : 0;
-}
-
-int segments_read(int dir_fd, line_visitor *visit, void *context, struct error *err)
-{
-	scoped_arena struct arena arena = { 0 };
-	scoped_fd int lock_fd = segments_lock(dir_fd, LOCK_SH, err);
-	struct LIST(off_t) sizes = { 0 };
-	struct strings names = { 0 };
-	struct stat info;
-
-	/* With the sizes taken under the lock, a record being written is not taken for a torn one. */
-	if (lock_fd < 0 || segments_list(&arena, dir_fd, &names, err) < 0)
-		return -1;
-	for_each(name, names) {
-		if (fstatat(dir_fd, *name, &info, 0) < 0)
-			return fail_errno(err, "stat %s", *name);
-		*list_add(&arena, &sizes) = info.st_size;
-	}
-	release_fd(&lock_fd);
-	for (size_t i = 0; i < sizes.count; i++)
-		if (read_segment(dir_fd, names.items[i], sizes.items[i], visit, context, err) < 0)
-			return -1;
+	*fd = openat(dir_fd, CLOSED_LOCK_FILE, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+	/* A reader may have been given a copy of the segments alone. */
+	if (*fd < 0 && operation == LOCK_SH)
+		return 0;
+	if (*fd < 0 || wait_for_lock(*fd, operation, CLOSED_PATIENCE_MS) < 0)
+		return fail_errno(err, "lock the closed segments");
 	return 0;
+}
+
+int draft_open(int dir_fd, const char *draft, mode_t mode)
+{
+	/* A writer that was killed can have left one. */
+	unlinkat(dir_fd, draft, 0);
+	return openat(dir_fd, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+}
+
+int draft_commit(int dir_fd, int fd, const char *draft, const char *name)
+{
+	return fsync(fd) < 0 || renameat(dir_fd, draft, dir_fd, name) < 0 ? -1 : fsync(dir_fd);
+}
+
+int store_durably(int dir_fd, const char *name, mode_t mode, const void *data, size_t length,
+		  struct error *err)
+{
+	scoped_mem char *draft = xformat("%s.new", name);
+	scoped_fd int fd = draft_open(dir_fd, draft, mode);
+
+	if (fd >= 0 && write_all(fd, data, length) == 0 && draft_commit(dir_fd, fd, draft, name) == 0)
+		return 0;
+	fail_errno(err, "write %s", name);
+	unlinkat(dir_fd, draft, 0);
+	return -1;
 }

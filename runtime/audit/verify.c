@@ -1,77 +1,236 @@
+/*
+ * A signature takes far longer to check than all else. But a record with `prev_checked` vouches for the
+ * signature of the one before it, and is bound to its every byte by `prev`. So only the last of a run of such
+ * records needs checking, unless something is wrong: then we go over that run again to find the first fault.
+ */
 #include "audit/verify.h"
 
 #include <inttypes.h>
 
-#include "audit/segments.h"
+#include "audit/pruned.h"
+#include "audit/signer.h"
+#include "base/file.h"
 #include "base/text.h"
 
+#define ENDED_EARLY 1
+
 struct verifier {
-	const struct key *key;
-	const struct link *receipt;
-	struct link *last;
+	const struct verification *wanted;
+	struct chain *chain;
+	struct pruned pruned;
+	uint64_t check_each_after; /* the signatures of later records are checked at once */
+	uint64_t proven;	   /* the last record whose signature is known to be good */
+	struct buffer unproven;	   /* else the last record's signed bytes, and its signature */
+	struct signature signature;
+	bool is_closed; /* the last record ended its segment */
+	bool has_blamed;
 };
 
-static int check_line(const struct verifier *v, const struct log_line *line, struct error *err)
+void chain_free(struct chain *chain)
+{
+	key_free(&chain->key);
+}
+
+static int prove_last(struct verifier *v, struct error *err)
+{
+	if (v->proven != v->chain->last.seq &&
+	    !key_verifies(&v->chain->key, v->unproven.data, v->unproven.length, &v->signature))
+		return fail(err, "its signature does not match: it was changed");
+	v->proven = v->chain->last.seq;
+	return 0;
+}
+
+static int check_key(const struct verifier *v, const struct record *record, const struct log_line *line,
+		     struct error *err)
+{
+	if (v->is_closed && line->number > 1)
+		return fail(err, "it comes after the record that closed its segment");
+	if (same(record->key, v->chain->key.public_hex))
+		return 0;
+	if (line->number == 1 && record->link.seq > v->chain->last.seq + 1)
+		return fail(err,
+			    "record %" PRIu64 " is in its place: a segment, or the end of one, was removed",
+			    record->link.seq);
+	return fail(err,
+		    "it names another key than its segment's: it was signed again, or is from elsewhere");
+}
+
+static int check_place(const struct chain *chain, const struct record *record, const struct log_line *line,
+		       struct error *err)
+{
+	if (record->link.seq == chain->last.seq + 1 && same(record->prev, chain->last.hash.hex))
+		return 0;
+	if (!record_is_signed_by(record, line->text, &chain->key))
+		return fail(err, "its signature does not match: it was changed");
+	if (record->link.seq != chain->last.seq + 1)
+		return fail(err, "record %" PRIu64 " is in its place: records were removed, added or moved",
+			    record->link.seq);
+	return fail(err, "it does not follow the record before it: one of them is from another chain");
+}
+
+static int advance(struct verifier *v, const struct record *record, const struct log_line *line,
+		   struct error *err)
+{
+	struct chain *chain = v->chain;
+
+	chain->last = record->link;
+	if (chain->last.seq > chain->pruned)
+		tree_add(&chain->tree, line->text, line->length);
+	v->unproven.length = 0;
+	buffer_add(&v->unproven, line->text, record->signed_length);
+	v->signature = record->signature;
+	v->is_closed = same(record->event, ROTATION_EVENT);
+	if ((v->is_closed || chain->last.seq > v->check_each_after) && prove_last(v, err) < 0)
+		return -1;
+	if (v->is_closed && key_from_hex(json_get_string(record->fields, "next_key"), &chain->key, err) < 0)
+		return fail_while(err, "next_key");
+	return 0;
+}
+
+/* What the prune record, the receipt and the checkpoint say of the place that we have reached. */
+static int check_anchors(const struct verifier *v, struct error *err)
+{
+	const struct checkpoint *checkpoint = v->wanted->checkpoint;
+	const struct link *receipt = v->wanted->receipt;
+	const struct chain *chain = v->chain;
+
+	if (v->pruned.record.seq > 0 && v->pruned.record.seq == chain->last.seq &&
+	    !same_link(v->pruned.record, chain->last))
+		return fail(err, "it is not the prune record that ends the file " PRUNED_FILE);
+	if (receipt && receipt->seq == chain->last.seq && !same_link(*receipt, chain->last))
+		return fail(err, "it is not the record in the receipt: the log was rewritten");
+	if (!checkpoint || checkpoint->size != chain->last.seq)
+		return 0;
+	struct node root = tree_root(&chain->tree);
+
+	if (memcmp(&root, &checkpoint->root, sizeof(root)) != 0)
+		return fail(err,
+			    "the records up to it are not those in the checkpoint: the log was rewritten");
+	if (!checkpoint_is_signed_by(checkpoint, &chain->key))
+		return fail(err, "the checkpoint is not signed by the key that the log had there");
+	return 0;
+}
+
+static int check_line(struct verifier *v, const struct log_line *line, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
-	struct link link = { v->last->seq + 1, digest_of(line->text, line->length) };
+	const struct verification *wanted = v->wanted;
 	struct record record;
 
 	if (!line->is_whole)
 		return fail(err, "the line is cut short");
 	if (record_parse(&arena, line->text, line->length, &record, err) < 0)
 		return fail_while(err, "it is not a record");
-	if (!same(record.key, v->key->public_hex))
-		return fail(err, "it names another key");
-	if (!key_verifies(v->key, line->text, record.signed_length, &record.signature))
-		return fail(err, "its signature does not match: it was changed");
-	if (record.seq != link.seq)
-		return fail(err, "record %" PRIu64 " is in its place: records were removed, added or moved",
-			    record.seq);
-	if (!same(record.prev, v->last->hash.hex))
-		return fail(err,
-			    "it does not follow the record before it: one of them is from another chain");
-	if (v->receipt && v->receipt->seq == link.seq && !same(v->receipt->hash.hex, link.hash.hex))
-		return fail(err, "it is not the record in the receipt: the log was rewritten");
-	*v->last = link;
-	return 0;
+	if ((!record.prev_checked && prove_last(v, err) < 0) || check_key(v, &record, line, err) < 0 ||
+	    check_place(v->chain, &record, line, err) < 0 || advance(v, &record, line, err) < 0 ||
+	    check_anchors(v, err) < 0)
+		return -1;
+	return !wanted->watch || wanted->watch(v->chain, &record, line, wanted->context) ? 0 : ENDED_EARLY;
 }
 
 static int visit(const struct log_line *line, void *context, struct error *err)
 {
-	const struct verifier *v = context;
+	struct verifier *v = context;
+	uint64_t seq = v->chain->last.seq + 1;
+	int result = check_line(v, line, err);
 
-	if (check_line(v, line, err) < 0)
-		return fail_while(err, "record %" PRIu64 " (%s, line %" PRIu64 ")", v->last->seq + 1,
-				  line->segment, line->number);
-	return 0;
+	v->has_blamed = result < 0;
+	return result < 0 ? fail_while(err, "record %" PRIu64 " (%s, line %" PRIu64 ")", seq, line->file,
+				       line->number)
+			  : result;
 }
 
-int audit_verify(int dir_fd, const struct key *key, const struct link *receipt, struct link *last,
-		 struct error *err)
+static int walk(struct verifier *v, int dir_fd, struct segments segments, struct error *err)
 {
-	*last = chain_start();
-	if (segments_read(dir_fd, visit, &(struct verifier){ key, receipt, last }, err) < 0)
+	struct chain *chain = v->chain;
+	int result = 0;
+
+	chain_free(chain);
+	*chain = (struct chain){ .last = v->pruned.start.last,
+				 .tree = v->pruned.tree,
+				 .pruned = v->pruned.through.seq,
+				 .segments = segments.count };
+	v->proven = chain->last.seq;
+	v->is_closed = v->has_blamed = false;
+	if (key_from_hex(v->pruned.start.next_key, &chain->key, err) < 0 || check_anchors(v, err) < 0)
 		return -1;
-	if (last->seq == 0)
-		return fail(err, "it has a key but no records");
-	if (receipt && receipt->seq > last->seq)
+	for (; result == 0 && chain->segment < segments.count; chain->segment++)
+		result = segment_read(dir_fd, &segments.items[chain->segment], 0, visit, v, err);
+	if (result < 0)
+		return v->has_blamed ? -1 : fail_while(err, "after record %" PRIu64, chain->last.seq);
+	return prove_last(v, err) < 0 ? fail_while(err, "record %" PRIu64, chain->last.seq) : result;
+}
+
+static int check_within(const struct chain *chain, const char *what, uint64_t seq, struct error *err)
+{
+	if (seq > chain->last.seq)
 		return fail(err,
-			    "it ends at record %" PRIu64 ", but the receipt is for record %" PRIu64
+			    "it ends at record %" PRIu64 ", but the %s is for record %" PRIu64
 			    ": it was cut short",
-			    last->seq, receipt->seq);
+			    chain->last.seq, what, seq);
+	if (seq < chain->pruned)
+		return fail(err,
+			    "the %s is for record %" PRIu64 ", and records up to %" PRIu64
+			    " were pruned: give a later one",
+			    what, seq, chain->pruned);
 	return 0;
 }
 
-int receipt_from_json(const struct json *node, struct link *receipt, struct error *err)
+static int check_end(const struct verifier *v, bool has_next_segment, struct error *err)
 {
-	const struct json *inner = json_get(node, "receipt");
-	const char *hash = json_get_string(inner ? inner : node, "hash");
-	unsigned char bytes[DIGEST_BYTES];
+	const struct verification *wanted = v->wanted;
+	const struct chain *chain = v->chain;
 
-	if (!json_get_unsigned(inner ? inner : node, "seq", &receipt->seq) || receipt->seq == 0 || !hash ||
-	    !hex_decode(hash, bytes, sizeof(bytes)))
-		return fail(err, "not a receipt: it needs a seq and a hash");
-	hex_encode(bytes, sizeof(bytes), receipt->hash.hex);
-	return 0;
+	if (chain->last.seq == 0)
+		return fail(err, "it has a key but no records");
+	if (v->is_closed && !has_next_segment)
+		return fail(err, "record %" PRIu64 " closed a segment, and the next segment was removed",
+			    chain->last.seq);
+	if (v->pruned.record.seq > 0 &&
+	    check_within(chain, "file " PRUNED_FILE, v->pruned.record.seq, err) < 0)
+		return -1;
+	if (wanted->receipt && check_within(chain, "receipt", wanted->receipt->seq, err) < 0)
+		return -1;
+	return wanted->checkpoint ? check_within(chain, "checkpoint", wanted->checkpoint->size, err) : 0;
+}
+
+/* `is_rotating`: a writer died after it closed a segment, perhaps before it made the next. */
+static int take_snapshot(struct arena *arena, int dir_fd, struct segments *segments, bool *is_rotating,
+			 struct error *err)
+{
+	scoped_fd int lock_fd = segments_lock(dir_fd, LOCK_SH, LOCK_PATIENCE_MS, err);
+
+	*is_rotating = file_exists(dir_fd, NEXT_KEY_FILE);
+	return lock_fd < 0 ? -1 : segments_list(arena, dir_fd, segments, err);
+}
+
+int audit_verify(int dir_fd, const struct verification *wanted, struct chain *chain, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct verifier v = { wanted, chain, .check_each_after = wanted->every_signature ? 0 : UINT64_MAX };
+	struct segments segments = { 0 };
+	bool is_rotating;
+
+	if (wanted->checkpoint && !same(wanted->checkpoint->origin, checkpoint_origin(&arena, wanted->key)))
+		return fail(err, "the checkpoint is of a log with another key");
+	if (take_snapshot(&arena, dir_fd, &segments, &is_rotating, err) < 0 ||
+	    pruned_load(dir_fd, wanted->key, segments.count > 0 ? segments.items[0].first_seq : UINT64_MAX,
+			&v.pruned, err) < 0)
+		return -1;
+	int result = walk(&v, dir_fd, segments, err);
+
+	if (result < 0 && v.proven < chain->last.seq && !wanted->every_signature) {
+		struct verification unwatched = { wanted->key, wanted->receipt, wanted->checkpoint };
+
+		v.wanted = &unwatched;
+		v.check_each_after = v.proven;
+		walk(&v, dir_fd, segments, err);
+	}
+	buffer_free(&v.unproven);
+	if (result != 0)
+		return result < 0 ? -1 : 0;
+	bool has_next =
+		segments.count > 0 && segments.items[segments.count - 1].first_seq == chain->last.seq + 1;
+
+	return check_end(&v, has_next || is_rotating, err);
 }

@@ -1,12 +1,34 @@
 #pragma once
 
-#include "audit/record.h"
+#include "audit/checkpoint.h"
+#include "audit/reader.h"
+#include "audit/receipt.h"
 
-/*
- * Checks every record's form, signature and place, and names the first bad one. With a `receipt`, the
- * log must also hold the record that it names. Leaves the last good record in `last`.
- */
-int audit_verify(int dir_fd, const struct key *key, const struct link *receipt, struct link *last,
-		 struct error *err);
-/* From a receipt, or from a whole result of `sandbox --json`. */
-int receipt_from_json(const struct json *node, struct link *receipt, struct error *err);
+/* The log, as far as it has been checked. */
+struct chain {
+	struct link last;
+	struct key key; /* for the record after `last` */
+	struct tree tree;
+	uint64_t pruned; /* how many records came before those that are kept */
+	size_t segment, segments;
+};
+
+void chain_free(struct chain *chain);
+#define scoped_chain __attribute__((cleanup(chain_free)))
+
+struct verification {
+	const struct key *key; /* the log's first */
+	/* The log must hold what each of these names, unless it is NULL. */
+	const struct link *receipt;
+	const struct checkpoint *checkpoint;
+	/* Also check the signatures that a later record vouches for. */
+	bool every_signature;
+	/* Optional. Sees each record, whose signature may be checked only later. Returns false to end there.
+	 */
+	bool (*watch)(const struct chain *chain, const struct record *record, const struct log_line *line,
+		      void *context);
+	void *context;
+};
+
+/* Checks every record's form, signature and place, and names the first bad one. */
+int audit_verify(int dir_fd, const struct verification *wanted, struct chain *chain, struct error *err);

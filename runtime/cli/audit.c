@@ -1,36 +1,15 @@
-/* `audit log`, `audit verify` and `audit key`. */
+/* `audit key`, `audit checkpoint`, `audit rotate` and `audit prune`. */
+#include "cli/audit.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "audit/segments.h"
-#include "audit/verify.h"
+#include "audit/tail.h"
+#include "audit/tidy.h"
 #include "base/file.h"
-#include "base/log.h"
-#include "cli/command.h"
 
-struct values {
-	bool as_json;
-	const char *receipt, *key;
-};
-
-// clang-format off
-#define AT(member) offsetof(struct values, member)
-static const struct option log_options[] = {
-	{ "json", NULL, NULL, set_switch, AT(as_json), "print the records as they are stored" },
-	{ 0 },
-};
-
-static const struct option verify_options[] = {
-	{ "receipt", NULL, "FILE", set_text, AT(receipt), "require the record that this receipt or result names" },
-	{ "key", NULL, "FILE", set_text, AT(key), "the public key to trust, in place of the one beside the log" },
-	{ 0 },
-};
-// clang-format on
-
-/* Reading needs no ownership: the log may be a copy from another machine. */
-static int open_log(const struct invocation *call, struct error *err)
+int open_log_to_read(const char *path, struct error *err)
 {
-	const char *path = call->settings.audit_dir;
 	int fd = path ? open_directory(AT_FDCWD, path) : -1;
 
 	if (!path)
@@ -38,132 +17,163 @@ static int open_log(const struct invocation *call, struct error *err)
 	return fd < 0 ? fail_errno(err, "open the audit log %s", path) : fd;
 }
 
-static void add_member(struct buffer *line, const struct json *record, const char *key, const char *label)
+int verify_log(const char *path, int dir_fd, const struct verification *wanted, struct chain *chain,
+	       struct error *err)
 {
-	const struct json *member = json_get(record, key);
+	scoped_fd int lock_fd = -1;
 
-	if (!member || member->kind == JSON_NULL)
-		return;
-	buffer_add_text(line, " ");
-	buffer_add_text(line, label);
-	if (member->kind != JSON_ARRAY && member->text) {
-		buffer_add_text(line, member->text);
-		return;
-	}
-	json_print(member, JSON_ONE_LINE, line);
-	line->data[--line->length] = '\0';
+	if (segments_lock_closed(dir_fd, LOCK_SH, &lock_fd, err) < 0)
+		return fail_while(err, "audit log %s", path);
+	return audit_verify(dir_fd, wanted, chain, err) < 0
+		       ? fail_while(err, "the audit log %s is not intact", path)
+		       : 0;
 }
 
-static void print_summary(struct arena *arena, const struct record *record)
+static struct audit_log log_of(const struct invocation *call)
 {
-	static const struct pair members[] = {
-		{ "container", "" },	     { "event", "" },	      { "action", "" },
-		{ "decision", "" },	     { "trust", "trust=" },   { "verdict", "verdict=" },
-		{ "command", "" },	     { "reason", "- " },      { "status", "" },
-		{ "exit_code", "exit=" },    { "signal", "signal=" }, { "message", "- " },
-		{ "saved_as", "saved as " },
-	};
-	const char *time = json_get_string(record->fields, "time");
-	scoped_buffer struct buffer line = { 0 };
-
-	buffer_add_text(&line, arena_format(arena, "%6" PRIu64 " %.19sZ", record->seq, time ? time : ""));
-	for_each_row(member, members)
-		add_member(&line, record->fields, member->key, member->value);
-	puts(printable(arena, line.data));
+	return (struct audit_log){ call->settings.audit_dir, -1, call->settings.policy->audit };
 }
 
-struct printer {
-	bool as_json;
-	uint64_t damaged;
-};
-
-static int print_line(const struct log_line *line, void *context, struct error *err)
+/* Unlike a container, these commands make no log where there is none. */
+static int open_tail(struct tail *tail, struct key *first, struct error *err)
 {
-	struct printer *printer = context;
-	scoped_arena struct arena arena = { 0 };
-	struct record record;
+	scoped_fd int dir_fd = open_log_to_read(tail->log->path, err);
 
-	if (!line->is_whole || record_parse(&arena, line->text, line->length, &record, err) < 0)
-		printer->damaged++;
-	else if (printer->as_json)
-		printf("%.*s\n", (int)line->length, line->text);
-	else
-		print_summary(&arena, &record);
-	return ferror(stdout) ? fail_errno(err, "write to standard output") : 0;
-}
-
-static int print_log(const struct invocation *call, struct error *err)
-{
-	struct printer printer = { .as_json = ((const struct values *)call->values)->as_json };
-	scoped_fd int dir_fd = open_log(call, err);
-
-	if (dir_fd < 0 || segments_read(dir_fd, print_line, &printer, err) < 0)
+	if (dir_fd < 0 || key_load_public(dir_fd, PUBLIC_KEY_FILE, first, err) < 0 ||
+	    audit_open_directory(tail->log, err) < 0)
 		return -1;
-	if (printer.damaged > 0)
-		return fail(err, "left out %" PRIu64 " damaged line(s): see `maisbx audit verify`",
-			    printer.damaged);
-	return 0;
-}
-
-static int read_receipt(struct arena *arena, const char *path, struct link *receipt, struct error *err)
-{
-	struct json *node;
-
-	if (json_parse_file(arena, AT_FDCWD, path, NULL, &node, err) < 0)
-		return -1;
-	return receipt_from_json(node, receipt, err) < 0 ? fail_while(err, "%s", path) : 0;
-}
-
-static int verify(const struct invocation *call, struct error *err)
-{
-	const struct values *values = call->values;
-	scoped_fd int dir_fd = open_log(call, err);
-	scoped_key struct key key = { 0 };
-	struct link receipt, last;
-
-	if (dir_fd < 0 ||
-	    key_load_public(values->key ? AT_FDCWD : dir_fd, values->key ? values->key : PUBLIC_KEY_FILE,
-			    &key, err) < 0 ||
-	    (values->receipt && read_receipt(call->arena, values->receipt, &receipt, err) < 0))
-		return -1;
-	if (audit_verify(dir_fd, &key, values->receipt ? &receipt : NULL, &last, err) < 0)
-		return fail_while(err, "the audit log %s is not intact", call->settings.audit_dir);
-	printf("intact: %" PRIu64 " record(s), the last with hash %s\n", last.seq, last.hash.hex);
-	return 0;
+	return tail_open(tail, LOCK_PATIENCE_MS, err) < 0 ? fail_while(err, "audit log %s", tail->log->path)
+							  : 0;
 }
 
 static int print_key(const struct invocation *call, struct error *err)
 {
-	scoped_fd int dir_fd = open_log(call, err);
-	scoped_key struct key key = { 0 };
+	const bool *as_note = call->values;
+	scoped_fd int dir_fd = open_log_to_read(call->settings.audit_dir, err);
+	scoped_key struct key first = { 0 };
 	scoped_buffer struct buffer pem = { 0 };
+	scoped_chain struct chain chain = { 0 };
 
-	if (dir_fd < 0 || key_load_public(dir_fd, PUBLIC_KEY_FILE, &key, err) < 0 ||
-	    key_to_pem(&key, &pem, err) < 0)
+	if (dir_fd < 0 || key_load_public(dir_fd, PUBLIC_KEY_FILE, &first, err) < 0 ||
+	    key_to_pem(&first, &pem, err) < 0)
 		return -1;
-	fputs(pem.data, stdout);
+	if (!*as_note)
+		fputs(pem.data, stdout);
+	else if (verify_log(call->settings.audit_dir, dir_fd, &(struct verification){ &first }, &chain,
+			    err) == 0)
+		puts(checkpoint_verifier_key(call->arena, checkpoint_origin(call->arena, &first),
+					     &chain.key));
+	else
+		return -1;
 	return 0;
 }
 
-const struct command audit_log_command = {
-	.name = "audit log",
-	.summary = "Print the audit log",
-	WITH_OPTIONS(log_options, struct values),
-	.run = print_log,
-	.takes_global_flags = true,
+static bool is_before(const struct chain *chain, const struct record *record, const struct log_line *line,
+		      void *end)
+{
+	return chain->last.seq < ((const struct link *)end)->seq;
+}
+
+static int print_checkpoint(const struct invocation *call, struct error *err)
+{
+	scoped_audit_log struct audit_log log = log_of(call);
+	scoped_tail struct tail tail = tail_new(&log);
+	scoped_key struct key first = { 0 };
+	scoped_chain struct chain chain = { 0 };
+	const struct verification wanted = { &first, &tail.last, .watch = is_before, .context = &tail.last };
+	const char *note;
+
+	if (open_tail(&tail, &first, err) < 0)
+		return -1;
+	/* A checkpoint must never cover a record that a power cut could take. */
+	if (fdatasync(tail.fd) < 0)
+		return fail_errno(err, "sync the audit log %s", log.path);
+	release_fd(&tail.lock_fd);
+	if (verify_log(log.path, log.dir_fd, &wanted, &chain, err) < 0)
+		return -1;
+	if (!same(chain.key.public_hex, tail.signer.key.public_hex))
+		return fail(err, PRIVATE_KEY_FILE " is not the key of the audit log's open segment");
+	if (checkpoint_sign(call->arena, checkpoint_origin(call->arena, &first), &chain.tree,
+			    &tail.signer.key, &note, err) < 0)
+		return -1;
+	fputs(note, stdout);
+	return 0;
+}
+
+static int maintain(const struct invocation *call, bool must_rotate, uint64_t older_than_ms,
+		    struct error *err)
+{
+	scoped_audit_log struct audit_log log = log_of(call);
+	scoped_tail struct tail tail = tail_new(&log);
+	scoped_key struct key first = { 0 };
+	struct pruning pruning = { 0 };
+
+	if (open_tail(&tail, &first, err) < 0 ||
+	    ((must_rotate || tail_is_due(&tail)) && tail_rotate(&tail, err) < 0))
+		return -1;
+	if (tail.has_rotated)
+		printf("closed a segment at record %" PRIu64 "\n", tail.last.seq);
+	tail_close(&tail);
+	if (older_than_ms > 0)
+		log.policy.retention_ms = older_than_ms;
+	int result = audit_tidy(&log, &pruning, err);
+
+	if (pruning.last > 0)
+		printf("pruned records %" PRIu64 " to %" PRIu64 "\n", pruning.first, pruning.last);
+	else if (result == 0 && !must_rotate)
+		puts("nothing is old enough to prune");
+	return result < 0 ? fail_while(err, "audit log %s", log.path) : 0;
+}
+
+static int rotate(const struct invocation *call, struct error *err)
+{
+	return maintain(call, true, 0, err);
+}
+
+static int prune(const struct invocation *call, struct error *err)
+{
+	return maintain(call, false, *(const uint64_t *)call->values, err);
+}
+
+// clang-format off
+static const struct option key_options[] = {
+	{ "note", NULL, NULL, set_switch, 0, "print the key that now signs checkpoints, for a verifier of notes" },
+	{ 0 },
 };
 
-const struct command audit_verify_command = {
-	.name = "audit verify",
-	.summary = "Check the audit log's signatures and chain",
-	WITH_OPTIONS(verify_options, struct values),
-	.run = verify,
-	.takes_global_flags = true,
+static const struct option prune_options[] = {
+	{ "older-than", NULL, "TIME", set_quantity, 0, "such as 7d, in place of the policy's retention", &duration_quantity },
+	{ 0 },
 };
+// clang-format on
 
 const struct command audit_key_command = {
 	.name = "audit key",
 	.summary = "Print the audit log's public key",
+	WITH_OPTIONS(key_options, bool),
 	.run = print_key,
+	.takes_global_flags = true,
+	.skips_policy = true,
+};
+
+const struct command audit_checkpoint_command = {
+	.name = "audit checkpoint",
+	.summary = "Print a signed checkpoint of the audit log, to keep elsewhere",
+	.run = print_checkpoint,
+	.takes_global_flags = true,
+};
+
+const struct command audit_rotate_command = {
+	.name = "audit rotate",
+	.summary = "Close the audit log's open segment, and erase its key",
+	.run = rotate,
+	.takes_global_flags = true,
+};
+
+const struct command audit_prune_command = {
+	.name = "audit prune",
+	.summary = "Remove the audit log's old segments, and record that",
+	WITH_OPTIONS(prune_options, uint64_t),
+	.run = prune,
 	.takes_global_flags = true,
 };

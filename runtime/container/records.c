@@ -2,10 +2,28 @@
 
 #include "audit/event.h"
 #include "base/log.h"
+#include "base/redact.h"
+#include "policy/secrets.h"
 
 /* The config's hash still covers a longer command. */
 #define MAX_COMMAND_BYTES (16 * KIB)
 #define MAX_RECORDED_FINDINGS 20
+/* A sandbox's caller wants the receipt. Less than `delete` waits for an outcome before it writes its own. */
+#define RECEIPT_PATIENCE_MS (4 * SECOND_MS)
+
+static struct audit_log *log_of(struct container *c)
+{
+	c->audit.policy = c->policy->audit;
+	return &c->audit;
+}
+
+/* As a sandbox would see them: the log is kept, whatever the level lets the process have. */
+static struct strings secrets_of(const struct container *c, const struct task *task)
+{
+	struct strings env = task->process ? task->process->env : (struct strings){ 0 };
+
+	return secrets_find(c->arena, env, &(struct level){ .strictness = 1 }).values;
+}
 
 static struct json *begin_record(const struct container *c, const struct task *task, const char *event)
 {
@@ -15,22 +33,23 @@ static struct json *begin_record(const struct container *c, const struct task *t
 	return body;
 }
 
-static void add_digest(struct json *body, const char *key, const struct buffer *text)
+static void add_digest(struct json *body, const char *key, const char *text, size_t length)
 {
-	struct digest digest = digest_of(text->data, text->length);
+	struct digest digest = digest_of(text, length);
 
-	json_add_string(body, key, arena_format(body->arena, "%s", digest.hex));
+	json_add_string(body, key, text ? arena_format(body->arena, "%s", digest.hex) : NULL);
 }
 
-static void add_command(struct json *body, struct strings args)
+static void add_command(struct json *body, struct strings args, struct strings secrets)
 {
 	struct json *command = json_add(body, "command", JSON_ARRAY);
 	size_t room = MAX_COMMAND_BYTES;
 
 	for_each(arg, args) {
-		size_t length = strlen(*arg);
+		const char *text = redact(body->arena, secrets, *arg);
+		size_t length = strlen(text);
 
-		json_add_bytes(command, NULL, *arg, length < room ? length : room);
+		json_add_bytes(command, NULL, text, length < room ? length : room);
 		if (length >= room) {
 			json_add_bool(body, "command_truncated", true);
 			return;
@@ -39,42 +58,69 @@ static void add_command(struct json *body, struct strings args)
 	}
 }
 
-static void add_scan(struct json *body, const struct task *task)
+static void add_findings(struct json *body, const struct scan_report *scan, struct strings secrets)
 {
-	const struct scan_report *scan = &task->scan;
+	struct json *findings = json_add(body, "findings", JSON_ARRAY);
 
-	json_add_string(body, "verdict", task->scanned ? word_name(verdict_words, scan->verdict) : NULL);
-	struct json *code = json_add(body, "code", JSON_ARRAY),
-		    *findings = json_add(body, "findings", JSON_ARRAY);
-
-	for_each(file, scan->files) {
-		struct json *entry = json_add(code, NULL, JSON_OBJECT);
-
-		json_add_string(entry, "file", file->file);
-		json_add_string(entry, "sha256", file->sha256);
-	}
 	for_each(finding, scan->findings)
 		if (findings->length < MAX_RECORDED_FINDINGS)
 			json_add_string(findings, NULL,
-					arena_format(body->arena, "%s:%u: %s", finding->file, finding->line,
-						     finding->rule));
+					arena_format(body->arena, "%s:%u: %s",
+						     redact(body->arena, secrets, finding->file),
+						     finding->line, finding->rule));
+}
+
+/* What a decision rests on: the code, its verdict, the config and the policy. */
+static void add_grounds(struct json *node, const struct container *c, const struct task *task,
+			struct strings secrets)
+{
+	scoped_buffer struct buffer level = { 0 };
+
+	json_add_string(node, "trust", c->level.name);
+	json_add_string(node, "verdict", task->scanned ? word_name(verdict_words, task->scan.verdict) : NULL);
+	struct json *code = json_add(node, "code", JSON_ARRAY);
+
+	for_each(file, task->scan.files) {
+		struct json *entry = json_add(code, NULL, JSON_OBJECT);
+
+		json_add_string(entry, "file", redact(c->arena, secrets, file->file));
+		json_add_string(entry, "sha256", file->sha256);
+	}
+	json_print(level_to_json(c->arena, &c->level), JSON_ONE_LINE, &level);
+	add_digest(node, "config_sha256", c->config_text.data, c->config_text.length);
+	add_digest(node, "policy_sha256", level.data, level.length);
+	add_digest(node, "policy_file_sha256", c->policy->text, c->policy->length);
+}
+
+bool record_is_required(const struct container *c)
+{
+	return audit_is_required(&c->policy->audit, is_sandbox(&c->level));
 }
 
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err)
 {
 	struct json *body = begin_record(c, task, "decision");
-	scoped_buffer struct buffer policy = { 0 };
+	struct strings secrets = secrets_of(c, task);
 
-	json_print(level_to_json(c->arena, &c->level), JSON_ONE_LINE, &policy);
 	json_add_string(body, "action", task->is_exec ? "exec" : "create");
 	json_add_string(body, "decision", refusal ? "refused" : "allowed");
-	json_add_string(body, "reason", refusal);
-	add_command(body, task->process->args);
-	json_add_string(body, "trust", c->level.name);
-	add_scan(body, task);
-	add_digest(body, "config_sha256", &c->config_text);
-	add_digest(body, "policy_sha256", &policy);
-	return audit_append(&c->audit, body, &task->receipt, err);
+	json_add_string(body, "reason", redact(c->arena, secrets, refusal));
+	add_command(body, task->process->args, secrets);
+	add_grounds(body, c, task, secrets);
+	add_findings(body, &task->scan, secrets);
+	return audit_append(log_of(c), body, &task->receipt, err);
+}
+
+struct json *decision_summary(const struct container *c, const struct task *task)
+{
+	struct json *node = json_new(c->arena, task->receipt.log ? JSON_OBJECT : JSON_NULL);
+
+	if (task->receipt.log) {
+		add_link(node, task->receipt.link);
+		add_grounds(node, c, task,
+			    task->scan.files.count > 0 ? secrets_of(c, task) : (struct strings){ 0 });
+	}
+	return node;
 }
 
 void add_outcome(struct json *node, const struct outcome *outcome)
@@ -91,12 +137,35 @@ void add_outcome(struct json *node, const struct outcome *outcome)
 	json_add_known(usage, "pids_peak", outcome->usage.pids_peak);
 }
 
-int record_outcome(struct container *c, struct task *task, struct error *err)
+static void record_breach(struct container *c, const struct task *task)
+{
+	enum ending ending = task->outcome.ending;
+	struct json *details = json_new(c->arena, JSON_OBJECT);
+
+	if (ending != ENDED_TIMEOUT && ending != ENDED_MEMORY && ending != ENDED_OUTPUT)
+		return;
+	json_add_string(details, "run", task->run);
+	json_add_string(details, "limit", word_name(ending_words, ending));
+	json_add_string(details, "message", task->outcome.message);
+	record_event(c, "limit", details);
+}
+
+int record_outcome_of(struct container *c, struct task *task, struct json *decided, struct error *err)
 {
 	struct json *body = begin_record(c, task, "outcome");
 
+	if (task->outcome.message)
+		task->outcome.message = redact(c->arena, secrets_of(c, task), task->outcome.message);
+	record_breach(c, task);
 	add_outcome(body, &task->outcome);
-	return audit_append(&c->audit, body, &task->receipt, err);
+	json_attach(body, "decided", decided);
+	return audit_submit(log_of(c), body, c->is_disposable ? RECEIPT_PATIENCE_MS : SHORT_PATIENCE_MS,
+			    &task->receipt, err);
+}
+
+int record_outcome(struct container *c, struct task *task, struct error *err)
+{
+	return record_outcome_of(c, task, decision_summary(c, task), err);
 }
 
 void record_event(struct container *c, const char *event, struct json *details)
@@ -104,6 +173,40 @@ void record_event(struct container *c, const char *event, struct json *details)
 	scoped_arena struct arena arena = { 0 };
 	struct error err;
 
-	if (audit_note(&c->audit, event_new(&arena, event, c->state.id, details), &err) < 0)
+	if (!c->state.is_scanner &&
+	    audit_note(log_of(c), event_new(&arena, event, c->state.id, details), &err) < 0)
 		log_warning("the %s event was not recorded: %s", event, err.text);
+}
+
+void record_start(struct container *c)
+{
+	if (!c->is_attended)
+		record_event(c, "start", NULL);
+}
+
+void record_kill(struct container *c, int signal, bool all)
+{
+	struct json *details = json_new(c->arena, JSON_OBJECT);
+
+	json_add_known(details, "signal", signal);
+	json_add_bool(details, "all", all);
+	record_event(c, "kill", details);
+}
+
+void record_update(struct container *c, struct json *resources)
+{
+	struct json *details = json_new(c->arena, JSON_OBJECT);
+
+	json_attach(details, "resources", resources ? resources : json_new(c->arena, JSON_OBJECT));
+	record_event(c, "update", details);
+}
+
+void record_delete(struct container *c, bool force)
+{
+	struct json *details = json_new(c->arena, JSON_OBJECT);
+
+	json_add_bool(details, "force", force);
+	/* `delete --force` also succeeds where there was no container. */
+	if (c->audit.path)
+		record_event(c, "delete", details);
 }

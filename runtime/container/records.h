@@ -3,11 +3,25 @@
 
 #include "container/task.h"
 
+/* Whether a task must not run if its decision cannot be recorded. */
+bool record_is_required(const struct container *c);
 /* `refusal` is the reason, or NULL when the task may run. Both leave the receipt in the task. */
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err);
 int record_outcome(struct container *c, struct task *task, struct error *err);
-/* Any other event, with the members of `details`, which may be NULL. A failure is only a warning. */
+/* What the outcome repeats of the decision, so that one signature binds both. Null if we did not record it.
+ */
+struct json *decision_summary(const struct container *c, const struct task *task);
+/* For a task whose decision another process recorded. */
+int record_outcome_of(struct container *c, struct task *task, struct json *decided, struct error *err);
+
+/* Any other event, with the members of `details`, which may be NULL. It never waits long, or fails. */
 void record_event(struct container *c, const char *event, struct json *details);
+/* Nothing for a foreground `run` or a sandbox, whose decision and outcome say it all. */
+void record_start(struct container *c);
+void record_kill(struct container *c, int signal, bool all);
+/* `resources` is what was asked for, or NULL. */
+void record_update(struct container *c, struct json *resources);
+void record_delete(struct container *c, bool force);
 
 /* Adds the members that an outcome record and the result of `sandbox --json` share. */
 void add_outcome(struct json *node, const struct outcome *outcome);

@@ -41,7 +41,7 @@ fails_with() {
 	maisbx exec --detach "$ID" sleep 600 >"$WORK/output" 2>&1
 	run -255 maisbx exec "$ID" nowhere
 	maisbx delete --force "$ID"
-	run -0 records -s 'group_by(.run) | sort_by(.[0].seq)'
+	run -0 records -s 'map(select(.run)) | group_by(.run) | sort_by(.[0].seq)'
 	json_is 'map(map(.event)) | unique' '[["decision","outcome"]]'
 	json_is 'map(.[0].action)' '["create","exec","exec","exec"]'
 	json_is '[.[1][1].exit_code, .[3][1].status]' '[3,"error"]'
@@ -51,7 +51,7 @@ fails_with() {
 	start_idle
 	kill -KILL "$(pgrep -f -x "${RUNTIME[*]} create $ID")"
 	maisbx delete --force "$ID"
-	expect "$(records -r .status | xargs)" "null unknown"
+	expect "$(records -r 'select(.run) | .status' | xargs)" "null unknown"
 }
 
 @test "verify passes, and names the record in which one byte changed" {

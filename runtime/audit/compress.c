@@ -1,0 +1,73 @@
+#include "audit/compress.h"
+
+#include <endian.h>
+#include <zlib.h>
+
+#include "base/file.h"
+
+#define DRAFT "compressed.new"
+#define CHUNK_BYTES 65536
+
+static int deflate_file(z_stream *stream, int from_fd, int to_fd)
+{
+	unsigned char text[CHUNK_BYTES], output[CHUNK_BYTES];
+	ssize_t count;
+
+	do {
+		if ((count = read(from_fd, text, sizeof(text))) < 0)
+			return -1;
+		stream->next_in = text;
+		stream->avail_in = (uInt)count;
+		do {
+			stream->next_out = output;
+			stream->avail_out = sizeof(output);
+			deflate(stream, count > 0 ? Z_NO_FLUSH : Z_FINISH);
+			if (write_all(to_fd, output, sizeof(output) - stream->avail_out) < 0)
+				return -1;
+		} while (stream->avail_out == 0);
+	} while (count > 0);
+	return 0;
+}
+
+static int write_compressed(int dir_fd, const char *name, const char *gzip_name, struct error *err)
+{
+	scoped_fd int from_fd = openat(dir_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	scoped_fd int to_fd = from_fd < 0 ? -1 : draft_open(dir_fd, DRAFT, 0600);
+	/* With a checksum, so that a change to the header is caught too. */
+	gz_header header = { .hcrc = 1 };
+	z_stream stream = { 0 };
+	int result = 0;
+
+	if (to_fd < 0 ||
+	    deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
+			 Z_DEFAULT_STRATEGY) != Z_OK ||
+	    deflateSetHeader(&stream, &header) != Z_OK || deflate_file(&stream, from_fd, to_fd) < 0 ||
+	    draft_commit(dir_fd, to_fd, DRAFT, gzip_name) < 0) {
+		result = fail_errno(err, "compress %s", name);
+		unlinkat(dir_fd, DRAFT, 0);
+	}
+	deflateEnd(&stream);
+	return result;
+}
+
+/* A gzip file ends with the size of its text. */
+static bool holds_as_much(int dir_fd, const char *gzip_name, off_t size)
+{
+	scoped_fd int fd = openat(dir_fd, gzip_name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	uint32_t stated;
+
+	return lseek(fd, -(off_t)sizeof(stated), SEEK_END) >= 0 &&
+	       read(fd, &stated, sizeof(stated)) == sizeof(stated) && le32toh(stated) == (uint32_t)size;
+}
+
+int segment_compress(int dir_fd, const struct segment *segment, struct error *err)
+{
+	scoped_mem char *gzip_name = xformat("%s" GZIP_SUFFIX, segment->name);
+
+	/* A crash can leave both forms. If they differ, one is not ours, and either may be the only copy. */
+	if (file_exists(dir_fd, gzip_name) && !holds_as_much(dir_fd, gzip_name, segment->size))
+		return fail(err, "%s and %s differ: move one away", segment->name, gzip_name);
+	if (write_compressed(dir_fd, segment->name, gzip_name, err) < 0)
+		return -1;
+	return segments_remove(dir_fd, segment->name, err);
+}

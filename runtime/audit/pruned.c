@@ -1,0 +1,81 @@
+#include "audit/pruned.h"
+
+#include <inttypes.h>
+
+#include "audit/reader.h"
+#include "base/file.h"
+#include "base/text.h"
+
+struct loader {
+	struct pruned *pruned;
+	uint64_t first_seq;
+	struct key key;
+};
+
+static int take_closing(struct loader *l, const struct record *record, const char *line, struct error *err)
+{
+	struct pruned *pruned = l->pruned;
+
+	if (!same(record->key, l->key.public_hex))
+		return fail(err, "it names another key");
+	if (!record_is_signed_by(record, line, &l->key))
+		return fail(err, "its signature does not match: it was changed");
+	if (key_from_hex(json_get_string(record->fields, "next_key"), &l->key, err) < 0)
+		return fail_while(err, "next_key");
+	pruned->through = record->link;
+	if (record->link.seq < l->first_seq) {
+		pruned->start.last = record->link;
+		memcpy(pruned->start.next_key, l->key.public_hex, sizeof(pruned->start.next_key));
+	}
+	return 0;
+}
+
+static int take_line(struct loader *l, const struct log_line *line, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct pruned *pruned = l->pruned;
+	struct record record;
+	struct link through;
+
+	if (!line->is_whole)
+		return fail(err, "the line is cut short");
+	if (pruned->record.seq > 0)
+		return fail(err, "it follows the prune record");
+	if (record_parse(&arena, line->text, line->length, &record, err) < 0)
+		return fail_while(err, "it is not a record");
+	if (same(record.event, ROTATION_EVENT))
+		return take_closing(l, &record, line->text, err);
+	if (!same(record.event, PRUNE_EVENT) || !get_link(json_get(record.fields, "through"), &through) ||
+	    !same_link(through, pruned->through) || record.link.seq <= through.seq ||
+	    !tree_from_json(json_get(record.fields, "subtrees"), through.seq, &pruned->tree))
+		return fail(err, "it is no record of a pruning through record %" PRIu64, pruned->through.seq);
+	pruned->record = record.link;
+	return 0;
+}
+
+static int visit(const struct log_line *line, void *context, struct error *err)
+{
+	return take_line(context, line, err) < 0
+		       ? fail_while(err, "%s, line %" PRIu64, line->file, line->number)
+		       : 0;
+}
+
+int pruned_load(int dir_fd, const struct key *first, uint64_t first_seq, struct pruned *pruned,
+		struct error *err)
+{
+	const struct segment file = { .name = PRUNED_FILE, .size = INT64_MAX };
+	struct loader l = { pruned, first_seq };
+
+	*pruned = (struct pruned){ .through = chain_start(), .start.last = chain_start() };
+	memcpy(pruned->start.next_key, first->public_hex, sizeof(pruned->start.next_key));
+	if (!file_exists(dir_fd, PRUNED_FILE))
+		return 0;
+	int result = key_from_hex(first->public_hex, &l.key, err) < 0
+			     ? -1
+			     : segment_read(dir_fd, &file, 0, visit, &l, err);
+
+	key_free(&l.key);
+	if (result == 0 && pruned->record.seq == 0)
+		return fail(err, PRUNED_FILE " does not end with a prune record");
+	return result;
+}

@@ -1,0 +1,20 @@
+/* The lines of a segment, compressed or not, in constant memory. */
+#pragma once
+
+#include "audit/segments.h"
+
+struct log_line {
+	const char *file;
+	uint64_t number;  /* within the file, from 1 */
+	const char *text; /* followed by a NUL */
+	size_t length;
+	bool is_whole; /* it ended with a newline */
+};
+
+/* Returns 0 for the next line. Anything else ends the reading, and is its result. */
+typedef int line_visitor(const struct log_line *line, void *context, struct error *err);
+
+/* Leaves out the first `skip` bytes of text. Fails with `errnum` ENOENT if the segment was pruned meanwhile.
+ */
+int segment_read(int dir_fd, const struct segment *segment, uint64_t skip, line_visitor *visit, void *context,
+		 struct error *err);

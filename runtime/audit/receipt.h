@@ -1,0 +1,16 @@
+/* A receipt names one record, so that whoever keeps it can later tell that the log still holds it. */
+#pragma once
+
+#include "audit/record.h"
+
+struct receipt {
+	const char *log; /* the directory; NULL when nothing was recorded */
+	struct link link;
+	struct signature signature;
+};
+
+struct json *receipt_to_json(struct arena *arena, const struct receipt *receipt);
+/* From a receipt, or from a whole result of `sandbox --json`. */
+int receipt_from_json(const struct json *node, struct link *receipt, struct error *err);
+/* Never waits for the daemon. */
+int receipt_to_syslog(const struct receipt *receipt, const char *socket_path, struct error *err);

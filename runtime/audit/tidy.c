@@ -1,0 +1,156 @@
+#include "audit/tidy.h"
+
+#include <inttypes.h>
+
+#include "audit/compress.h"
+#include "audit/tail.h"
+#include "audit/times.h"
+#include "audit/verify.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#define DEFAULT_RETENTION_MS (HOUR_MS * 24 * 30)
+
+/* The segments that are past their time. */
+struct expired {
+	uint64_t retention_ms, last_closed;
+	struct link through;
+	struct tree tree;
+	struct buffer closings;
+};
+
+static bool collect(const struct chain *chain, const struct record *record, const struct log_line *line,
+		    void *context)
+{
+	struct expired *expired = context;
+	int64_t time;
+
+	if (!same(record->event, ROTATION_EVENT))
+		return true;
+	if (!parse_time(json_get_string(record->fields, "time"), &time) ||
+	    time > time_ago(expired->retention_ms))
+		return false;
+	if (chain->last.seq > chain->pruned) {
+		expired->through = chain->last;
+		expired->tree = chain->tree;
+		buffer_add(&expired->closings, line->text, line->length);
+		buffer_add_text(&expired->closings, "\n");
+	}
+	return chain->last.seq < expired->last_closed;
+}
+
+/* The earlier closings stay, and the earlier prune record gives way to the new one. */
+static int store_pruned(int dir_fd, const struct buffer *closings, const struct buffer *record,
+			struct error *err)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	if (read_file(dir_fd, PRUNED_FILE, GIB, &text) < 0 && errno != ENOENT)
+		return fail_errno(err, "read " PRUNED_FILE);
+	const char *newline = text.length > 0 ? memrchr(text.data, '\n', text.length - 1) : NULL;
+
+	text.length = newline ? (size_t)(newline + 1 - text.data) : 0;
+	buffer_add(&text, closings->data, closings->length);
+	buffer_add(&text, record->data, record->length);
+	buffer_add_text(&text, "\n");
+	return store_durably(dir_fd, PRUNED_FILE, 0600, text.data, text.length, err);
+}
+
+static int record_pruning(struct audit_log *log, const struct expired *expired, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	scoped_tail struct tail tail = tail_new(log);
+	scoped_sealed struct sealed sealed = { 0 };
+	struct json *body = json_new(&arena, JSON_OBJECT);
+
+	json_add_string(body, "event", PRUNE_EVENT);
+	add_link(json_add(body, "through", JSON_OBJECT), expired->through);
+	json_attach(body, "subtrees", tree_to_json(&arena, &expired->tree));
+	json_add_unsigned(body, "retention_ms", expired->retention_ms);
+	if (tail_open(&tail, LOCK_PATIENCE_MS, err) < 0 || tail_append(&tail, body, true, &sealed, err) < 0)
+		return -1;
+	return store_pruned(log->dir_fd, &expired->closings, &sealed.line, err);
+}
+
+/* Oldest first, so that what a crash leaves is still one chain. */
+static int remove_through(int dir_fd, uint64_t last, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct strings names = { 0 };
+
+	if (list_directory(&arena, dir_fd, DT_UNKNOWN, &names) < 0)
+		return fail_errno(err, "list the log's files");
+	for_each(name, names) {
+		const char *torn = after_prefix(*name, TORN_PREFIX), *number = torn ? torn : *name;
+		uint64_t seq;
+
+		if ((torn || is_segment_file(*name)) &&
+		    parse_unsigned(arena_copy(&arena, number, strspn(number, DIGITS)), &seq) && seq <= last &&
+		    segments_remove(dir_fd, *name, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* Only what verifies is pruned, or pruning would destroy the evidence of tampering. */
+static int prune(struct audit_log *log, uint64_t retention_ms, uint64_t last_closed, struct pruning *pruning,
+		 struct error *err)
+{
+	struct expired expired = { retention_ms ? retention_ms : DEFAULT_RETENTION_MS, last_closed };
+	scoped_key struct key first = { 0 };
+	scoped_chain struct chain chain = { 0 };
+	const struct verification wanted = { &first, .watch = collect, .context = &expired };
+	int result = 0;
+
+	if (key_load_public(log->dir_fd, PUBLIC_KEY_FILE, &first, err) < 0 ||
+	    audit_verify(log->dir_fd, &wanted, &chain, err) < 0)
+		result = fail_while(err, "nothing was pruned, as the log is not intact");
+	else if (expired.through.seq > 0)
+		result = record_pruning(log, &expired, err);
+	buffer_free(&expired.closings);
+	if (result < 0)
+		return -1;
+	*pruning = (struct pruning){ chain.pruned + 1, expired.through.seq };
+	return remove_through(log->dir_fd, pruning->last > 0 ? pruning->last : chain.pruned, err);
+}
+
+static int compress_closed(int dir_fd, uint64_t first, uint64_t last_closed, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct segments segments = { 0 };
+
+	if (segments_snapshot(&arena, dir_fd, &segments, err) < 0)
+		return -1;
+	for_each(segment, segments)
+		if (!segment->is_compressed && segment->first_seq >= first &&
+		    segment->first_seq <= last_closed && segment_compress(dir_fd, segment, err) < 0)
+			return -1;
+	return 0;
+}
+
+int audit_tidy(struct audit_log *log, struct pruning *pruning, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	scoped_tail struct tail tail = tail_new(log);
+	scoped_fd int lock_fd = -1;
+	struct segments segments = { 0 };
+	struct error later;
+
+	if (segments_lock_closed(log->dir_fd, LOCK_EX, &lock_fd, err) < 0 ||
+	    tail_open(&tail, LOCK_PATIENCE_MS, err) < 0 ||
+	    segments_list(&arena, log->dir_fd, &segments, err) < 0)
+		return -1;
+	uint64_t last_closed = tail.signer.follows.seq, retention_ms = tail_retention_ms(&tail);
+	/* An old maisbx that still watches a container would make that segment anew. Closed, it refuses it.
+	 */
+	uint64_t first_to_compress = tail.signer.was_upgraded ? 2 : 1;
+
+	tail_close(&tail);
+	if (segments.count < 2)
+		return 0;
+	int pruned = prune(log, retention_ms, last_closed, pruning, err);
+
+	return compress_closed(log->dir_fd, first_to_compress, last_closed, pruned < 0 ? &later : err) < 0
+		       ? -1
+		       : pruned;
+}

@@ -1,0 +1,13 @@
+/* What the `audit` commands share. */
+#pragma once
+
+#include "audit/verify.h"
+#include "cli/command.h"
+
+extern const struct command audit_checkpoint_command, audit_prune_command, audit_rotate_command;
+
+/* Reading needs no ownership: the log may be a copy from another machine. */
+int open_log_to_read(const char *path, struct error *err);
+/* audit_verify(), with nothing pruned meanwhile. */
+int verify_log(const char *path, int dir_fd, const struct verification *wanted, struct chain *chain,
+	       struct error *err);

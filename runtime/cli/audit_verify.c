@@ -1,0 +1,135 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "cli/audit.h"
+
+#define PROGRESS_INTERVAL_MS 100
+#define CLEAR_LINE "\r\033[K"
+
+/* Each list is empty, or has one file for each directory. */
+struct values {
+	struct strings keys, receipts, checkpoints;
+	bool every_signature;
+};
+
+// clang-format off
+#define AT(member) offsetof(struct values, member)
+static const struct option options[] = {
+	{ "key", NULL, "FILE", add_text, AT(keys), "the public key to trust, in place of the one beside the log" },
+	{ "receipt", NULL, "FILE", add_text, AT(receipts), "require the record that this receipt or result names" },
+	{ "checkpoint", NULL, "FILE", add_text, AT(checkpoints), "require the records that this checkpoint covers" },
+	{ "every-signature", NULL, NULL, set_switch, AT(every_signature), "also check those that a later one vouches for" },
+	{ 0 },
+};
+// clang-format on
+
+static int read_receipt(struct arena *arena, const char *path, struct verification *wanted, struct error *err)
+{
+	struct link *receipt = arena_alloc(arena, sizeof(*receipt));
+	struct json *node;
+
+	if (json_parse_file(arena, AT_FDCWD, path, NULL, &node, err) < 0)
+		return -1;
+	wanted->receipt = receipt;
+	return receipt_from_json(node, receipt, err) < 0 ? fail_while(err, "%s", path) : 0;
+}
+
+static int read_checkpoint(struct arena *arena, const char *path, struct verification *wanted,
+			   struct error *err)
+{
+	struct checkpoint *checkpoint = arena_alloc(arena, sizeof(*checkpoint));
+	scoped_buffer struct buffer note = { 0 };
+
+	if ((same(path, "-") ? read_all(STDIN_FILENO, MIB, &note) : read_file(AT_FDCWD, path, MIB, &note)) <
+	    0)
+		return fail_errno(err, "read the checkpoint %s", path);
+	wanted->checkpoint = checkpoint;
+	return checkpoint_parse(arena, note.data, checkpoint, err) < 0 ? fail_while(err, "%s", path) : 0;
+}
+
+static bool show_progress(const struct chain *chain, const struct record *record, const struct log_line *line,
+			  void *context)
+{
+	uint64_t *next_ms = context, now = now_ms();
+
+	if (now >= *next_ms) {
+		fprintf(stderr, CLEAR_LINE "checking record %" PRIu64 ", in segment %zu of %zu",
+			chain->last.seq, chain->segment + 1, chain->segments);
+		*next_ms = now + PROGRESS_INTERVAL_MS;
+	}
+	return true;
+}
+
+static int verify_one(const struct invocation *call, const char *path, size_t index, struct error *err)
+{
+	const struct values *values = call->values;
+	scoped_fd int dir_fd = open_log_to_read(path, err);
+	scoped_key struct key key = { 0 };
+	scoped_chain struct chain chain = { 0 };
+	uint64_t next_ms = 0;
+	struct verification wanted = { &key, .every_signature = values->every_signature,
+				       .watch = isatty(STDERR_FILENO) ? show_progress : NULL,
+				       .context = &next_ms };
+
+	if (dir_fd < 0)
+		return -1;
+	if (values->keys.count == 0 && key_load_public(dir_fd, PUBLIC_KEY_FILE, &key, err) < 0)
+		return fail_while(err, "audit log %s", path);
+	if ((values->keys.count > 0 && key_load_public(AT_FDCWD, values->keys.items[index], &key, err) < 0) ||
+	    (values->receipts.count > 0 &&
+	     read_receipt(call->arena, values->receipts.items[index], &wanted, err) < 0) ||
+	    (values->checkpoints.count > 0 &&
+	     read_checkpoint(call->arena, values->checkpoints.items[index], &wanted, err) < 0))
+		return -1;
+	int result = verify_log(path, dir_fd, &wanted, &chain, err);
+
+	if (next_ms > 0)
+		fputs(CLEAR_LINE, stderr);
+	if (result < 0)
+		return -1;
+	if (call->line.operands.count > 1)
+		printf("%s: ", printable(call->arena, path));
+	printf("intact: %" PRIu64 " record(s), the last with hash %s\n", chain.last.seq - chain.pruned,
+	       chain.last.hash.hex);
+	if (chain.pruned > 0)
+		printf("  records 1 to %" PRIu64 " were pruned\n", chain.pruned);
+	return 0;
+}
+
+static int verify(const struct invocation *call, struct error *err)
+{
+	const struct values *values = call->values;
+	const size_t counts[] = { values->keys.count, values->receipts.count, values->checkpoints.count };
+	struct strings paths = call->line.operands;
+	size_t logs = paths.count > 0 ? paths.count : 1, bad = 0;
+
+	for_each_row(count, counts)
+		if (*count != 0 && *count != logs)
+			return fail(
+				err,
+				"give --key, --receipt or --checkpoint once for each directory, in their order");
+	if (logs == 1)
+		return verify_one(call, paths.count > 0 ? paths.items[0] : call->settings.audit_dir, 0, err);
+	for (size_t i = 0; i < logs; i++) {
+		if (verify_one(call, paths.items[i], i, err) < 0) {
+			tell_user("%s", err->text);
+			bad++;
+		}
+		fflush(stdout);
+	}
+	return bad > 0 ? fail(err, "%zu of %zu logs did not verify", bad, logs) : 0;
+}
+
+const struct command audit_verify_command = {
+	.name = "audit verify",
+	.operands = "[DIR...]",
+	.most_operands = ANY_COUNT,
+	.summary = "Check the signatures and chain of the audit log, or of each DIR",
+	WITH_OPTIONS(options, struct values),
+	.run = verify,
+	.takes_global_flags = true,
+	.skips_policy = true,
+};

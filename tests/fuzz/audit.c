@@ -1,0 +1,60 @@
+#include <assert.h>
+
+#include "audit/checkpoint.h"
+#include "audit/signer.h"
+#include "audit/times.h"
+#include "base/text.h"
+#include "targets.h"
+
+static void checkpoint(struct arena *arena, const char *text, size_t length)
+{
+	struct key key = { .public_hex = "" };
+	struct checkpoint parsed;
+
+	if (checkpoint_parse(arena, text, &parsed, &(struct error){ 0 }) == 0)
+		assert(after_prefix(text, parsed.text) && parsed.size > 0 &&
+		       !checkpoint_is_signed_by(&parsed, &key));
+}
+
+static void key_file(struct arena *arena, const char *text, size_t length)
+{
+	scoped_signer struct signer signer = { 0 };
+
+	if (signer_parse(arena_copy(arena, text, length), length, &signer, &(struct error){ 0 }) == 0)
+		assert(signer.key.handle && strlen(signer.follows.hash.hex) == 64);
+}
+
+static void record_text(struct arena *arena, const char *text, size_t length)
+{
+	scoped_buffer struct buffer inert = { 0 };
+	int64_t ns;
+
+	if (parse_time(text, &ns))
+		assert(length >= strlen("2026-01-01"));
+	add_inert_json(&inert, text, length);
+	assert(!memchr(inert.data, 0x7f, inert.length) && !memmem(inert.data, inert.length, "\xc2\x9b", 2));
+}
+
+static void subtrees(struct arena *arena, const char *text, size_t length)
+{
+	struct tree tree = { 0 };
+	struct json *root;
+	uint64_t size;
+
+	if (json_parse(arena, text, length, &root, &(struct error){ 0 }) == 0 &&
+	    json_get_unsigned(root, "seq", &size) && tree_from_json(json_get(root, "subtrees"), size, &tree))
+		assert(tree_to_json(arena, &tree)->length == json_get(root, "subtrees")->length);
+}
+
+#define HEX "00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff"
+#define BASE64 "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwd"
+
+// clang-format off
+FUZZ_TARGETS(
+	{ "audit_checkpoint", checkpoint, "log\n5\n" BASE64 "Hh8=\n\n\xe2\x80\x94 log " BASE64 BASE64 "AAECAwQFBgc=\n" },
+	{ "audit_key_file", key_file, "{\"version\":2,\"ed25519_seed\":\"" HEX "\",\"follows\":{\"seq\":1,\"hash\":\"" HEX
+		"\"},\"since\":\"2026-01-01T00:00:00Z\"}" },
+	{ "audit_text", record_text, "2026-02-28T23:59:59.25+01:00" },
+	{ "audit_subtrees", subtrees, "{\"seq\":3,\"subtrees\":[\"" HEX "\",\"" HEX "\"]}" }
+);
+// clang-format on
