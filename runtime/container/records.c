@@ -21,8 +21,11 @@ static struct audit_log *log_of(struct container *c)
 static struct strings secrets_of(const struct container *c, const struct task *task)
 {
 	struct strings env = task->process ? task->process->env : (struct strings){ 0 };
+	struct strings secrets = secrets_find(c->arena, env, &(struct level){ .strictness = 1 }).values;
 
-	return secrets_find(c->arena, env, &(struct level){ .strictness = 1 }).values;
+	for_each(withheld, task->secrets.values)
+		*list_add(c->arena, &secrets) = *withheld;
+	return secrets;
 }
 
 static struct json *begin_record(const struct container *c, const struct task *task, const char *event)
