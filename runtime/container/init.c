@@ -10,6 +10,7 @@
 #include "container/config.h"
 #include "container/egress.h"
 #include "container/enter.h"
+#include "container/gvisor.h"
 #include "container/hooks.h"
 #include "container/host_mounts.h"
 #include "container/reaper.h"
@@ -212,6 +213,7 @@ static int switch_root(struct init *init, struct error *err)
 	// clang-format off
 	if (rootfs_enter(root_fd, init->launch->options->no_pivot, err) < 0 ||
 	    make_working_directory(init, err) < 0 ||
+	    gvisor_take_over(init->launch, err) < 0 ||
 	    enter_session(init->launch, root_fd, err) < 0 ||
 	    (init->spec->process->terminal && terminal_make_console(root_fd, err) < 0) ||
 	    mounts_finish(&init->mounter, err) < 0 ||
