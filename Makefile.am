@@ -34,7 +34,8 @@ runtime_systemd_maisbx_systemd_LDFLAGS = -pie $(LINK_FLAGS)
 runtime_systemd_maisbx_systemd_LDADD = $(LDADD) $(SYSTEMD_LIBS)
 
 EMBEDDED = seccomp-profiles/default.json seccomp-profiles/strict.json \
-	bundle-templates/default.json bundle-templates/sandbox.json
+	bundle-templates/default.json bundle-templates/sandbox.json bundle-templates/python.json \
+	bundle-templates/node.json bundle-templates/shell.json bundle-templates/rootless.json
 runtime/base/embedded.$(OBJEXT): $(EMBEDDED)
 
 # `make check` builds these. The tests need root, so tests/run starts them.

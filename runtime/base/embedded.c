@@ -7,6 +7,10 @@
 	X(default_profile, "seccomp-profiles/default.json") \
 	X(strict_profile, "seccomp-profiles/strict.json") \
 	X(default_template, "bundle-templates/default.json") \
+	X(python_template, "bundle-templates/python.json") \
+	X(node_template, "bundle-templates/node.json") \
+	X(shell_template, "bundle-templates/shell.json") \
+	X(rootless_template, "bundle-templates/rootless.json") \
 	X(sandbox_template, "bundle-templates/sandbox.json")
 
 #define ROW(symbol, path) { path, embedded_##symbol },

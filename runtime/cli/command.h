@@ -31,8 +31,9 @@ struct command {
 	const char *default_trust; /* `oci` if NULL */
 };
 
-extern const struct command audit_key_command, audit_log_command, audit_verify_command, create_command,
-	delete_command, doctor_command, events_command, exec_command, features_command, kill_command,
+extern const struct command audit_checkpoint_command, audit_key_command, audit_log_command,
+	audit_prune_command, audit_rotate_command, audit_verify_command, create_command, delete_command,
+	doctor_command, events_command, exec_command, explain_command, features_command, kill_command,
 	list_command, pause_command, ps_command, resume_command, run_command, sandbox_command, setup_command,
 	spec_command, start_command, state_command, update_command;
 

@@ -10,16 +10,32 @@
 #include "policy/allow.h"
 
 static const struct command *const commands[] = {
-	&sandbox_command,  &audit_log_command, &audit_verify_command, &audit_key_command, &setup_command,
-	&doctor_command,   &create_command,    &start_command,	      &run_command,	  &exec_command,
-	&state_command,	   &kill_command,      &delete_command,	      &pause_command,	  &resume_command,
-	&ps_command,	   &update_command,    &events_command,	      &list_command,	  &spec_command,
+	&sandbox_command,
+	&explain_command,
+	&audit_log_command,
+	&audit_verify_command,
+	&audit_checkpoint_command,
+	&audit_key_command,
+	&audit_rotate_command,
+	&audit_prune_command,
+	&setup_command,
+	&doctor_command,
+	&create_command,
+	&start_command,
+	&run_command,
+	&exec_command,
+	&state_command,
+	&kill_command,
+	&delete_command,
+	&pause_command,
+	&resume_command,
+	&ps_command,
+	&update_command,
+	&events_command,
+	&list_command,
+	&spec_command,
 	&features_command,
 };
-
-#ifndef COMMIT
-#define COMMIT "unknown"
-#endif
 
 enum {
 	ROOTLESS_AUTO,
@@ -111,7 +127,8 @@ static int find_command(struct arena *arena, struct strings *words, const struct
 	if (same(first, "checkpoint") || same(first, "restore"))
 		return fail(err, "%s is not supported by maisbx", first);
 	if (same(first, "audit"))
-		return fail(err, "choose from `audit log`, `audit verify` and `audit key`");
+		return fail(err,
+			    "choose from `audit log`, `verify`, `key`, `checkpoint`, `rotate` and `prune`");
 	return fail(err, "unknown command \"%s\": see `maisbx --help`", first);
 }
 

@@ -20,31 +20,15 @@ static int check_host(struct launch *l, struct error *err)
 		return fail_errno(err, "config.json: root.path: %s", c->spec->root.path);
 	if (!l->options->populate && !S_ISDIR(root.st_mode))
 		return fail(err, "config.json: root.path: %s is a file", c->spec->root.path);
-	if (namespaces_open(c->arena, c->spec, &l->namespaces, err) < 0)
-		return fail_while(err, "config.json");
-	c->state.namespaces = l->namespaces.created | l->namespaces.joined;
-	c->state.owns_pid_namespace = l->namespaces.created & CLONE_NEWPID;
+	if (is_sandbox(&c->level) && l->options->no_pivot)
+		return level_refuses(&c->level,
+				     "--no-pivot, which leaves the host's files in the mount namespace", err);
 	c->state.keeps_keyring = l->options->no_new_keyring;
 	return 0;
 }
 
-static int check_level(const struct launch *l, struct error *err)
-{
-	const struct container *c = l->container;
-
-	if (is_sandbox(&c->level) && l->options->no_pivot)
-		return level_refuses(&c->level,
-				     "--no-pivot, which leaves the host's files in the mount namespace", err);
-	/* A path in the config can name the host's own namespace. */
-	return tighten_check_namespaces(c->arena, c->state.namespaces, &c->level, err);
-}
-
 static int check_binds(struct container *c, struct error *err)
 {
-	const char *own[] = { c->settings->root, c->settings->audit_dir };
-
-	if (!is_sandbox(&c->level))
-		return 0;
 	for_each(mount, c->spec->mounts) {
 		if (!mount_binds(mount))
 			continue;
@@ -53,21 +37,49 @@ static int check_binds(struct container *c, struct error *err)
 		if (binds_check(c->arena, mount->source, &c->level, err) < 0)
 			return -1;
 	}
+	return 0;
+}
+
+int preflight_judge(struct container *c, struct namespaces *namespaces, struct error *err)
+{
+	if (config_apply_level(c, err) < 0)
+		return -1;
+	if (namespaces_open(c->arena, c->spec, namespaces, err) < 0)
+		return fail_while(err, "config.json");
+	c->state.namespaces = namespaces->created | namespaces->joined;
+	c->state.owns_pid_namespace = namespaces->created & CLONE_NEWPID;
+	/* A path in the config can name the host's own namespace. */
+	if (tighten_check_namespaces(c->arena, c->state.namespaces, &c->level, err) < 0)
+		return -1;
+	return is_sandbox(&c->level) ? check_binds(c, err) : 0;
+}
+
+static int hide(struct container *c, const char *path, struct error *err)
+{
+	return binds_hide(c->arena, c->spec, resolve_path(c->arena, path), &c->level, err);
+}
+
+static int hide_own_files(struct container *c, struct error *err)
+{
+	const char *directories[] = { c->settings->root, c->settings->audit_dir };
+
 	/* Made now if need be: a directory that appeared later would have no mask. */
-	for_each_row(path, own) {
+	for_each_row(path, directories) {
 		scoped_fd int fd = *path ? open_private_directory(*path, true, err) : -1;
 
-		if (fd >= 0 &&
-		    binds_hide(c->arena, c->spec, resolve_path(c->arena, *path), &c->level, err) < 0)
+		if (fd >= 0 && hide(c, *path, err) < 0)
 			return -1;
 	}
-	return 0;
+	/* Code that could edit it would choose how the next run is confined. */
+	return c->policy->path ? hide(c, c->policy->path, err) : 0;
 }
 
 int preflight_check(struct launch *l, struct error *err)
 {
-	if (task_screen(l->container, &l->task, err) < 0 || config_apply_level(l->container, err) < 0 ||
-	    check_host(l, err) < 0 || check_level(l, err) < 0)
+	struct container *c = l->container;
+
+	if (task_screen(c, &l->task, err) < 0 || check_host(l, err) < 0 ||
+	    preflight_judge(c, &l->namespaces, err) < 0)
 		return -1;
-	return check_binds(l->container, err);
+	return is_sandbox(&c->level) ? hide_own_files(c, err) : 0;
 }

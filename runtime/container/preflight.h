@@ -5,3 +5,5 @@
 
 /* Also tightens the spec to its level, and opens the namespaces that it joins. */
 int preflight_check(struct launch *l, struct error *err);
+/* The part of that which judges the config by its level, and makes nothing. */
+int preflight_judge(struct container *c, struct namespaces *namespaces, struct error *err);

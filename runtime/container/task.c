@@ -107,7 +107,7 @@ int task_admit(struct container *c, struct task *task, struct error *err)
 	if (fd < 0 || flock(fd, LOCK_EX) < 0)
 		return fail_errno(err, "create %s in the container's state", name);
 	if (!c->state.is_scanner && record_decision(c, task, NULL, err) < 0) {
-		if (is_sandbox(&c->level)) {
+		if (record_is_required(c)) {
 			unlinkat(c->dir_fd, name, 0);
 			return fail_while(err, "trust level %s runs nothing unrecorded", c->level.name);
 		}

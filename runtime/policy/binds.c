@@ -4,19 +4,13 @@
 
 /* A bind may neither hold one of these, nor lie inside one. */
 static const char *const sensitive_paths[] = {
-	"/boot",
-	"/dev",
-	"/proc",
-	"/sys",
-	"/etc/cron.d",
-	"/etc/gshadow",
-	"/etc/shadow",
-	"/etc/ssh",
-	"/etc/sudoers",
-	"/etc/sudoers.d",
-	"/root/.ssh",
-	"/run/dbus",
-	"/run/systemd/private",
+	"/boot",	   "/dev",
+	"/proc",	   "/sys",
+	"/etc/cron.d",	   "/etc/gshadow",
+	"/etc/maisbx",	   "/etc/shadow",
+	"/etc/ssh",	   "/etc/sudoers",
+	"/etc/sudoers.d",  "/root/.ssh",
+	"/run/dbus",	   "/run/systemd/private",
 	"/var/spool/cron",
 };
 
@@ -45,7 +39,7 @@ static const char *const sensitive_names[] = {
 static const char *const harmless_devices[] = { "/dev/null", "/dev/zero", "/dev/random", "/dev/urandom",
 						NULL };
 
-static bool is_sensitive(struct arena *arena, const char *source)
+bool binds_is_sensitive(struct arena *arena, const char *source)
 {
 	struct strings parts = split(arena, source, "/");
 
@@ -67,7 +61,7 @@ static bool is_sensitive(struct arena *arena, const char *source)
 
 int binds_check(struct arena *arena, const char *source, const struct level *level, struct error *err)
 {
-	if (is_sandbox(level) && is_sensitive(arena, source))
+	if (is_sandbox(level) && binds_is_sensitive(arena, source))
 		return level_refuses(level, arena_format(arena, "a bind of the host's %s", source), err);
 	return 0;
 }

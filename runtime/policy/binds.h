@@ -3,8 +3,9 @@
 
 #include "policy/level.h"
 
-/* `source` has no symlink in it. Fails with ERROR_REFUSED. */
+/* `source` has no symlink in it. The second fails with ERROR_REFUSED. */
+bool binds_is_sensitive(struct arena *arena, const char *source);
 int binds_check(struct arena *arena, const char *source, const struct level *level, struct error *err);
-/* Masks `secret`, a directory of the host's, wherever a bind would show it. */
+/* Masks `secret`, a path of the host's, wherever a bind would show it. */
 int binds_hide(struct arena *arena, struct spec *spec, const char *secret, const struct level *level,
 	       struct error *err);

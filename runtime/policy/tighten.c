@@ -176,10 +176,19 @@ static void tighten_filesystem(struct arena *arena, struct spec *spec, const str
 	}
 }
 
+static bool allows_every_device(struct device_rules rules)
+{
+	const struct device_rule *last = rules.count > 0 ? &rules.items[rules.count - 1] : NULL;
+
+	return last && last->allow && last->type == DEVICE_ANY_TYPE && last->major == ANY_DEVICE;
+}
+
 int tighten_spec(struct arena *arena, struct spec *spec, const struct level *level, struct error *err)
 {
 	if (!is_sandbox(level))
 		return 0;
+	if (spec->os.devices.count > 0 && allows_every_device(spec->os.resources.devices))
+		return level_refuses(level, "a privileged config, with every device of the host's", err);
 	if (spec->os.devices.count > 0)
 		return level_refuses(
 			level, arena_format(arena, "the added device %s", spec->os.devices.items->path), err);

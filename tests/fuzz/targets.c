@@ -2,7 +2,6 @@
 
 #include <assert.h>
 
-#include "../../hooks/scan/target.h"
 #include "audit/verify.h"
 #include "base/file.h"
 #include "base/passwd.h"
@@ -136,16 +135,11 @@ static void flags(struct arena *arena, const char *text, size_t length)
 	assert(line.operands.count + values.list.count <= args.count);
 }
 
-static void command(struct arena *arena, const char *text, size_t length)
+static void snippet_text(struct arena *arena, const char *text, size_t length)
 {
 	scoped_fd int root_fd = open_directory(AT_FDCWD, "/usr/bin");
-	struct target target = { arena, root_fd, "/", "/" };
-	struct strings args = split(arena, text, "|");
 	struct snippet snippet = { 0 };
 
-	if (args.count > 0)
-		target_find(&target, args.items);
-	assert(target.python.count <= 1);
 	if (snippet_load(arena, &(struct snippet_request){ .code = text }, root_fd, &snippet, &err) == 0)
 		assert(after_prefix(snippet.path, "/code/"));
 }
@@ -180,6 +174,6 @@ FUZZ_TARGETS(
 	{ "kernel_text", kernel_text, "root:x:0:0::/root:/bin/sh\n2:cpu,cpuacct:/a\n0::/b/c\n1 (a) b) S 0 1 2 3 4 5 6 7 8 9 10" },
 	{ "message", message, "\x0d" },
 	{ "flags", flags, "-o --count=3 id -a x --on=false -- --add" },
-	{ "command", command, "env|A=1|timeout|5|sh|-c|exec python3 -uW x -m a.b" }
+	{ "snippet", snippet_text, "#!/usr/bin/env python3.11" }
 );
 // clang-format on

@@ -177,7 +177,7 @@ shorten() {
 	eventually has_status stopped
 	ID=$ID-session has_status running
 	maisbx delete "$ID"
-	expect "$(records '[.status, .signal, .message]' | tail -n 1)" '["timeout",9,"stopped at the timeout of 30 s"]'
+	expect "$(records 'select(.event == "outcome") | [.status, .signal, .message]' | tail -n 1)" '["timeout",9,"stopped at the timeout of 30 s"]'
 }
 
 @test "an exec whose verdict demotes takes its container with it" {

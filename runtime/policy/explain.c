@@ -1,0 +1,244 @@
+#include "policy/explain.h"
+
+#include <inttypes.h>
+#include <linux/capability.h>
+#include <linux/mount.h>
+#include <linux/sched.h>
+#include <sys/resource.h>
+
+#include "policy/binds.h"
+
+#define BIT(capability) (UINT64_C(1) << (capability))
+/* Each of these is a known way to the host. */
+#define ESCAPING_CAPABILITIES \
+	(BIT(CAP_SYS_ADMIN) | BIT(CAP_SYS_MODULE) | BIT(CAP_SYS_RAWIO) | BIT(CAP_SYS_PTRACE) | \
+	 BIT(CAP_DAC_READ_SEARCH) | BIT(CAP_SYS_BOOT) | BIT(CAP_BPF) | BIT(CAP_NET_ADMIN))
+
+struct report {
+	struct arena *arena;
+	const struct subject *subject;
+	const struct spec *spec;
+	struct json *root, *warnings, *can, *cannot;
+};
+
+#define say(list, ...) json_add_string(list, NULL, arena_format((list)->arena, __VA_ARGS__))
+
+static void explain_user(const struct report *r)
+{
+	const struct process *process = r->spec->process;
+	bool is_mapped = r->subject->own_namespaces & CLONE_NEWUSER;
+	struct json *user = json_add(r->root, "user", JSON_OBJECT);
+
+	json_add_unsigned(user, "uid", process->user.uid);
+	json_add_unsigned(user, "gid", process->user.gid);
+	json_add_bool(user, "user_namespace", is_mapped);
+	say(r->can, "act as uid %u%s", process->user.uid,
+	    is_mapped ? " of its own user namespace" : " of the host");
+	if (process->user.uid == 0 && !is_mapped)
+		say(r->warnings, "it is the host's root, and owns root's files in every mount");
+	json_add_bool(r->root, "no_new_privileges", process->no_new_privileges);
+	if (process->no_new_privileges)
+		say(r->cannot, "gain privileges through a setuid program");
+	else
+		say(r->can, "gain privileges through a setuid program");
+}
+
+static void explain_capabilities(const struct report *r)
+{
+	const struct process *process = r->spec->process;
+	/* The most that it can come to have. */
+	uint64_t set =
+		process->capabilities ? process->capabilities->bounding | process->capabilities->ambient : 0;
+	struct strings names = { 0 };
+
+	for (const struct word *capability = capability_words; capability->name; capability++) {
+		if (set & BIT(capability->value))
+			*list_add(r->arena, &names) = capability->name;
+		if (set & BIT(capability->value) & ESCAPING_CAPABILITIES)
+			say(r->warnings, "it can have %s", capability->name);
+	}
+	json_add_strings(r->root, "capabilities", names.items);
+	if (set)
+		say(r->can, "have the capabilities %s", join(r->arena, names, ", "));
+	else
+		say(r->cannot, "have any capability");
+}
+
+static void explain_kernel(const struct report *r)
+{
+	bool is_filtered = r->spec->extra_seccomp || r->spec->os.seccomp;
+	struct json *shared = json_add(r->root, "host_namespaces", JSON_ARRAY),
+		    *devices = json_add(r->root, "devices", JSON_ARRAY);
+
+	json_add_bool(r->root, "seccomp", is_filtered);
+	if (is_filtered)
+		say(r->cannot, "make the system calls that %s denies",
+		    r->spec->extra_seccomp ? "the strict seccomp profile" : "its seccomp profile");
+	else
+		say(r->warnings, "no seccomp filter stands between it and the kernel");
+	for (const struct word *type = namespace_words; type->name; type++) {
+		if (r->subject->own_namespaces & type->value)
+			continue;
+		json_add_string(shared, NULL, type->name);
+		if (type->value & (CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWNET | CLONE_NEWNS))
+			say(r->warnings, "it shares the host's %s namespace", type->name);
+	}
+	say(r->subject->own_namespaces & CLONE_NEWPID ? r->cannot : r->can, "see the host's processes");
+	for_each(device, r->spec->os.devices) {
+		json_add_string(devices, NULL, device->path);
+		say(r->warnings, "it has the device %s", device->path);
+	}
+}
+
+static void explain_mount(const struct report *r, const struct mount *mount, struct json *list)
+{
+	bool is_bind = mount_binds(mount),
+	     is_writable = !((mount->top.set | mount->tree.set) & MOUNT_ATTR_RDONLY);
+	struct json *node = json_add(list, NULL, JSON_OBJECT);
+
+	json_add_string(node, "path", mount->destination);
+	json_add_string(node, "host_path", is_bind ? mount->source : NULL);
+	json_add_bool(node, "writable", is_writable);
+	json_add_known(node, "bytes", mount->size ? (int64_t)mount->size : -1);
+	if (is_bind)
+		say(r->can, "%s the host's %s, at %s", is_writable ? "change" : "read", mount->source,
+		    mount->destination);
+	else if (is_writable)
+		say(r->can, "keep %s of temporary files in %s",
+		    mount->size ? format_size(r->arena, mount->size) : "any amount", mount->destination);
+	if (is_bind && binds_is_sensitive(r->arena, mount->source))
+		say(r->warnings, "it has the host's %s, which can give control of the host", mount->source);
+}
+
+static void explain_files(const struct report *r)
+{
+	json_add_bool(r->root, "read_only_root", r->spec->root.readonly);
+	say(r->spec->root.readonly ? r->cannot : r->can, "change its root filesystem");
+	struct json *list = json_add(r->root, "mounts", JSON_ARRAY);
+
+	for_each(mount, r->spec->mounts)
+		if (mount_binds(mount) || mount_makes(mount, "tmpfs"))
+			explain_mount(r, mount, list);
+}
+
+static void explain_network(const struct report *r)
+{
+	const struct subject *s = r->subject;
+	struct json *network = json_add(r->root, "network", JSON_OBJECT);
+	bool has_gate = s->hosts.count + s->credentials.count > 0;
+	const char *mode = has_gate			      ? "allow-list"
+			   : s->level->no_network	      ? "none"
+			   : s->own_namespaces & CLONE_NEWNET ? "configured"
+							      : "host";
+
+	json_add_string(network, "mode", mode);
+	json_add_strings(network, "allow", s->hosts.items);
+	json_add_strings(network, "credentials", s->credentials.items);
+	if (s->hosts.count > 0)
+		say(r->can, "reach, and send anything to, %s", join(r->arena, s->hosts, ", "));
+	for_each(name, s->credentials)
+		say(r->can, "use, but not read, the credential %s", *name);
+	if (has_gate || s->level->no_network)
+		say(r->cannot, "reach %s", has_gate ? "any other host" : "any network");
+	else
+		say(r->can, "reach %s",
+		    same(mode, "host") ? "all that the host can" : "any network that its engine attaches");
+}
+
+static void explain_commands_and_secrets(const struct report *r)
+{
+	const struct level *level = r->subject->level;
+	const struct secrets *secrets = &r->subject->secrets;
+
+	if (level->commands.applies) {
+		json_add_strings(r->root, "allow_commands", level->commands.names.items);
+		say(r->cannot, "execute a program other than: %s",
+		    join(r->arena, level->commands.names, ", "));
+	} else {
+		json_add(r->root, "allow_commands", JSON_NULL);
+	}
+	json_add_strings(r->root, "deny_arguments", level->deny_arguments.items);
+	for_each(rule, level->deny_arguments)
+		say(r->cannot, "be started with a command like `%s`", *rule);
+	json_add_strings(r->root, "secret_env", secrets->kept.items);
+	json_add_strings(r->root, "dropped_env", secrets->dropped.items);
+	if (secrets->kept.count > 0)
+		say(r->warnings, "it can read the secrets in %s", join(r->arena, secrets->kept, ", "));
+	if (secrets->dropped.count > 0)
+		say(r->cannot, "read %s", join(r->arena, secrets->dropped, ", "));
+}
+
+static uint64_t if_limited(int64_t limit)
+{
+	return limit > 0 ? (uint64_t)limit : 0;
+}
+
+static struct limits limits_in_force(const struct report *r)
+{
+	const struct resources *resources = &r->spec->os.resources;
+	struct limits limits = r->subject->level->limits;
+
+	limits.memory = if_limited(resources->memory.limit);
+	limits.pids = resources->pids.limit ? if_limited(*resources->pids.limit) : 0;
+	limits.millicpus = if_limited(resources->cpu.quota) * 1000 /
+			   (resources->cpu.period ? resources->cpu.period : DEFAULT_CPU_PERIOD);
+	for_each(limit, r->spec->process->rlimits)
+		if (limit->resource == RLIMIT_FSIZE)
+			limits.file_size = if_limited((int64_t)limit->hard);
+	return limits;
+}
+
+static void explain_limits(const struct report *r)
+{
+	struct limits limits = limits_in_force(r);
+
+	json_attach(r->root, "limits", schema_encode(r->arena, &limits_schema, &limits));
+	if (limits.memory)
+		say(r->cannot, "use more than %s of memory", format_size(r->arena, limits.memory));
+	else
+		say(r->warnings, "nothing limits its memory");
+	if (limits.pids)
+		say(r->cannot, "have more than %" PRIu64 " processes and threads", limits.pids);
+	else
+		say(r->warnings, "nothing limits its number of processes");
+	if (limits.millicpus)
+		say(r->cannot, "use more than %g CPU%s", (double)limits.millicpus / 1000,
+		    limits.millicpus == 1000 ? "" : "s");
+	else
+		say(r->can, "use every CPU");
+	if (limits.file_size)
+		say(r->cannot, "write a file larger than %s", format_size(r->arena, limits.file_size));
+	if (limits.output)
+		say(r->cannot, "print more than %s", format_size(r->arena, limits.output));
+	if (limits.timeout_ms)
+		say(r->cannot, "run for longer than %s, or %s as a session",
+		    format_duration(r->arena, limits.timeout_ms),
+		    format_duration(r->arena, limits.lifetime_ms));
+	else
+		say(r->can, "run for ever");
+}
+
+struct json *explain(struct arena *arena, const struct subject *subject)
+{
+	struct report r = { arena, subject, subject->spec, json_new(arena, JSON_OBJECT) };
+
+	json_add_string(r.root, "trust", subject->level->name);
+	json_add_string(r.root, "refusal", subject->refusal);
+	r.warnings = json_add(r.root, "warnings", JSON_ARRAY);
+	r.can = json_add(r.root, "can", JSON_ARRAY);
+	r.cannot = json_add(r.root, "cannot", JSON_ARRAY);
+	if (subject->refusal) {
+		say(r.warnings, "it would not start: %s", subject->refusal);
+		return r.root;
+	}
+	if (!is_sandbox(subject->level))
+		say(r.warnings, "trust level %s scans nothing and adds no confinement", subject->level->name);
+	explain_user(&r);
+	explain_capabilities(&r);
+	explain_kernel(&r);
+	explain_files(&r);
+	explain_network(&r);
+	explain_commands_and_secrets(&r);
+	explain_limits(&r);
+	return r.root;
+}
