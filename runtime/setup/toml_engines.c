@@ -64,6 +64,10 @@ static int read_containerd(const struct edit *edit, struct toml *toml, const cha
 
 	if (is_empty(version) || !consists_of(version, DIGITS))
 		return fail(err, "version is not a whole number");
+	if (same(version, "1") && toml_has(*toml, "plugins/io.containerd.grpc.v1.cri"))
+		return fail(
+			err,
+			"it has the names of version 2, which containerd ignores: put `version = 2` first");
 	*cri = same(version, "1")   ? "plugins/cri/containerd"
 	       : same(version, "2") ? "plugins/io.containerd.grpc.v1.cri/containerd"
 				    : "plugins/io.containerd.cri.v1.runtime/containerd";
