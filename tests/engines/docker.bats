@@ -22,7 +22,7 @@ with_python() { docker run --runtime=maisbx-unknown "${HOST_PYTHON[@]}" "$@"; }
 	run -5 docker_run --name first -i box sh -c 'cat; exit 5' <<<hello
 	output_is hello
 	id=$(inspect first .Id)
-	expect "$(log -r "select(.container == \"$id\") | .event" | xargs)" "decision outcome"
+	expect "$(log -r "select(.container == \"$id\" and .run) | .event" | xargs)" "decision outcome"
 }
 
 @test "docker run -t and docker exec -t give a terminal" {
@@ -91,6 +91,16 @@ with_python() { docker run --runtime=maisbx-unknown "${HOST_PYTHON[@]}" "$@"; }
 	expect "$(sort <<<"$output")" $'named\ntouch: /a: Read-only file system'
 	docker_run --network host --pid host --ipc host box true
 	docker_run --cap-add SYS_ADMIN --security-opt apparmor=unconfined box mount -t tmpfs tmpfs /tmp
+}
+
+# bats test_tags=guest
+@test "the container is in systemd's scope, and Docker's AppArmor profile confines it" {
+	needs_guest "needs systemd and AppArmor"
+	run -255 docker_run --cap-add SYS_ADMIN --cgroupns host box \
+		sh -c 'cat /proc/self/cgroup /proc/self/attr/current; mount -t tmpfs tmpfs /tmp'
+	[[ $output == *"0::/system.slice/docker-"*".scope"* ]]
+	output_has "docker-default (enforce)"
+	output_has "Permission denied"
 }
 
 @test "at a sandbox level, docker run is confined and scanned with no other flag" {

@@ -6,9 +6,11 @@
 CGROUP_DRIVER=$([[ ${MAISBX_TEST_HOST:-} == guest ]] && echo systemd || echo cgroupfs)
 
 # Flags for `docker run` and `podman run` that lend a container the host's Python.
-HOST_PYTHON=()
+HOST_PYTHON=() HOST_DIRECTORIES=()
 for directory in /usr /lib /lib64; do
-	if [[ -d $directory ]]; then HOST_PYTHON+=(--volume "$directory:$directory:ro"); fi
+	[[ -d $directory ]] || continue
+	HOST_DIRECTORIES+=("$directory")
+	HOST_PYTHON+=(--volume "$directory:$directory:ro")
 done
 
 # image_archive NAME ROOTFS [COMMAND...]: prints an archive that every engine can load.
@@ -96,15 +98,18 @@ stop_docker() {
 	clean_up_engine
 }
 
+PODMAN_SETTINGS=/etc/containers/containers.conf.d
+
 # Rootful Podman. Its runtime is $PROGRAM, by default $MAISBX; $ENGINE has links named for the levels.
 # It records in the default directory, which is private to the test file.
 start_podman() {
 	local level
 	prepare_engine
-	export CONTAINERS_CONF=$ENGINE/containers.conf PODMAN_IGNORE_CGROUPSV1_WARNING=1
+	export PODMAN_IGNORE_CGROUPSV1_WARNING=1
 	# Its clean-up unmounts from another mount namespace.
 	mount --make-shared "$TMPDIR"
-	podman_settings >"$CONTAINERS_CONF"
+	mkdir -p "$PODMAN_SETTINGS"
+	podman_settings >"$PODMAN_SETTINGS/10-tests.conf"
 	for level in untrusted unknown trusted; do ln -s "$MAISBX" "$ENGINE/maisbx-$level"; done
 	box_archive box | podman load --quiet
 }
@@ -123,4 +128,57 @@ podman_settings() {
 
 podman() { command podman --root "$ENGINE/podman" --storage-driver vfs --runtime "${PROGRAM:-$MAISBX}" "$@"; }
 remove_podman_containers() { podman pod rm --all --force --time 0 && podman rm --all --force --time 0; }
-stop_podman() { clean_up_engine; }
+
+# Both of these serve rootful and rootless Podman, whichever `podman` is.
+check_podman_pod() {
+	podman pod create --name both --network none
+	podman run -d --pod both box sh -c 'echo served >/tmp/index.html; exec httpd -f -h /tmp -p 8080'
+	run -0 podman run --pod both box sh -c 'until wget -qO - http://127.0.0.1:8080/ 2>/dev/null; do sleep 0.1; done; hostname'
+	output_is $'served\nboth'
+}
+
+# check_podman_build DIRECTORY
+check_podman_build() {
+	printf '%s\n' 'FROM box' 'RUN id -u >/made' 'USER 7' 'RUN id -u >/tmp/made' >"$1/Containerfile"
+	podman build --network none --tag built "$1"
+	run -0 podman run --rm built cat /made /tmp/made
+	output_is $'0\n7'
+	printf '%s\n' 'FROM box' 'RUN exit 3' >"$1/Containerfile"
+	run -3 podman build --network none "$1"
+}
+
+stop_podman() {
+	rm -r "$PODMAN_SETTINGS"
+	clean_up_engine
+}
+
+# Settings for containerd's CRI plugin, in which maisbx is yet to be registered. Pods get a bridge.
+configure_containerd() {
+	export CONTAINERD_NAMESPACE=k8s.io CONTAINER_RUNTIME_ENDPOINT=unix:///run/containerd/containerd.sock
+	mkdir -p /etc/containerd "$ENGINE/cni"
+	jq -n '{cniVersion: "1.0.0", name: "pods", plugins: [{type: "bridge", bridge: "pods", isGateway: true,
+		ipam: {type: "host-local", subnet: "10.88.0.0/24"}}]}' >"$ENGINE/cni/pods.conflist"
+	cat >/etc/containerd/config.toml <<-TOML
+		version = 2
+		[plugins."io.containerd.grpc.v1.cri"]
+		sandbox_image = "localhost/pause:latest"
+		restrict_oom_score_adj = true
+		cni = { bin_dir = "/usr/lib/cni", conf_dir = "$ENGINE/cni" }
+	TOML
+	[[ $CGROUP_DRIVER == cgroupfs ]] || cat >>/etc/containerd/config.toml <<-TOML
+		[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+		runtime_type = "io.containerd.runc.v2"
+		options = { SystemdCgroup = true }
+	TOML
+}
+
+import_pod_images() {
+	box_archive localhost/box | ctr images import -
+	box_archive localhost/pause sleep 2147483647 | ctr images import -
+}
+
+# Gives containers no more than `timeout` at the level unknown, which becomes the default.
+use_timeout() {
+	mkdir -p /etc/maisbx
+	echo "{version: 1, default_level: unknown, levels: {unknown: {timeout: $1}}}" >/etc/maisbx/policy.yaml
+}

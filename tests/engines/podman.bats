@@ -7,8 +7,13 @@ load lib
 
 setup_file() { start_podman; }
 teardown_file() { stop_podman; }
-setup() { :; }
-teardown() { remove_podman_containers; }
+# conmon marks a kill for memory with a file in its working directory.
+setup() { cd "$BATS_TEST_TMPDIR" || return; }
+
+teardown() {
+	rm -rf /etc/maisbx
+	remove_podman_containers
+}
 
 @test "podman run passes on stdin, output and the exit code, and is recorded" {
 	run -5 podman run --name first -i box sh -c 'cat; exit 5' <<<hello
@@ -41,4 +46,40 @@ teardown() { remove_podman_containers; }
 @test "the program's name chooses the level under Podman" {
 	PROGRAM=$ENGINE/maisbx-untrusted run -0 podman run --rm box id -u
 	output_is 1000
+}
+
+@test "a pod's containers share its network and host name" { check_podman_pod; }
+
+@test "podman build runs each step through maisbx" {
+	check_podman_build "$BATS_TEST_TMPDIR"
+	run -0 "$MAISBX" audit log
+	output_has "id -u >/made"
+}
+
+@test "podman update changes a limit, and a checkpoint is refused" {
+	podman run -d --name idle box sleep 600
+	podman exec idle probe allocate 64
+	podman update --memory 32m --memory-swap 32m idle
+	run -137 podman exec idle probe allocate 64
+	run -125 podman container checkpoint idle
+	expect "$(podman inspect --format '{{.State.Status}}' idle)" running
+}
+
+# bats test_tags=guest
+@test "after setup, the name maisbx is a sandbox, and after undo it is unknown to Podman" {
+	"$MAISBX" setup podman
+	PROGRAM=maisbx run -0 podman run --rm --pids-limit 8 box probe forks 30
+	output_is 7
+	run -0 "$MAISBX" audit log
+	output_has 'trust=unknown verdict=none ["probe","forks","30"]'
+	"$MAISBX" setup podman --undo
+	PROGRAM=maisbx run -125 podman run --rm box true
+	output_has '"maisbx" not found'
+}
+
+@test "the timeout stops a pod's container, but not the pod" {
+	use_timeout 1s
+	podman pod create --name lasting --network none
+	run -137 podman run --pod lasting box sleep 600
+	expect "$(podman inspect --format '{{.State.Status}}' "$(podman pod inspect --format '{{.InfraContainerID}}' lasting)")" running
 }
