@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# maisbx under a real API server and kubelet, installed as docs/kubernetes.md says. tests/kubernetes/run starts this.
+
+load ../lib/helpers
+load ../engines/lib
+load cluster
+
+# shellcheck disable=SC2034 # bats reads it.
+BATS_TEST_TIMEOUT=900
+PODS=/api/v1/namespaces/default/pods
+
+setup_file() {
+	[[ $MAISBX_TEST_HOST == guest ]]
+	export ENGINE=$BATS_FILE_TMPDIR
+	start_control_plane
+	start_node
+}
+
+# The guest ends with this file.
+setup() { :; }
+teardown() { :; }
+
+# job NAME COMMAND...: waits for its end, and leaves its pod in $POD. The pod has the node's Python.
+job() {
+	jq -n --arg name "$1" --argjson command "$(as_json_array "${@:2}")" \
+		--argjson directories "$(as_json_array "${HOST_DIRECTORIES[@]}")" '
+		{apiVersion: "batch/v1", kind: "Job", metadata: {$name}, spec: {backoffLimit: 0, template: {spec: {
+			runtimeClassName: "maisbx", restartPolicy: "Never",
+			volumes: $directories | map({name: .[1:], hostPath: {path: .}}),
+			containers: [{name: "code", image: "localhost/box", imagePullPolicy: "Never", $command,
+				volumeMounts: $directories | map({name: .[1:], mountPath: ., readOnly: true})}]}}}}' |
+		kubectl create --validate=false --filename -
+	await kubelet holds "/apis/batch/v1/namespaces/default/jobs/$1" '.status.succeeded or .status.failed'
+	POD=$(api "$PODS?labelSelector=job-name=$1" | jq .items[0])
+}
+
+pod() { jq -r "$1" <<<"$POD"; }
+
+@test "the DaemonSet installs maisbx on a labelled node" {
+	kubectl apply --filename "$TOP/deploy"
+	kubectl label node node maisbx.dev/runtime=true
+	await kubelet holds /apis/apps/v1/namespaces/kube-system/daemonsets/maisbx-installer '.status.numberReady == 1'
+	grep -F 'BinaryName = "/usr/local/bin/maisbx"' /etc/containerd/config.toml
+	# Emulated, Bandit alone takes half a minute.
+	echo 'scan: {scanners: [bandit], timeout: 5min}' >>/etc/maisbx/policy.yaml
+}
+
+@test "a Job with the runtime class runs confined, and is recorded on its node" {
+	job confined python3 -c 'import os, socket; print(os.getuid(), os.access("/tmp", os.W_OK), socket.if_nameindex())'
+	expect "$(pod .status.phase) $(kubectl logs job/confined)" "Succeeded 1000 False [(1, 'lo')]"
+	id=$(pod '.status.containerStatuses[0].containerID | ltrimstr("containerd://")')
+	run -0 /usr/local/bin/maisbx audit log
+	output_has "$id decision create allowed trust=unknown"
+	output_has "$id outcome ok"
+	/usr/local/bin/maisbx audit verify
+}
+
+@test "a Job whose code is blocked fails, with the finding in its pod's status" {
+	job blocked python3 -c "$BLOCKED_CODE"
+	expect_in "$(pod '.status.containerStatuses[0].state.terminated | "\(.reason) \(.message)"')" B602
+}
