@@ -27,5 +27,15 @@ PKG_CHECK_MODULES([DEPS], [libseccomp >= 2.5 libcap >= 2.32 libcrypto >= 3 yajl 
 dnl yajl gives its static archive another name.
 AS_IF([test "$enable_static" != no], [DEPS_LIBS=$(echo "$DEPS_LIBS" | sed 's/-lyajl/-lyajl_s/')])
 
+dnl The network gate's TLS and HTTP parser. Debian 12 and Ubuntu 24.04 package llhttp only as source.
+PKG_CHECK_EXISTS([libssl >= 3], [], [AC_MSG_ERROR([libssl is missing])])
+PKG_CHECK_MODULES([LLHTTP], [libllhttp >= 8.1], [], [
+	AS_IF([test ! -f /usr/share/llhttp/llhttp.c],
+		[AC_MSG_ERROR([llhttp is missing: install libllhttp-dev, or else node-llhttp])])
+	LLHTTP_CFLAGS="-isystem /usr/share/include/llhttp"
+	AC_SUBST([LLHTTP_SOURCES], ["/usr/share/llhttp/api.c /usr/share/llhttp/http.c /usr/share/llhttp/llhttp.c"])
+])
+AM_CONDITIONAL([LLHTTP_FROM_SOURCE], [test -n "$LLHTTP_SOURCES"])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

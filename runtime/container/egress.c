@@ -11,6 +11,7 @@
 #include "policy/policy.h"
 
 #define CLOSE_TIMEOUT_MS 10000
+#define DOCKER_RESOLVER_ADDRESS 0x7f00000bU
 
 /* Even those of credentials that are not this container's. */
 static int hide_secrets(struct container *c, struct error *err)
@@ -82,6 +83,27 @@ int egress_start(struct container *c, int init_pidfd, struct error *err)
 	if (!c->egress || c->state.demoted)
 		return 0;
 	return keeper_start(c, init_pidfd, err) < 0 ? fail_while(err, "start the network gate") : 0;
+}
+
+/*
+ * On a user-defined network, Docker 28 listens at 127.0.0.11 once `create` has returned, and asks the host's
+ * name servers from outside. Lowering its interface does not stop that, and nor would a route.
+ */
+int egress_check_resolver(const struct container *c, struct error *err)
+{
+	const char *listener = arena_format(c->arena, ": %08X:", htonl(DOCKER_RESOLVER_ADDRESS));
+	scoped_buffer struct buffer sockets = { 0 };
+
+	if (!file_exists(c->dir_fd, EGRESS_PLAN_FILE))
+		return 0;
+	if (read_file(AT_FDCWD, arena_format(c->arena, "/proc/%u/net/udp", c->state.init.pid), 16 * MIB,
+		      &sockets) < 0)
+		return fail_errno(err, "list the container's sockets");
+	if (strstr(sockets.data, listener))
+		return fail(
+			err,
+			"the engine's name server at 127.0.0.11 would pass the allow-list by: use --network none");
+	return 0;
 }
 
 int egress_close(const struct container *c, struct error *err)

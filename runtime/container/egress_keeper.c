@@ -60,6 +60,7 @@ static _Noreturn void become_gate(const struct container *c, int status_fd)
 
 static int note(struct container *c, struct json *details, struct error *err)
 {
+	c->audit.policy = c->policy->audit;
 	return audit_note(&c->audit, event_new(details->arena, "egress", c->state.id, details), err);
 }
 

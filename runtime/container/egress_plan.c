@@ -27,19 +27,13 @@ static bool belongs_to(const struct container *c, const char *project)
 	return c->is_disposable && is_within_project(".", project);
 }
 
-static bool serves_level(const struct credential *credential, const char *name)
-{
-	return !same(name, STRICTEST_LEVEL) && !same(name, "oci") &&
-	       (credential->levels.count == 0 || strings_contain(credential->levels.items, name));
-}
-
 static bool applies(const struct container *c, const struct credential *credential)
 {
 	bool is_in_project = credential->projects.count == 0;
 
 	/* An annotation can lose a credential, and never gain one. */
-	if (!serves_level(credential, c->level.name) ||
-	    (c->level.narrowed_from && !serves_level(credential, c->level.narrowed_from)))
+	if (!credential_serves(credential, c->level.name) ||
+	    (c->level.narrowed_from && !credential_serves(credential, c->level.narrowed_from)))
 		return false;
 	for_each(project, credential->projects)
 		is_in_project = is_in_project || belongs_to(c, *project);

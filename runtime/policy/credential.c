@@ -1,6 +1,7 @@
 /* The `credentials` section. */
 #include <ctype.h>
 
+#include "policy/level.h"
 #include "policy/network.h"
 
 #define DEFAULT_LIFETIME_MS (5 * MINUTE_MS)
@@ -16,6 +17,17 @@ const struct credential *credential_find(struct credentials credentials, const c
 		if (same(credential->name, name))
 			return credential;
 	return NULL;
+}
+
+static bool can_have_credentials(const char *level)
+{
+	return !same(level, STRICTEST_LEVEL) && !same(level, "oci");
+}
+
+bool credential_serves(const struct credential *credential, const char *level)
+{
+	return credential->levels.count > 0 ? strings_contain(credential->levels.items, level)
+					    : can_have_credentials(level);
 }
 
 bool credential_covers(const struct credential *credential, const char *target)
@@ -79,6 +91,23 @@ static int check_path(const struct json *node, void *value, struct error *err)
 	return node->text[0] == '/' ? 0 : json_fail(node, err, "give an absolute path");
 }
 
+/* The policy's own levels are not decoded yet, so they are looked for in its tree. */
+static int check_level(const struct json *node, void *value, struct error *err)
+{
+	const struct json *root = node;
+
+	if (!can_have_credentials(node->text))
+		return json_fail(node, err, "trust level %s never has a credential", node->text);
+	for (const struct level *level = builtin_levels; level->name; level++)
+		if (same(level->name, node->text))
+			return 0;
+	while (root->parent)
+		root = root->parent;
+	return json_get(json_get(root, "levels"), node->text)
+		       ? 0
+		       : json_fail(node, err, "\"%.80s\" is not a trust level", node->text);
+}
+
 static const char *variable_for(struct arena *arena, const char *name, const char *suffix)
 {
 	char *variable = arena_format(arena, "%s%s", name, suffix);
@@ -123,7 +152,7 @@ static const struct field fields[] = {
 	FIELD(credential, "env", env, AS_CHECKED_STRING(check_variable)),
 	FIELD(credential, "command", command, AS_STRINGS),
 	FIELD(credential, "lifetime", lifetime_ms, AS_DURATION),
-	FIELD(credential, "levels", levels, AS_STRINGS),
+	FIELD(credential, "levels", levels, AS_LIST(AS_CHECKED_STRING(check_level))),
 	FIELD(credential, "projects", projects, AS_LIST(AS_CHECKED_STRING(check_path))),
 	FIELD(credential, "url_variable", url_variable, AS_CHECKED_STRING(check_variable)),
 	FIELD(credential, "key_variable", key_variable, AS_CHECKED_STRING(check_variable)),

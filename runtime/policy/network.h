@@ -40,5 +40,6 @@ struct credentials LIST(struct credential);
 extern const struct schema credentials_schema;
 
 const struct credential *credential_find(struct credentials credentials, const char *name);
+bool credential_serves(const struct credential *credential, const char *level);
 /* Whether a request's target is at or below the upstream's path, however the server reads it. */
 bool credential_covers(const struct credential *credential, const char *target);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "egress/client.h"
+
+/* Copies bytes both ways, the unused ones first, until both sides have ended or one has failed. */
+int relay(struct client *client, struct error *err);

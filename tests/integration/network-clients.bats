@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# Real pip, npm, git and Node, against a mirror that these tests serve.
+
+load ../lib/helpers
+load ../network/lib
+
+make_wheel() {
+	mkdir -p wheel/greeting-1.0.dist-info simple/greeting
+	echo 'WORD = "hello"' >wheel/greeting.py
+	printf 'Metadata-Version: 2.1\nName: greeting\nVersion: 1.0\n' >wheel/greeting-1.0.dist-info/METADATA
+	printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' >wheel/greeting-1.0.dist-info/WHEEL
+	: >wheel/greeting-1.0.dist-info/RECORD
+	/usr/bin/python3 -m zipfile -c simple/greeting/greeting-1.0-py3-none-any.whl wheel/*
+}
+
+make_npm_package() {
+	mkdir package npm
+	echo '{"name": "greeting", "version": "1.0.0"}' >package/package.json
+	tar -czf npm/greeting.tgz package
+	jq '{name, "dist-tags": {latest: .version}, versions: {(.version): (. + {dist: {tarball: "https://good.test/npm/greeting.tgz"}})}}' \
+		package/package.json >npm/greeting
+}
+
+make_repository() {
+	git init --quiet repository
+	git -C repository -c user.name=tests -c user.email=tests@good.test commit --quiet --allow-empty --message first
+	git -C repository update-server-info
+}
+
+setup_file() {
+	start_servers
+	cd "$NET/www" || return
+	make_wheel && make_npm_package && make_repository
+	# The host's own settings, with a password that must stay on the host.
+	export PIP_CONFIG_FILE=$NET/pip.conf NPM_CONFIG_USERCONFIG=$NET/npmrc PATH=/usr/bin:$PATH
+	printf '[global]\nindex-url = https://me:quince@good.test/simple\nextra-index-url =\nfind-links =\n' >"$PIP_CONFIG_FILE"
+	printf 'registry=https://good.test/npm/\n@ours:registry=https://other.test:8443/\nupdate-notifier=false\n' >"$NPM_CONFIG_USERCONFIG"
+}
+
+teardown_file() { stop_servers; }
+
+# The clients are large programs, and what the scan makes of them is not at issue here.
+client() {
+	set_policy <<<'levels: {unknown: {verdicts: {high: run, unscanned: run, blocked: run}}}'
+	mkdir -p "$WORK/out"
+	allowing "$1" --json --rw "$WORK/out:/out" --env "NODE_EXTRA_CA_CERTS=$SYSTEM_CERTIFICATES" -- "${@:2}"
+}
+
+PIP_INSTALL=(python3 -m pip install --disable-pip-version-check --target /out greeting)
+NPM_INSTALL=(npm install --no-audit --no-update-notifier --prefix /out greeting)
+
+@test "pip installs from the host's mirror, and is told why it cannot from another" {
+	run -0 client "pip $WEB" "${PIP_INSTALL[@]}"
+	expect "$(<"$WORK/out/greeting.py")" 'WORD = "hello"'
+	json_is .denied '[]'
+	run -1 client "good.test $WEB" "${PIP_INSTALL[@]}" --index-url https://other.test/simple
+	output_has "403 maisbx: other.test is not on the allow-list"
+	json_is .denied '["host:other.test"]'
+}
+
+@test "npm installs from the host's mirror, and is told why it cannot from another" {
+	forget_traffic
+	run -0 client "npm $WEB" "${NPM_INSTALL[@]}"
+	[[ -e $WORK/out/node_modules/greeting/package.json ]]
+	expect "$(egress_records '.hosts | values')" "[\"other.test:8443\",\"good.test:443\",\"$WEB\"]"
+	rm -r "$WORK/out"
+	run -1 client "good.test $WEB" "${NPM_INSTALL[@]}" --registry https://other.test/npm/
+	output_has "other.test is not on the allow-list"
+	json_is .denied '["host:other.test"]'
+	expect "$(egress_records 'select(.decision == "refused")' | wc -l)" 1
+}
+
+@test "the mirror's password, and settings in the caller's directory, stay out of it" {
+	echo 'registry=https://inner.test/' >.npmrc
+	echo '{}' >package.json
+	run -0 allowing "pip npm" -- env
+	output_has PIP_INDEX_URL=https://good.test/simple
+	output_has npm_config_registry=https://good.test/npm/
+	output_lacks quince
+}
+
+@test "with no mirror, pip itself names its index and the host of its files" {
+	PIP_CONFIG_FILE=/dev/null allowing pip -- true
+	expect "$(egress_records '.hosts | values | map(test("^[a-z.]+:443$"))')" '[true,true]'
+}
+
+@test "git clones from an allowed name, and not from another" {
+	run -0 client "good.test $WEB" git clone https://good.test/repository/.git /out/clone
+	expect "$(git -C "$WORK/out/clone" log --format=%s)" first
+	run -128 client "good.test $WEB" git clone http://other.test/repository/.git /out/other
+	output_has "other.test is not on the allow-list"
+	json_is .denied '["host:other.test"]'
+}
+
+@test "Node's fetch, which ignores the proxy variables, reaches an allowed name and no other" {
+	run -0 client "good.test $WEB" node -e '
+		const get = (url) => fetch(url).then((reply) => reply.text(), (error) => error.cause.code);
+		Promise.all(["https://good.test/hello", "http://good.test/hello", "https://other.test/"].map(get))
+			.then((texts) => process.stdout.write(texts.join("")));'
+	json_is '[.stdout, .denied]' '["hello from good.test\nhello from good.test\nENOTFOUND",["host:other.test"]]'
+}
