@@ -1,6 +1,7 @@
 #include "container/delete.h"
 
 #include "cli/command.h"
+#include "container/records.h"
 
 static const struct option options[] = {
 	{ "force", "f", NULL, set_switch, 0, "kill it first, and accept an unknown ID" },
@@ -12,7 +13,10 @@ static int delete_container(const struct invocation *call, struct error *err)
 	scoped_container struct container c = container_new(call->arena, &call->settings);
 	const bool *force = call->values;
 
-	return container_delete(&c, id_operand(call), *force, err);
+	if (container_delete(&c, id_operand(call), *force, err) < 0)
+		return -1;
+	record_delete(&c, *force);
+	return 0;
 }
 
 const struct command delete_command = {

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "container/control.h"
+#include "container/records.h"
 
 static const struct option options[] = {
 	{ "all", "a", NULL, set_switch, 0, "signal every process in the container" },
@@ -17,7 +18,10 @@ static int send_signal(const struct invocation *call, struct error *err)
 
 	if (name && !parse_signal(name, &signal))
 		return fail(err, "unknown signal \"%s\"", name);
-	return container_open(&c, id_operand(call), err) < 0 ? -1 : container_signal(&c, signal, *all, err);
+	if (container_open(&c, id_operand(call), err) < 0 || container_signal(&c, signal, *all, err) < 0)
+		return -1;
+	record_kill(&c, signal, *all);
+	return 0;
 }
 
 const struct command kill_command = {

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "container/control.h"
+#include "container/records.h"
 #include "spec/checks.h"
 
 struct values {
@@ -99,7 +100,10 @@ static int update(const struct invocation *call, struct error *err)
 		return -1;
 	if (object && schema_decode(&resources_schema, object, &resources, err) < 0)
 		return fail_while(err, "resources");
-	return container_open(&c, id_operand(call), err) < 0 ? -1 : container_update(&c, &resources, err);
+	if (container_open(&c, id_operand(call), err) < 0 || container_update(&c, &resources, err) < 0)
+		return -1;
+	record_update(&c, object);
+	return 0;
 }
 
 const struct command update_command = {

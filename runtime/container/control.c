@@ -6,6 +6,7 @@
 #include "base/syscalls.h"
 #include "container/config.h"
 #include "container/egress.h"
+#include "container/records.h"
 #include "policy/tighten.h"
 
 #define NOT_RUNNING "container not running"
@@ -36,6 +37,14 @@ int container_signal(const struct container *c, int signal, bool all, struct err
 	return 0;
 }
 
+static int set_frozen(struct container *c, bool frozen, struct error *err)
+{
+	if (cgroup_freeze(&c->state.cgroup, frozen, err) < 0)
+		return -1;
+	record_event(c, frozen ? "pause" : "resume", NULL);
+	return 0;
+}
+
 int container_pause(struct container *c, struct error *err)
 {
 	if (container_lock(c, err) < 0)
@@ -44,7 +53,7 @@ int container_pause(struct container *c, struct error *err)
 
 	if (status != STATUS_RUNNING && status != STATUS_CREATED)
 		return fail(err, NOT_RUNNING ": it is %s", word_name(status_words, status));
-	return require_cgroup(c, err) < 0 ? -1 : cgroup_freeze(&c->state.cgroup, true, err);
+	return require_cgroup(c, err) < 0 ? -1 : set_frozen(c, true, err);
 }
 
 int container_resume(struct container *c, struct error *err)
@@ -54,7 +63,7 @@ int container_resume(struct container *c, struct error *err)
 	/* Engines also resume a container that died while it was paused. */
 	if (!cgroup_is_frozen(&c->state.cgroup))
 		return fail(err, "container not paused");
-	return cgroup_freeze(&c->state.cgroup, false, err);
+	return set_frozen(c, false, err);
 }
 
 int container_set_limits(const struct container *c, const struct resources *resources, bool undo,

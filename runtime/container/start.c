@@ -7,7 +7,9 @@
 #include "container/channel.h"
 #include "container/config.h"
 #include "container/control.h"
+#include "container/egress.h"
 #include "container/hooks.h"
+#include "container/records.h"
 #include "linux/network.h"
 
 static const char *const refusals[] = {
@@ -35,7 +37,7 @@ int container_leave_network(const struct container *c, struct error *err)
 {
 	if (c->level.no_network && !c->is_disposable && network_disconnect(c->pidfd, err) < 0)
 		return fail_while(err, "trust level %s allows no network", c->level.name);
-	return 0;
+	return egress_check_resolver(c, err);
 }
 
 int container_start(struct container *c, struct error *err)
@@ -48,6 +50,8 @@ int container_start(struct container *c, struct error *err)
 
 	if (status != STATUS_CREATED)
 		return fail(err, "%s", refusals[status]);
+	/* First, or a short program's outcome could come before it. */
+	record_start(c);
 	if (container_leave_network(c, err) == 0 && release_init(c, err) == 0) {
 		/* A hook may itself call maisbx. */
 		container_unlock(c);
