@@ -51,7 +51,7 @@ bench: all tests/bench/bench
 
 EXTRA_DIST = $(EMBEDDED) README.md SECURITY.md docs examples scripts \
 	tests/run tests/hosts tests/lib/helpers.bash tests/integration tests/engines tests/bench/run \
-	tests/fuzz/main.c tests/fuzz/run
+	tests/fuzz/main.c tests/fuzz/run tests/network
 
 # Each of the other programs brings its own rules.
 include $(srcdir)/hooks/scan/local.am

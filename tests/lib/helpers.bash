@@ -141,3 +141,9 @@ needs_guest() { [[ $MAISBX_TEST_HOST == guest ]] || skip "$1: the guest runs it"
 # Bandit rates these high and medium. Both only print.
 BLOCKED_CODE=$'import subprocess\ncommand = "echo it ran"\nsubprocess.call(command, shell=True)'
 HIGH_CODE='print(eval("6 * 7"))'
+
+# Standard input becomes the policy of every later command.
+use_policy() {
+	cat >"$WORK/policy.yaml"
+	[[ ${RUNTIME[*]} == *--policy* ]] || RUNTIME+=(--policy "$WORK/policy.yaml")
+}

@@ -16,6 +16,55 @@ static struct level level_named(const char *name)
 	return level;
 }
 
+static const char *random_level_text(struct arena *arena, const char *name, const char *base)
+{
+	const char *const keys[][3] = {
+		{ "memory: 1m", "memory: 700M", "memory: 1t" },
+		{ "cpus: 0.01", "cpus: 1.5", "cpus: 64" },
+		{ "pids: 1", "pids: 150", "pids: 9999" },
+		{ "file_size: 1", "file_size: 200m", "file_size: 9g" },
+		{ "timeout: 1ms", "timeout: 1min", "timeout: 9d" },
+		{ "lifetime: 1s", "lifetime: 2h", "max_output: 1k" },
+		{ "read_only_root: no", "replace_root: no", "replace_root: yes" },
+		{ "capabilities: [CAP_KILL]", "capabilities: [CAP_BPF, CAP_KILL]", "redact: no" },
+		{ "network: none", "allow: [a.test]", "allow: [a.test, b.test]" },
+		{ "allow_commands: [a]", "allow_commands: [b]", "allow_commands: []" },
+		{ "keep_env: [A]", "keep_env: ['*']", "deny_arguments: [a]" },
+		{ "seccomp: default", "verdicts: {blocked: run}", "verdicts: {high: refuse}" },
+	};
+	const char *text = arena_format(arena, "  %s:\n    extends: %s\n", name, base);
+
+	for_each_row(choices, keys)
+		if (PICK(0, 1))
+			text = arena_format(arena, "%s    %s\n", text, (*choices)[random_below(3)]);
+	return text;
+}
+
+/* With the levels `a` and `b`. */
+static struct policy random_policy(struct arena *arena)
+{
+	const char *first = random_level_text(arena, "a", level_names[1 + random_below(3)]);
+	const char *text = arena_format(
+		arena, "levels:\n%s%s", first,
+		random_level_text(arena, "b", PICK(0, 1) ? "a" : level_names[1 + random_below(3)]));
+	struct policy policy = { 0 };
+	struct error err = { 0 };
+
+	policy_parse(arena, text, strlen(text), &policy, &err);
+	CHECK_TEXT(err.text, "");
+	return policy;
+}
+
+static struct level random_level(const struct policy *policy)
+{
+	const char *const names[] = { "a", "a", "b", "b", "oci", "trusted", "unknown", "untrusted" };
+	struct level level = { 0 };
+	struct error err;
+
+	CHECK(policy_level(policy, names[random_below(ARRAY_SIZE(names))], &level, &err) == 0);
+	return level;
+}
+
 static struct spec random_spec(struct arena *arena)
 {
 	struct spec spec = { .process = arena_alloc(arena, sizeof(struct process)),
@@ -84,13 +133,14 @@ static void only_tightens(struct arena *unused)
 {
 	for (int round = 0; round < 1000; round++) {
 		scoped_arena struct arena arena = { 0 };
-		struct level level = level_named(level_names[random_below(ARRAY_SIZE(level_names))]);
+		struct policy policy = random_policy(&arena);
+		struct level level = random_level(&policy);
 		const struct limits *most = &level.limits;
 		struct spec spec = random_spec(&arena);
 		struct freedom before = freedom_of(&spec);
 		struct freedom allowed = { { most->memory, most->memory, most->millicpus, most->pids,
-					     most->file_size,
-					     most->file_size, [ROOT] = !level.replaces_root } };
+					     most->file_size, most->file_size, level.capabilities,
+					     !level.read_only_root, [ROOT] = !level.replaces_root } };
 		struct error err;
 
 		CHECK(tighten_spec(&arena, &spec, &level, &err) == 0);
@@ -114,6 +164,77 @@ static void annotations(struct arena *arena)
 			CHECK(policy_follow_annotation(arena, &builtin_policy, &spec, &level, &err) == 0);
 			CHECK_TEXT(level.name, asked > given ? *asked : *given);
 		}
+	}
+}
+
+static bool is_subset(struct strings part, struct strings whole)
+{
+	for_each(text, part)
+		if (!strings_contain(whole.items, *text))
+			return false;
+	return true;
+}
+
+static void check_no_looser(const struct level *after, const struct level *before)
+{
+	struct limits tightest = after->limits;
+
+	limits_narrow(&tightest, &before->limits);
+	CHECK(memcmp(&tightest, &after->limits, sizeof(tightest)) == 0);
+	CHECK(is_subset(after->allow, before->allow));
+	if (!is_sandbox(before))
+		return;
+	CHECK(after->read_only_root >= before->read_only_root &&
+	      after->replaces_root >= before->replaces_root);
+	CHECK(after->no_new_privileges >= before->no_new_privileges && after->redacts >= before->redacts);
+	CHECK(after->strict_seccomp >= before->strict_seccomp && after->no_network >= before->no_network);
+	CHECK((after->capabilities & ~before->capabilities) == 0);
+	CHECK(is_subset(after->keep_env, before->keep_env) &&
+	      is_subset(before->deny_arguments, after->deny_arguments));
+	CHECK(!before->commands.applies ||
+	      (after->commands.applies && is_subset(after->commands.names, before->commands.names)));
+	for (int verdict = 0; verdict < VERDICTS; verdict++)
+		CHECK((after->on_verdict[verdict] & ACTION_REFUSE) >=
+		      (before->on_verdict[verdict] & ACTION_REFUSE));
+}
+
+static void narrowing(struct arena *unused)
+{
+	for (int round = 0; round < 2000; round++) {
+		scoped_arena struct arena arena = { 0 };
+		struct policy policy = random_policy(&arena);
+		struct level before = random_level(&policy), level = before;
+		struct spec spec = { 0 };
+		struct error err;
+
+		*list_add(&arena, &spec.annotations) =
+			(struct pair){ TRUST_ANNOTATION, random_level(&policy).name };
+		CHECK(policy_follow_annotation(&arena, &policy, &spec, &level, &err) == 0);
+		check_no_looser(&level, &before);
+		before = level;
+		policy_demote(&arena, &policy, &level);
+		check_no_looser(&level, &before);
+		CHECK(level.allow.count == 0 && level.no_network && level.limits.memory <= 512 * MIB);
+	}
+}
+
+static void saved_files(struct arena *arena)
+{
+	const char *const texts[] = {
+		"levels:\n  unknown:\n    memory: 512m\n    timeout: 2min\n",
+		"\xef\xbb\xbf# caf\xc3\xa9\r\n---\r\nlevels:  \r\n  unknown: # mine\r\n    memory: 512M\r\n    timeout: 2MIN",
+		"{\"levels\": {\"unknown\": {\"memory\": \"0.5 GiB\", \"timeout\": 120}}}",
+	};
+
+	for_each_row(text, texts) {
+		struct policy policy = { 0 };
+		struct level level = { 0 };
+		struct error err;
+
+		CHECK(policy_parse(arena, *text, strlen(*text), &policy, &err) == 0 &&
+		      policy_level(&policy, "unknown", &level, &err) == 0);
+		CHECK(level.limits.memory == 512 * MIB && level.limits.timeout_ms == 2 * MINUTE_MS &&
+		      level.limits.pids == 256);
 	}
 }
 
@@ -164,7 +285,9 @@ static void verdicts(struct arena *arena)
 UNIT_TESTS(
 	{ "a level holds any config within its limits and loosens nothing, and oci changes nothing",
 	  only_tightens },
-	{ "no annotation loosens a level", annotations },
+	{ "an annotation chooses a stricter built-in level, and no looser one", annotations },
+	{ "neither an annotation nor a demotion loosens any value of any level", narrowing },
+	{ "a policy reads the same with a BOM, CRLF, comments or capitals in its units", saved_files },
 	{ "a sandbox level refuses sensitive binds, and no others", binds },
 	{ "the worst finding or gap decides the verdict", verdicts }
 );

@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016
+
+load ../lib/helpers
+
+claim() { jq -r "$1" <<<"$claims"; }
+in_it() { maisbx exec "$ID" "$@"; }
+succeeds() { if "$@" >/dev/null 2>&1; then echo true; else echo false; fi; }
+status_line() { in_it grep "^$1:" /proc/self/status | cut -f2; }
+
+check_claims() {
+	expect "$(in_it id -u)" "$(claim .user.uid)"
+	expect "$(status_line NoNewPrivs)" "$(claim 'if .no_new_privileges then 1 else 0 end')"
+	expect "$(status_line Seccomp)" "$(claim 'if .seccomp then 2 else 0 end')"
+	expect "$(setpriv --list-caps | awk -v set=$((16#$(status_line CapBnd))) 'int(set / 2 ^ (NR - 1)) % 2 { print "CAP_" toupper($0) }' | xargs)" \
+		"$(claim '.capabilities | join(" ")')"
+	expect "$(succeeds in_it touch /tmp/new)" "$(claim '.read_only_root | not')"
+	for path in /project /library /dev/shm; do
+		expect "$path $(succeeds in_it touch $path/new)" "$path $(claim ".mounts[] | select(.path == \"$path\").writable")"
+	done
+	expect "$(in_it df -k /dev/shm | awk 'END { print $2 * 1024 }')" "$(claim '.mounts[] | select(.path == "/dev/shm").bytes')"
+	expect "$(succeeds in_it printenv API_KEY)" "$(claim '.dropped_env == []')"
+	expect "$(succeeds test "$(in_it readlink /proc/self/ns/net)" = "$(readlink /proc/self/ns/net)")" "$(claim '.network.mode == "host"')"
+	in_it probe allocate "$(claim '.limits.memory_bytes / 1048576 - 16')"
+	run -137 in_it probe allocate "$(claim '.limits.memory_bytes / 1048576 + 16')"
+	# Last, as nothing reaps these.
+	expect "$(in_it probe forks 60)" "$(claim '.limits.pids - 2')"
+}
+
+@test "what explain says of a bundle and of a container is what the container can do" {
+	use_policy <<<'levels: {unknown: {memory: 48m, pids: 20, file_size: 4m}}'
+	mkdir -m 777 "$WORK/project"
+	bind "$WORK/project" /project
+	bind "$WORK/project" /library rbind,ro
+	edit_config '.root.readonly = false | .process.noNewPrivileges = false | .process.env += ["API_KEY=abcdefgh"]
+		| .linux.resources += {memory: {limit: 67108864, swap: 67108864}, pids: {limit: 30}}'
+	for level in unknown oci; do
+		if [[ $level == oci ]]; then edit_config '.linux.namespaces -= [{type: "network"}]'; fi
+		start_idle --trust $level
+		claims=$(maisbx explain --json --trust $level "$BUNDLE")
+		expect "$(maisbx explain --json "$ID")" "$claims"
+		check_claims
+		maisbx update --pids-limit 10 "$ID"
+		expect "$(maisbx explain --json "$ID" | jq .limits.pids)" 10
+		maisbx delete --force "$ID"
+	done
+}
+
+@test "explain puts its warnings first, and says why a level would refuse a bundle" {
+	bind /etc /host
+	grant CAP_SYS_ADMIN
+	run -0 maisbx explain "$BUNDLE"
+	expect "${lines[0]}" Warnings:
+	warnings=${output%%At trust level*}
+	for warning in CAP_SYS_ADMIN "the host's /etc" "no seccomp" "nothing limits its memory"; do expect_in "$warnings" "$warning"; done
+	run -123 maisbx explain --trust unknown "$BUNDLE"
+	output_has "would not start: trust level unknown refuses a bind of the host's /etc"
+	[[ ! -e $AUDIT && ! -e $STATE ]]
+	run -1 maisbx explain nothing
+	output_has "neither a container nor a bundle"
+}
