@@ -139,10 +139,9 @@ static int run(struct arena *arena, char **args, struct error *err)
 		return fail(err, "usage: maisbx-audit-hook [FLAGS] < STATE");
 	if (prepare(&c, &settings, &status, err) < 0)
 		return -1;
-	if (same(status, "running")) {
-		record_start(&c);
-		return 0;
-	}
+	if (same(status, "running"))
+		return fail(err,
+			    "the container is already running: use the stages createRuntime and poststop");
 	bool has_ended = same(status, "stopped");
 
 	if ((has_ended ? record_end(&c, err) : record_creation(&c, err)) == 0)

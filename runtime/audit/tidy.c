@@ -69,6 +69,7 @@ static int record_pruning(struct audit_log *log, const struct expired *expired, 
 	json_add_unsigned(body, "retention_ms", expired->retention_ms);
 	if (tail_open(&tail, LOCK_PATIENCE_MS, err) < 0 || tail_append(&tail, body, true, &sealed, err) < 0)
 		return -1;
+	tail_close(&tail);
 	return store_pruned(log->dir_fd, &expired->closings, &sealed.line, err);
 }
 

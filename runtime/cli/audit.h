@@ -4,8 +4,6 @@
 #include "audit/verify.h"
 #include "cli/command.h"
 
-extern const struct command audit_checkpoint_command, audit_prune_command, audit_rotate_command;
-
 /* Reading needs no ownership: the log may be a copy from another machine. */
 int open_log_to_read(const char *path, struct error *err);
 /* audit_verify(), with nothing pruned meanwhile. */

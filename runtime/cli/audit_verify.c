@@ -26,28 +26,42 @@ static const struct option options[] = {
 };
 // clang-format on
 
-static int read_receipt(struct arena *arena, const char *path, struct verification *wanted, struct error *err)
+static int take_receipt(struct arena *arena, const struct buffer *text, struct verification *wanted,
+			struct error *err)
 {
 	struct link *receipt = arena_alloc(arena, sizeof(*receipt));
 	struct json *node;
 
-	if (json_parse_file(arena, AT_FDCWD, path, NULL, &node, err) < 0)
-		return -1;
 	wanted->receipt = receipt;
-	return receipt_from_json(node, receipt, err) < 0 ? fail_while(err, "%s", path) : 0;
+	return json_parse(arena, text->data, text->length, &node, err) < 0
+		       ? -1
+		       : receipt_from_json(node, receipt, err);
 }
 
-static int read_checkpoint(struct arena *arena, const char *path, struct verification *wanted,
+static int take_checkpoint(struct arena *arena, const struct buffer *text, struct verification *wanted,
 			   struct error *err)
 {
 	struct checkpoint *checkpoint = arena_alloc(arena, sizeof(*checkpoint));
-	scoped_buffer struct buffer note = { 0 };
 
-	if ((same(path, "-") ? read_all(STDIN_FILENO, MIB, &note) : read_file(AT_FDCWD, path, MIB, &note)) <
-	    0)
-		return fail_errno(err, "read the checkpoint %s", path);
+	if (wanted->checkpoint)
+		return fail(err, "give only one checkpoint for a log");
 	wanted->checkpoint = checkpoint;
-	return checkpoint_parse(arena, note.data, checkpoint, err) < 0 ? fail_while(err, "%s", path) : 0;
+	return checkpoint_parse(arena, text->data, checkpoint, err);
+}
+
+/* A checkpoint will do as a receipt. */
+static int read_anchor(struct arena *arena, const char *path, bool is_checkpoint, struct verification *wanted,
+		       struct error *err)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	if ((same(path, "-") ? read_all(STDIN_FILENO, JSON_MAX_BYTES, &text)
+			     : read_file(AT_FDCWD, path, JSON_MAX_BYTES, &text)) < 0)
+		return fail_errno(err, "read %s", path);
+	is_checkpoint = is_checkpoint || after_prefix(text.data, ORIGIN_PREFIX);
+	return (is_checkpoint ? take_checkpoint : take_receipt)(arena, &text, wanted, err) < 0
+		       ? fail_while(err, "%s", path)
+		       : 0;
 }
 
 static bool show_progress(const struct chain *chain, const struct record *record, const struct log_line *line,
@@ -80,9 +94,9 @@ static int verify_one(const struct invocation *call, const char *path, size_t in
 		return fail_while(err, "audit log %s", path);
 	if ((values->keys.count > 0 && key_load_public(AT_FDCWD, values->keys.items[index], &key, err) < 0) ||
 	    (values->receipts.count > 0 &&
-	     read_receipt(call->arena, values->receipts.items[index], &wanted, err) < 0) ||
+	     read_anchor(call->arena, values->receipts.items[index], false, &wanted, err) < 0) ||
 	    (values->checkpoints.count > 0 &&
-	     read_checkpoint(call->arena, values->checkpoints.items[index], &wanted, err) < 0))
+	     read_anchor(call->arena, values->checkpoints.items[index], true, &wanted, err) < 0))
 		return -1;
 	int result = verify_log(path, dir_fd, &wanted, &chain, err);
 

@@ -110,6 +110,8 @@ int record_decision(struct container *c, struct task *task, const char *refusal,
 	json_add_string(body, "reason", redact(c->arena, secrets, refusal));
 	add_command(body, task->process->args, secrets);
 	add_grounds(body, c, task, secrets);
+	json_add_string(body, "isolation", c->uses_gvisor ? "gvisor" : "namespaces");
+	json_add_strings(body, "dropped_env", strings_or_none(task->secrets.dropped));
 	add_findings(body, &task->scan, secrets);
 	return audit_append(log_of(c), body, &task->receipt, err);
 }
