@@ -179,7 +179,7 @@ static void any_text(struct arena *arena)
 {
 	struct audit_log log = new_log(arena);
 
-	add(&log, "\"}\n{\"seq\":2,\"signature\":\"\xc2\x9b\x7f\xe2\x80\xa8\xe2\x80\xae");
+	add(&log, "\"}\n{\"seq\":2,\"signature\":\"\xc2\x9b\x7f\xe2\x80\xa8\xe2\x80\xae\xe2\x80\xac");
 	for (int count = 1; count < 40; count++) {
 		size_t length = random_below(20000);
 		char *text = arena_alloc(arena, length + 1);
