@@ -10,6 +10,7 @@
 #include "audit/tidy.h"
 #include "audit/times.h"
 #include "audit/verify.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "unit.h"
 
@@ -333,6 +334,7 @@ static void tidying_cut_short(struct arena *arena)
 /* Shared with the writers: the hash of each record that one was told is on disk. */
 struct acknowledged {
 	struct digest hashes[MOST_RECORDS];
+	volatile uint64_t last;
 	uint64_t clashes, found;
 };
 
@@ -354,6 +356,7 @@ static pid_t start_writer(struct audit_log *log, struct acknowledged *acks, int 
 			_exit(1);
 		acks->clashes += acks->hashes[receipt.link.seq].hex[0] != '\0';
 		acks->hashes[receipt.link.seq] = receipt.link.hash;
+		acks->last = receipt.link.seq;
 	}
 	return pid;
 }
@@ -383,7 +386,7 @@ static uint64_t check_acknowledged(struct audit_log *log, struct acknowledged *a
 				  .every_signature = true, .watch = find_acknowledged, .context = acks },
 			  &err) == last);
 	CHECK(acks->found == count && acks->clashes == 0);
-	CHECK(!file_exists(log->dir_fd, "000000000001.jsonl"));
+	CHECK(tidy(log, 0) == 0 && file_exists(log->dir_fd, "000000000001.jsonl.gz"));
 	return count;
 }
 
@@ -416,17 +419,23 @@ static void write_at_once(struct audit_log *log, struct acknowledged *acks)
 static void write_and_die(struct audit_log *log, struct acknowledged *acks)
 {
 	for (int round = 0; round < KILLS / 2; round++) {
+		uint64_t before = acks->last, deadline = now_ms() + MINUTE_MS;
 		const pid_t writers[] = { start_writer(log, acks, 20), start_writer(log, acks, 20) };
 		int status;
 
+		/* Or, on a busy machine, they would die before they had begun. */
+		while (acks->last == before && pause_before_retry(deadline))
+			continue;
+		if (acks->last == before)
+			round = KILLS;
 		for_each_row(writer, writers) {
-			usleep((useconds_t)random_below(3000));
+			usleep((useconds_t)random_below(1500));
 			CHECK(*writer > 0 && kill(*writer, SIGKILL) == 0);
 			/* None may have found the log beyond repair. */
 			CHECK(waitpid(*writer, &status, 0) > 0 && (WIFSIGNALED(status) || status == 0));
 		}
 	}
-	CHECK(check_acknowledged(log, acks) > 0);
+	CHECK(check_acknowledged(log, acks) >= KILLS / 2);
 }
 
 static void concurrency(struct arena *arena)
