@@ -109,10 +109,10 @@ static int compare_names(const void *a, const void *b)
 	return strncmp(a, b, length);
 }
 
-/* Of two entries with one name the last wins, in the place of the first. */
+/* Of two entries with one name the last is kept. */
 static void finish_environment(struct arena *arena, struct process *process)
 {
-	struct strings given = process->env, kept = { 0 };
+	struct strings given = strings_from(arena, strings_or_none(process->env)), kept = { 0 };
 	void *latest = NULL;
 
 	if (is_empty(env_find(given, "HOME"))) {
@@ -120,20 +120,15 @@ static void finish_environment(struct arena *arena, struct process *process)
 
 		*list_add(arena, &given) = arena_format(arena, "HOME=%s", is_empty(home) ? "/" : home);
 	}
-	for_each(entry, given) {
-		const char **slot = tsearch(*entry, &latest, compare_names);
+	for (size_t i = given.count; i-- > 0;) {
+		const char **slot = tsearch(given.items[i], &latest, compare_names);
 
-		if (slot)
-			*slot = *entry;
+		if (slot && *slot != given.items[i])
+			given.items[i] = NULL;
 	}
-	for_each(entry, given) {
-		const char **slot = tfind(*entry, &latest, compare_names);
-
-		if (slot) {
-			*list_add(arena, &kept) = *slot;
-			tdelete(*entry, &latest, compare_names);
-		}
-	}
+	for_each(entry, given)
+		if (*entry)
+			*list_add(arena, &kept) = *entry;
 	process->env = kept;
 }
 

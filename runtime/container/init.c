@@ -117,6 +117,7 @@ static int mount_filesystems(struct init *init, struct error *err)
 	init->mounter = (struct mounter){
 		.arena = c->arena,
 		.root_fd = directory_fd < 0 ? -1 : rootfs_bind(directory_fd, init->spec, err),
+		.keeps_source_flags = is_sandbox(&c->level),
 		.label = init->spec->os.mount_label,
 		.cgroup_views =
 			cgroup_views(c->arena, &c->state.cgroup, c->state.namespaces & CLONE_NEWCGROUP),
@@ -212,6 +213,7 @@ static int switch_root(struct init *init, struct error *err)
 	/* Masks come after every other mount and after the sysctls, as /proc/sys is among them. */
 	// clang-format off
 	if (rootfs_enter(root_fd, init->launch->options->no_pivot, err) < 0 ||
+	    rootfs_propagate(init->spec, err) < 0 ||
 	    make_working_directory(init, err) < 0 ||
 	    gvisor_take_over(init->launch, err) < 0 ||
 	    enter_session(init->launch, root_fd, err) < 0 ||

@@ -34,7 +34,7 @@ static int mask_directory(int target_fd, const char *label, int *empty_fd, struc
 {
 	if (*empty_fd >= 0)
 		return mount_bind(*empty_fd, target_fd, err);
-	*empty_fd = mount_new_tmpfs("ro,nr_blocks=1,nr_inodes=1", label, err);
+	*empty_fd = mount_new_tmpfs("ro", label, err);
 	if (*empty_fd < 0 || mount_make_read_only(*empty_fd, err) < 0)
 		return -1;
 	return mount_attach(*empty_fd, target_fd, err);

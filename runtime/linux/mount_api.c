@@ -74,15 +74,20 @@ int mount_clone(int source_fd, bool recursive, struct error *err)
 
 int mount_change(int mount_fd, struct mount_changes changes, bool recursive, struct error *err)
 {
-	struct mount_attr attr = {
-		.attr_set = changes.set,
-		.attr_clr = changes.clear,
-		.propagation = changes.propagation,
-	};
+	struct mount_attr attr = { .attr_set = changes.set, .attr_clr = changes.clear };
 
-	if ((changes.set | changes.clear | changes.propagation) &&
+	if ((changes.set | changes.clear) &&
 	    sys_mount_setattr(mount_fd, recursive ? AT_RECURSIVE : 0, &attr) < 0)
 		return fail_errno(err, "set the mount's flags (mount_setattr)");
+	return 0;
+}
+
+int mount_propagate(int mount_fd, uint64_t flags, struct error *err)
+{
+	struct mount_attr attr = { .propagation = flags & ~(uint64_t)MS_REC };
+
+	if (sys_mount_setattr(mount_fd, flags & MS_REC ? AT_RECURSIVE : 0, &attr) < 0)
+		return fail_errno(err, "set the mount's propagation (mount_setattr)");
 	return 0;
 }
 

@@ -11,6 +11,8 @@ int mount_new_tmpfs(const char *options, const char *label, struct error *err);
 int mount_clone(int source_fd, bool recursive, struct error *err);
 
 int mount_change(int mount_fd, struct mount_changes changes, bool recursive, struct error *err);
+/* `flags` are an MS_* propagation type, with MS_REC or without. */
+int mount_propagate(int mount_fd, uint64_t flags, struct error *err);
 int mount_make_read_only(int mount_fd, struct error *err);
 int mount_set_option(int mount_fd, const char *option, struct error *err);
 int mount_attach(int mount_fd, int target_fd, struct error *err);

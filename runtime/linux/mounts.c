@@ -93,23 +93,30 @@ static int new_filesystem(const struct mounter *m, const struct mount *mount, st
 	return take_fd(&fd);
 }
 
-static struct mount_changes flags_of(struct mount_changes changes)
-{
-	return (struct mount_changes){ .set = changes.set, .clear = changes.clear };
-}
-
 static int set_flags(int fd, struct mount_changes top, struct mount_changes tree, struct error *err)
 {
-	return mount_change(fd, flags_of(top), false, err) < 0 ? -1
-							       : mount_change(fd, flags_of(tree), true, err);
+	return mount_change(fd, top, false, err) < 0 ? -1 : mount_change(fd, tree, true, err);
+}
+
+/* Under runc a bind that lists any flag has no other, unless a user namespace has locked one of its source's. */
+static void drop_inherited_flags(const struct mounter *m, const struct mount *mount, int fd)
+{
+	const uint64_t lockable = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC;
+	struct error locked;
+
+	if (m->keeps_source_flags || !mount->has_flags || !(mount->kind & (MOUNT_BIND | MOUNT_REMOUNT)))
+		return;
+	if (mount_change(fd, (struct mount_changes){ .clear = (lockable | MOUNT_ATTR_NOSYMFOLLOW) & ~mount->top.set }, false, &locked) < 0)
+		mount_change(fd, (struct mount_changes){ .clear = MOUNT_ATTR_NOSYMFOLLOW }, false, &locked);
 }
 
 /* Attaching can change a mount's propagation, so this comes after. */
 static int set_propagation(int fd, const struct mount *mount, struct error *err)
 {
-	if (mount_change(fd, (struct mount_changes){ .propagation = mount->tree.propagation }, true, err) < 0)
-		return -1;
-	return mount_change(fd, (struct mount_changes){ .propagation = mount->top.propagation }, false, err);
+	for_each(flags, mount->propagations)
+		if (mount_propagate(fd, *flags, err) < 0)
+			return -1;
+	return 0;
 }
 
 static int clone_cgroup(const char *path, struct error *err)
@@ -164,6 +171,7 @@ static int remount(const struct mounter *m, const struct mount *mount, struct er
 
 	if (fd < 0)
 		return fail_errno(err, "open it");
+	drop_inherited_flags(m, mount, fd);
 	return set_flags(fd, mount->top, mount->tree, err) < 0 ? -1 : set_propagation(fd, mount, err);
 }
 
@@ -172,13 +180,15 @@ static int make_mount(struct mounter *m, const struct mount *mount, struct error
 	/* Set-up still has mount points and devices to make in these. */
 	bool stays_writable = mount_makes(mount, "tmpfs") || is_cgroup_v1(m, mount);
 	uint64_t later = stays_writable ? MOUNT_ATTR_RDONLY : 0;
-	struct mount_changes top = { mount->top.set & ~later, mount->top.clear, 0 };
-	struct mount_changes tree = { mount->tree.set & ~later, mount->tree.clear, 0 };
+	struct mount_changes top = { mount->top.set & ~later, mount->top.clear };
+	struct mount_changes tree = { mount->tree.set & ~later, mount->tree.clear };
 	scoped_fd int fd = build(m, mount, err);
 	scoped_fd int target_fd = fd < 0 ? -1 : open_target(m->root_fd, mount, fd, err);
 
-	if (target_fd < 0 || ((mount->kind & MOUNT_COPY_UP) && copy_up(target_fd, fd, err) < 0) ||
-	    set_flags(fd, top, tree, err) < 0 || mount_attach(fd, target_fd, err) < 0)
+	if (target_fd < 0 || ((mount->kind & MOUNT_COPY_UP) && copy_up(target_fd, fd, err) < 0))
+		return -1;
+	drop_inherited_flags(m, mount, fd);
+	if (set_flags(fd, top, tree, err) < 0 || mount_attach(fd, target_fd, err) < 0)
 		return -1;
 	if (is_cgroup_v1(m, mount))
 		for_each(view, m->cgroup_views)
@@ -236,7 +246,7 @@ int mounts_open_id_mapped(const struct mount *mount, pid_t pid, struct error *er
 	struct mount_attr attr = { .attr_set = MOUNT_ATTR_IDMAP, .userns_fd = (unsigned)userns_fd };
 
 	/* Cloned on the host's side, it would otherwise pass the container's mounts back to the host. */
-	if (fd < 0 || mount_change(fd, (struct mount_changes){ .propagation = MS_SLAVE }, true, err) < 0)
+	if (fd < 0 || mount_propagate(fd, MS_SLAVE | MS_REC, err) < 0)
 		return -1;
 	if (sys_mount_setattr(fd, mount->kind & MOUNT_IDMAP_RECURSIVE ? AT_RECURSIVE : 0, &attr) < 0)
 		return fail_errno(err, "id-map %s, which its filesystem must support", mount->source);

@@ -13,6 +13,7 @@ struct made_mount {
 struct mounter {
 	struct arena *arena;
 	int root_fd;
+	bool keeps_source_flags; /* a bind loses no flag of its source, unless its entry names that one */
 	const char *label; /* SELinux's, for the filesystems that we make */
 	/* Names and host paths to bind for a mount of type cgroup. One nameless entry is cgroup v2. */
 	struct pairs cgroup_views;

@@ -11,9 +11,8 @@
 static int set_propagation(const char *path, uint64_t flags, struct error *err)
 {
 	scoped_fd int fd = open(path, O_PATH | O_CLOEXEC);
-	struct mount_changes changes = { .propagation = flags & ~(uint64_t)MS_REC };
 
-	if (mount_change(fd, changes, flags & MS_REC, err) < 0)
+	if (mount_propagate(fd, flags, err) < 0)
 		return fail_while(err, "set the propagation of %s", path);
 	return 0;
 }
@@ -144,14 +143,21 @@ int rootfs_enter(int root_fd, bool no_pivot, struct error *err)
 	return 0;
 }
 
+int rootfs_propagate(const struct spec *spec, struct error *err)
+{
+	uint64_t propagation = spec->os.rootfs_propagation;
+
+	return propagation & (MS_SHARED | MS_SLAVE) ? set_propagation("/", propagation, err) : 0;
+}
+
 int rootfs_finish(int root_fd, const struct spec *spec, struct error *err)
 {
 	uint64_t propagation = spec->os.rootfs_propagation;
 
 	if (spec->root.readonly && mount_make_read_only(root_fd, err) < 0)
 		return fail_while(err, "make the root read-only");
-	/* Private and slave were set before the mounts, whose own options must not be undone. */
-	return propagation & (MS_SHARED | MS_UNBINDABLE) || propagation == MS_PRIVATE
+	/* An unbindable root would have refused the masks. */
+	return propagation & MS_UNBINDABLE || propagation == MS_PRIVATE
 		       ? set_propagation("/", propagation, err)
 		       : 0;
 }

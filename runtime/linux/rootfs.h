@@ -19,5 +19,7 @@ int rootfs_make_path(int root_fd, const char *path, enum path_kind kind, struct 
 int rootfs_make_parent(int root_fd, const char *path, struct error *err);
 
 int rootfs_enter(int root_fd, bool no_pivot, struct error *err);
-/* Its read-only flag and propagation, once nothing more is to be made in it or bound from it. */
+/* Makes it shared or a slave, if the spec asks for that. pivot_root would have refused a shared root. */
+int rootfs_propagate(const struct spec *spec, struct error *err);
+/* Its read-only flag and other propagation, once nothing more is to be made in it or bound from it. */
 int rootfs_finish(int root_fd, const struct spec *spec, struct error *err);

@@ -30,11 +30,33 @@ static const struct attribute_word {
 	{ "atime", { .clear = ATIME } },
 	{ "norelatime", { .clear = ATIME } },
 	{ "nostrictatime", { .clear = ATIME } },
-	{ "private", { .propagation = MS_PRIVATE } },
-	{ "slave", { .propagation = MS_SLAVE } },
-	{ "shared", { .propagation = MS_SHARED } },
-	{ "unbindable", { .propagation = MS_UNBINDABLE } },
 };
+
+/* For the top mount these work as in mount(2): each asks for a mode or takes that back, and the strongest wins. */
+enum {
+	ASKS_RELATIME = 1,
+	ASKS_NOATIME = 2,
+	ASKS_STRICTATIME = 4,
+	TAKES_BACK = 8
+};
+
+// clang-format off
+static const struct word atime_words[] = {
+	{ "relatime", ASKS_RELATIME }, { "norelatime", ASKS_RELATIME | TAKES_BACK },
+	{ "noatime", ASKS_NOATIME }, { "atime", ASKS_NOATIME | TAKES_BACK },
+	{ "strictatime", ASKS_STRICTATIME }, { "nostrictatime", ASKS_STRICTATIME | TAKES_BACK },
+	{ 0 },
+};
+
+const struct word propagation_words[] = {
+	{ "private", MS_PRIVATE }, { "rprivate", MS_PRIVATE | MS_REC },
+	{ "slave", MS_SLAVE }, { "rslave", MS_SLAVE | MS_REC },
+	{ "shared", MS_SHARED }, { "rshared", MS_SHARED | MS_REC },
+	{ "unbindable", MS_UNBINDABLE }, { "runbindable", MS_UNBINDABLE | MS_REC },
+	{ "", 0 },
+	{ 0 },
+};
+// clang-format on
 
 static const struct word kind_words[] = {
 	{ "bind", MOUNT_BIND },
@@ -73,6 +95,8 @@ struct strings mount_option_names(struct arena *arena)
 
 	for (const struct word *word = kind_words; word->name; word++)
 		*list_add(arena, &names) = word->name;
+	for (const struct word *word = propagation_words; word->value; word++)
+		*list_add(arena, &names) = word->name;
 	for_each_row(word, attribute_words) {
 		*list_add(arena, &names) = word->name;
 		*list_add(arena, &names) = arena_format(arena, "r%s", word->name);
@@ -102,22 +126,36 @@ static bool add_attribute(struct mount_changes *changes, const char *name)
 			continue;
 		changes->set = (changes->set & ~word->changes.clear) | word->changes.set;
 		changes->clear = (changes->clear & ~word->changes.set) | word->changes.clear;
-		if (word->changes.propagation)
-			changes->propagation = word->changes.propagation;
 		return true;
 	}
 	return false;
 }
 
-static void add_option(struct arena *arena, struct mount *mount, const char *option)
+static void add_option(struct arena *arena, struct mount *mount, const char *option, uint64_t *atimes)
 {
-	const struct word *kind = word_find(kind_words, option);
+	const struct word *kind = word_find(kind_words, option), *atime = word_find(atime_words, option),
+			  *propagation = word_find(propagation_words, option);
 
+	if (atime)
+		*atimes = atime->value & TAKES_BACK ? *atimes & ~atime->value : *atimes | atime->value;
 	if (kind)
 		mount->kind |= (unsigned)kind->value;
-	else if (!add_attribute(&mount->top, option) &&
-		 !add_attribute(&mount->tree, after_prefix(option, "r")))
+	else if (propagation)
+		*list_add(arena, &mount->propagations) = propagation->value;
+	else if (atime || add_attribute(&mount->top, option))
+		mount->has_flags = true;
+	else if (!add_attribute(&mount->tree, after_prefix(option, "r")))
 		*list_add(arena, &mount->data) = option;
+}
+
+/* A mount keeps all its atime flags unless one is asked for, and then it keeps none. */
+static void settle_atime(struct mount_changes *top, uint64_t atimes)
+{
+	top->clear &= ~(uint64_t)MOUNT_ATTR_NODIRATIME;
+	if (!atimes && !(top->set & MOUNT_ATTR_NODIRATIME))
+		return;
+	top->clear |= ATIME | (MOUNT_ATTR_NODIRATIME & ~top->set);
+	top->set |= atimes & ASKS_STRICTATIME ? MOUNT_ATTR_STRICTATIME : atimes & ASKS_NOATIME ? MOUNT_ATTR_NOATIME : MOUNT_ATTR_RELATIME;
 }
 
 static bool parse_tmpfs_size(struct arena *arena, const char *text, uint64_t *bytes)
@@ -134,13 +172,16 @@ static bool parse_tmpfs_size(struct arena *arena, const char *text, uint64_t *by
 
 static int decode_options(const struct json *node, struct mount *mount, struct error *err)
 {
+	uint64_t atimes = 0;
+
 	for_each(option, mount->options) {
 		/* mount(2) takes the options joined by commas, so one entry can hold several. */
 		struct strings parts = split(node->arena, *option, strchr(*option, '"') ? "" : ",");
 
 		for_each(part, parts)
-			add_option(node->arena, mount, *part);
+			add_option(node->arena, mount, *part, &atimes);
 	}
+	settle_atime(&mount->top, atimes);
 	if ((mount->kind & MOUNT_COPY_UP) && !mount_makes(mount, "tmpfs"))
 		return json_fail(node, err, "tmpcopyup applies only to a new tmpfs");
 	if (same(mount->type, "bind") && !(mount->kind & MOUNT_BIND))

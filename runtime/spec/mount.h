@@ -10,9 +10,9 @@ struct id_mappings LIST(struct id_mapping);
 
 extern const struct schema id_mappings_schema;
 
-/* MOUNT_ATTR_* bits to set and to clear, and an MS_* propagation type or 0. */
+/* MOUNT_ATTR_* bits to set and to clear. */
 struct mount_changes {
-	uint64_t set, clear, propagation;
+	uint64_t set, clear;
 };
 
 enum mount_kind {
@@ -31,11 +31,14 @@ struct mount {
 
 	unsigned kind;
 	struct mount_changes top, tree;
+	bool has_flags;			/* for the top, even if only words that change nothing */
+	struct LIST(uint64_t) propagations; /* MS_* types, with MS_REC or without, to apply in order */
 	struct strings data; /* for the filesystem: "name" or "name=value" */
 	uint64_t size;	     /* of a tmpfs, in bytes; 0 when not set */
 };
 
 extern const struct schema mount_schema;
+extern const struct word propagation_words[];
 
 /* Whether this entry makes a new filesystem of the given type. */
 bool mount_makes(const struct mount *mount, const char *type);

@@ -27,15 +27,6 @@ const struct word memory_policy_flags[] = {
 	{ 0 },
 };
 
-static const struct word propagation_words[] = {
-	{ "private", MS_PRIVATE }, { "rprivate", MS_PRIVATE | MS_REC },
-	{ "slave", MS_SLAVE }, { "rslave", MS_SLAVE | MS_REC },
-	{ "shared", MS_SHARED }, { "rshared", MS_SHARED | MS_REC },
-	{ "unbindable", MS_UNBINDABLE }, { "runbindable", MS_UNBINDABLE | MS_REC },
-	{ "", 0 },
-	{ 0 },
-};
-
 static const struct word device_types[] = {
 	{ "c", S_IFCHR }, { "u", S_IFCHR }, { "b", S_IFBLK }, { "p", S_IFIFO },
 	{ 0 },
