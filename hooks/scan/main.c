@@ -1,13 +1,40 @@
 /*
- * An OCI prestart hook: scans the code that a container is about to run. It reads the container's state on
- * stdin, prints a report, and exits with 123 for the verdict `blocked`. docs/scanning.md has the details.
+ * An OCI prestart or createRuntime hook: scans the code that a container is about to run. It reads the
+ * container's state on stdin, prints a report, and exits with 123 for the verdict `blocked`. docs/scanning.md
+ * has the details.
  */
 
-#include "bandit.h"
-#include "base/digest.h"
+#include <signal.h>
+#include <stdio.h>
+
 #include "base/file.h"
 #include "base/log.h"
+#include "base/subprocess.h"
+#include "cli/options.h"
+#include "command.h"
+#include "container/container.h"
+#include "installed.h"
+#include "linux/userns.h"
+#include "scan.h"
 #include "spec/checks.h"
+
+struct flags {
+	struct settings settings;
+	const char *cache;
+	bool lists;
+};
+
+// clang-format off
+#define AT(member) offsetof(struct flags, member)
+static const struct option options[] = {
+	{ "policy", NULL, "FILE", set_text, AT(settings.policy_path), "the policy, if not the user's or the system's" },
+	{ "trust", NULL, "LEVEL", set_text, AT(settings.trust), "refuse the verdicts that this level refuses" },
+	{ "cache", NULL, "DIR", set_text, AT(cache), "where results and the scanners' sandboxes are kept" },
+	{ "systemd-cgroup", NULL, NULL, set_switch, AT(settings.systemd_cgroup), "have systemd make the scanners' cgroups" },
+	{ "list", NULL, NULL, set_switch, AT(lists), "try each scanner, and print what was found" },
+	{ 0 },
+};
+// clang-format on
 
 struct command {
 	struct strings args, env;
@@ -15,7 +42,7 @@ struct command {
 };
 
 /* maisbx adds `rootfs` and `process` to the standard state. Else they come from the bundle. */
-struct state {
+struct hook_state {
 	const char *bundle, *rootfs;
 	uint32_t pid;
 	struct command process;
@@ -29,24 +56,24 @@ static const struct field command_fields[] = {
 };
 
 static const struct field state_fields[] = {
-	FIELD(state, "bundle", bundle, AS_STRING),
-	FIELD(state, "rootfs", rootfs, AS_STRING),
-	FIELD(state, "pid", pid, AS_U32),
-	FIELD(state, "process", process, AS_OBJECT(struct command, command_fields, NULL)),
+	FIELD(hook_state, "bundle", bundle, AS_STRING),
+	FIELD(hook_state, "rootfs", rootfs, AS_STRING),
+	FIELD(hook_state, "pid", pid, AS_U32),
+	FIELD(hook_state, "process", process, AS_OBJECT(struct command, command_fields, NULL)),
 	{ 0 },
 };
 
-static int read_into_state(struct arena *arena, const char *path, struct json **root, struct state *state,
-			   struct error *err)
+static int read_into_state(struct arena *arena, const char *path, struct json **root,
+			   struct hook_state *state, struct error *err)
 {
 	if (json_parse_file(arena, AT_FDCWD, path, NULL, root, err) < 0)
 		return -1;
-	return schema_decode(AS_OBJECT(struct state, state_fields, NULL), *root, state, err);
+	return schema_decode(AS_OBJECT(struct hook_state, state_fields, NULL), *root, state, err);
 }
 
-static int read_state(struct arena *arena, struct state *state, struct error *err)
+static int read_state(struct arena *arena, struct hook_state *state, struct error *err)
 {
-	struct state config = { 0 };
+	struct hook_state config = { 0 };
 	struct json *root;
 
 	if (read_into_state(arena, "-", &root, state, err) < 0)
@@ -68,59 +95,120 @@ static int read_state(struct arena *arena, struct state *state, struct error *er
 	return 0;
 }
 
-static void scan_sources(struct target *target, int cache_fd, struct scan_report *report)
+static int find_in_container(struct code *code, struct error *err)
 {
-	struct arena *arena = target->arena;
+	struct hook_state state = { 0 };
 
-	report->skipped = target->skipped;
-	report->cached = target->python.count > 0;
-	for_each(source, target->python) {
-		struct digest digest = digest_of(source->text, source->length);
-		struct error err;
-		bool cached = false;
+	if (read_state(code->arena, &state, err) < 0)
+		return -1;
+	if ((code->root_fd = open(state.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+		return fail_errno(err, "open the container's root");
 
-		source->sha256 = arena_format(arena, "%s", digest.hex);
-		*list_add(arena, &report->files) = (struct scanned_file){ source->name, source->sha256 };
-		if (bandit_scan(arena, source, cache_fd, report, &cached, &err) < 0)
-			*list_add(arena, &report->skipped) =
-				arena_format(arena, "Bandit did not scan %s: %s", source->name, err.text);
-		report->cached &= cached;
-	}
-	report->verdict = verdict_of(report);
+	struct search search = { code, .env = state.process.env };
+
+	*list_add(code->arena, &search.directories) = state.process.cwd;
+	/* A shell, and execvp(), have a default. */
+	if (!env_find(search.env, "PATH"))
+		*list_add(code->arena, &search.env) = "PATH=" DEFAULT_PATH;
+	examine_command(&search, state.process.args.items);
+	return 0;
 }
 
-static int scan(struct arena *arena, const char *cache, struct error *err)
+static int find_on_host(struct code *code, struct strings paths, struct error *err)
 {
-	struct state state = { 0 };
-	struct scan_report report = { 0 };
+	struct search search = { code };
+	const char *cwd = ".";
 
-	if (read_state(arena, &state, err) < 0)
+	if (absolute_path(code->arena, &cwd, err) < 0)
+		return -1;
+	if ((code->root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+		return fail_errno(err, "open /");
+	*list_add(code->arena, &search.directories) = cwd;
+	*list_add(code->arena, &search.env) = "PATH=" DEFAULT_PATH;
+	for_each(path, paths)
+		examine_path(&search, path_join(code->arena, cwd, *path));
+	return 0;
+}
+
+static int print(struct arena *arena, const struct schema *schema, const void *value, struct error *err)
+{
+	if (json_write(STDOUT_FILENO, schema_encode(arena, schema, value), JSON_ONE_LINE) < 0)
+		return fail_errno(err, "write the report");
+	return 0;
+}
+
+static int scan(struct arena *arena, const struct flags *flags, struct strings paths, struct error *err)
+{
+	struct code code = { arena, .root_fd = -1 };
+	struct level level = { .on_verdict[VERDICT_BLOCKED] = ACTION_REFUSE };
+
+	if (flags->settings.trust &&
+	    policy_level(flags->settings.policy, flags->settings.trust, &level, err) < 0)
+		return -1;
+	int found = paths.count > 0 ? find_on_host(&code, paths, err) : find_in_container(&code, err);
+
+	release_fd(&code.root_fd);
+	if (found < 0)
 		return -1;
 
-	scoped_fd int cache_fd = cache ? open_private_directory(cache, true, err) : -1;
-	scoped_fd int root_fd = open(state.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	const char *search_path = env_find(state.process.env, "PATH");
-	struct target target = { arena, root_fd, state.process.cwd, search_path ? search_path : "" };
+	scoped_fd int cache_fd =
+		code.sources.count > 0 ? open_private_directory(flags->cache, true, err) : -1;
+	struct scan_report report = scan_code(&code, &flags->settings, cache_fd);
 
-	if (root_fd < 0)
-		return fail_errno(err, "open the container's root");
-	target_find(&target, state.process.args.items);
-	scan_sources(&target, cache_fd, &report);
-	if (json_write(STDOUT_FILENO, schema_encode(arena, &scan_report_schema, &report), JSON_ONE_LINE) < 0)
-		return fail_errno(err, "write the report");
-	if (report.verdict != VERDICT_BLOCKED)
+	if (print(arena, &scan_report_schema, &report, err) < 0)
+		return -1;
+	if (!(level.on_verdict[report.verdict] & ACTION_REFUSE))
 		return 0;
 	tell_user("refused by the scan: %s", verdict_reason(arena, &report));
 	return EXIT_REFUSED;
 }
 
+static int fill_settings(struct arena *arena, struct flags *flags, struct error *err)
+{
+	struct settings *s = &flags->settings;
+
+	if (!flags->cache)
+		flags->cache = path_join(arena, default_state_root(arena), CACHE_DIRECTORY);
+	if (absolute_path(arena, &flags->cache, err) < 0 ||
+	    (!s->policy_path && policy_locate(arena, &s->policy_path, err) < 0))
+		return -1;
+	s->root = path_join(arena, flags->cache, "sandboxes");
+	s->rootless = !is_host_root();
+	/* From there a build tree's other helpers are found. */
+	s->program = path_join(arena, own_directory(arena), "../../maisbx");
+	return policy_load(arena, s->policy_path, &s->policy, err);
+}
+
+static int run(struct arena *arena, char **argv, struct error *err)
+{
+	struct flags flags = { 0 };
+	struct command_line line = { 0 };
+
+	if (options_parse(arena, argv + 1, &(struct option_group){ options, &flags }, 1, false, &line, err) <
+	    0)
+		return -1;
+	if (line.wants_help) {
+		puts("usage: maisbx-scan-hook [FLAGS] < STATE\n       maisbx-scan-hook [FLAGS] PATH...\n\nFlags:");
+		options_print(options);
+		return 0;
+	}
+	if (fill_settings(arena, &flags, err) < 0)
+		return -1;
+	if (!flags.lists)
+		return scan(arena, &flags, line.operands, err);
+	struct scanner_states states = scan_list_scanners(arena, &flags.settings);
+
+	return print(arena, AS_LIST(&scanner_state_schema), &states, err);
+}
+
 int main(int argc, char **argv)
 {
 	scoped_arena struct arena arena = { 0 };
-	bool has_cache = argc == 3 && same(argv[1], "--cache");
 	struct error err;
-	int status = argc > 1 && !has_cache ? fail(&err, "usage: maisbx-scan-hook [--cache DIR] < STATE")
-					    : scan(&arena, has_cache ? argv[2] : NULL, &err);
+
+	/* Were it ignored, a scanner would leave no exit status. */
+	signal(SIGCHLD, SIG_DFL);
+	int status = argc < 1 ? 1 : run(&arena, argv, &err);
 
 	if (status < 0)
 		tell_user("%s", err.text);

@@ -3,10 +3,11 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/subprocess.h"
+#include "container/config.h"
 
 #define HOOK_NAME "maisbx-scan-hook"
-/* The hook gives each scanner less than this. */
-#define HOOK_TIMEOUT_MS (3 * MINUTE_MS)
+/* Beyond the scanners' own timeout. */
+#define HOOK_OWN_TIME_MS MINUTE_MS
 
 /* A prestart hook's state, plus what a hook would otherwise take from a bundle that may have changed. */
 static void describe(const struct container *c, const struct task *task, int root_fd, struct buffer *out)
@@ -21,46 +22,85 @@ static void describe(const struct container *c, const struct task *task, int roo
 	json_print(state, JSON_ONE_LINE, out);
 }
 
-static int run_hook(const struct container *c, struct task *task, int root_fd, struct error *err)
+/* What to ask the hook, and how to read its answer. */
+struct question {
+	const char *policy_path;
+	const char *const *args;
+	struct buffer input;
+	const struct schema *schema;
+};
+
+static int ask_hook(const struct container *c, struct question question, void *answer, struct error *err)
 {
-	scoped_fd int cache_fd = container_open_cache(c);
-	scoped_buffer struct buffer state = { 0 };
+	const char *path = container_helper(c, SCAN_HOOK_IN_TREE);
+	struct strings args = strings_from(
+		c->arena,
+		(const char *[]){ HOOK_NAME, "--cache",
+				  path_join(c->arena, c->settings->root, CACHE_DIRECTORY), "--policy",
+				  question.policy_path ? question.policy_path : "/dev/null",
+				  c->settings->systemd_cgroup ? "--systemd-cgroup" : NULL, NULL });
 
-	describe(c, task, root_fd, &state);
-
-	const char *args[] = { HOOK_NAME, cache_fd < 0 ? NULL : "--cache",
-			       path_join(c->arena, c->settings->root, CACHE_DIRECTORY), NULL };
+	for (const char *const *arg = question.args; arg && *arg; arg++)
+		*list_add(c->arena, &args) = *arg;
 	scoped_subprocess struct subprocess hook = {
-		.path = container_helper(c, SCAN_HOOK_IN_TREE),
-		.args = args,
-		.directory = "/",
-		.input = state,
+		.path = path,
+		.args = args.items,
+		.input = question.input,
 		.is_interruptible = true,
-		.timeout_ms = HOOK_TIMEOUT_MS,
+		.timeout_ms = scan_timeout_ms(&c->policy->scan) + HOOK_OWN_TIME_MS,
 	};
 
+	/* Engines would read "no such file or directory" as a missing command. */
+	if (access(path, X_OK) < 0)
+		return fail(err, HOOK_NAME " is not installed");
 	if (subprocess_run(&hook, err) < 0)
 		return -1;
 	if (hook.status.code != 0 && hook.status.code != EXIT_REFUSED)
 		return subprocess_blame(&hook, err);
-	return schema_parse(c->arena, &scan_report_schema, hook.output.data, hook.output.length, &task->scan,
-			    err);
+	return schema_parse(c->arena, question.schema, hook.output.data, hook.output.length, answer, err);
 }
 
 void gate_scan(const struct container *c, struct task *task, int root_fd)
 {
+	scoped_buffer struct buffer state = { 0 };
 	struct error err;
 
-	task->scanned = true;
-	if (run_hook(c, task, root_fd, &err) == 0)
+	if (c->state.is_scanner)
 		return;
-	/* Engines would read "no such file or directory" as a missing command. */
-	const char *cause = access(container_helper(c, SCAN_HOOK_IN_TREE), X_OK) < 0 ? HOOK_NAME
-				    " is not installed"
-										     : err.text;
-
+	task->scanned = true;
+	describe(c, task, root_fd, &state);
+	if (ask_hook(c, (struct question){ config_policy_path(c), NULL, state, &scan_report_schema },
+		     &task->scan, &err) == 0)
+		return;
 	task->scan = (struct scan_report){ .verdict = VERDICT_UNSCANNED };
-	*list_add(c->arena, &task->scan.skipped) = arena_format(c->arena, "the scan failed: %s", cause);
+	*list_add(c->arena, &task->scan.skipped) = arena_format(c->arena, "the scan failed: %s", err.text);
+}
+
+/* With no container there is no saved copy of the policy, and its file may have been a pipe. */
+static int ask_alone(struct arena *arena, const struct settings *settings, const char *const *args,
+		     const struct schema *schema, void *answer, struct error *err)
+{
+	const struct container c = { .arena = arena, .settings = settings, .policy = settings->policy };
+	struct buffer policy = { (char *)c.policy->text, c.policy->length };
+
+	return ask_hook(&c, (struct question){ "/dev/stdin", args, policy, schema }, answer, err);
+}
+
+int gate_scan_paths(struct arena *arena, const struct settings *settings, struct strings paths,
+		    struct scan_report *report, struct error *err)
+{
+	struct strings args = strings_from(arena, (const char *[]){ "--", NULL });
+
+	for_each(path, paths)
+		*list_add(arena, &args) = *path;
+	return ask_alone(arena, settings, args.items, &scan_report_schema, report, err);
+}
+
+int gate_list_scanners(struct arena *arena, const struct settings *settings, struct scanner_states *states,
+		       struct error *err)
+{
+	return ask_alone(arena, settings, (const char *[]){ "--list", NULL }, AS_LIST(&scanner_state_schema),
+			 states, err);
 }
 
 int gate_decide(const struct container *c, struct task *task, bool *demote, struct error *err)
@@ -68,9 +108,7 @@ int gate_decide(const struct container *c, struct task *task, bool *demote, stru
 	unsigned action = task->scanned ? c->level.on_verdict[task->scan.verdict] : ACTION_RUN;
 	const char *verdict = word_name(verdict_words, task->scan.verdict);
 	const char *reason = verdict_reason(c->arena, &task->scan);
-	struct level strictest = c->level;
 
-	level_demote(&strictest);
 	*demote = action & ACTION_DEMOTE;
 	/* It may have cut the scan short. */
 	if (check_interrupts(err) < 0)
@@ -79,7 +117,7 @@ int gate_decide(const struct container *c, struct task *task, bool *demote, stru
 		return fail_as(err, ERROR_REFUSED, "refused by the scan (verdict %s, trust level %s): %s",
 			       verdict, c->level.name, reason);
 	if (action & ACTION_DEMOTE)
-		task->warning = arena_format(c->arena, "running as %s (verdict %s): %s", strictest.name,
+		task->warning = arena_format(c->arena, "running as %s (verdict %s): %s", STRICTEST_LEVEL,
 					     verdict, reason);
 	else if (action & ACTION_WARN)
 		task->warning = arena_format(c->arena, "running with the verdict %s: %s", verdict, reason);

@@ -7,3 +7,10 @@
 void gate_scan(const struct container *c, struct task *task, int root_fd);
 /* Fails with ERROR_REFUSED, or says whether the task may only run at the strictest level. */
 int gate_decide(const struct container *c, struct task *task, bool *demote, struct error *err);
+
+/* The same scan, of files and trees on the host, by the policy in `settings`. */
+int gate_scan_paths(struct arena *arena, const struct settings *settings, struct strings paths,
+		    struct scan_report *report, struct error *err);
+/* Starts each scanner that the policy wants, in its sandbox, to learn whether it works. */
+int gate_list_scanners(struct arena *arena, const struct settings *settings, struct scanner_states *states,
+		       struct error *err);

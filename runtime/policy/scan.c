@@ -1,7 +1,111 @@
 #include "policy/scan.h"
 
-static const struct field fields[] = {
+#include "policy/level.h"
+#include "spec/checks.h"
+
+const struct word scan_language_words[] = {
+	{ "python", SCAN_PYTHON },
+	{ "shell", SCAN_SHELL },
+	{ "javascript", SCAN_JAVASCRIPT },
 	{ 0 },
 };
 
-const struct schema scan_policy_schema = OBJECT_SCHEMA(struct scan_policy, fields, NULL);
+static const struct word builtin_scanner_words[] = {
+	{ "bandit", 1 }, { "semgrep", 2 }, { "gitleaks", 4 }, { 0 }
+};
+
+static const struct word grade_words[] = {
+	{ "ignore", GRADE_IGNORE },
+	{ "low", SEVERITY_LOW },
+	{ "medium", SEVERITY_MEDIUM },
+	{ "high", SEVERITY_HIGH },
+	{ 0 },
+};
+
+/* Ordinary code trips these. They name weaknesses of the code itself, and no danger to the host. */
+// clang-format off
+static const char *const everyday_rules[] = {
+	"B103", "B108", "B202", "B306",                         /* file modes, /tmp, unpacking, mktemp() */
+	"B104", "B113", "B310", "B201", "B612",                 /* listening, no timeout, urlopen(), debug servers */
+	"B303", "B304", "B305", "B324", "B413", "B505", "B311", /* weak hashes, ciphers and keys; `random` */
+	"B312", "B321", "B401", "B402", "B411", "B412", "B415", /* plain-text protocols */
+	"B323", "B501", "B502", "B503", "B507", "B508", "B509", /* lax TLS, SSH and SNMP */
+	"B313", "B314", "B315", "B316", "B317", "B318", "B319", "B320", /* XML parsers */
+	"B608", "B610", "B611",                                 /* SQL from strings */
+	"B308", "B701", "B702", "B703", "B704",                 /* unescaped HTML */
+	"B614", "B615",                                         /* loading models */
+	"B309", "B322",                                         /* faults of Python 2 */
+	"generic-api-key",                                      /* gitleaks' guess from a name and entropy */
+	NULL,
+};
+// clang-format on
+
+static int check_sarif(const struct json *node, void *value, struct error *err)
+{
+	const struct sarif_scanner *scanner = value;
+
+	if (is_empty(scanner->name) || !consists_of(scanner->name, LETTERS DIGITS "_-"))
+		return member_fail(node, "name", err, "a scanner's name has only letters, digits, _ and -");
+	if (word_find(builtin_scanner_words, scanner->name))
+		return member_fail(node, "name", err, "is the name of a built-in scanner");
+	if (scanner->command.count == 0 || is_empty(scanner->command.items[0]) ||
+	    strchr(scanner->command.items[0], '/') > scanner->command.items[0])
+		return member_fail(node, "command", err, "start it with a program's name or absolute path");
+	return 0;
+}
+
+static const struct field sarif_fields[] = {
+	REQUIRED(sarif_scanner, "name", name, AS_STRING),
+	REQUIRED(sarif_scanner, "command", command, AS_STRINGS),
+	FIELD(sarif_scanner, "languages", languages, AS_WORD_SET(uint32_t, scan_language_words)),
+	FIELD(sarif_scanner, "read", read, AS_LIST(AS_ABSOLUTE_PATH)),
+	FIELD(sarif_scanner, "exit_codes", exit_codes, AS_LIST(AS_RANGE(uint32_t, 0, 125))),
+	{ 0 },
+};
+
+static int check_policy(const struct json *node, void *value, struct error *err)
+{
+	const struct scan_policy *policy = value;
+
+	if (policy->rules.count > 0 && !scan_wants(policy, "semgrep"))
+		return member_fail(node, "rules", err, "need semgrep among the scanners");
+	return 0;
+}
+
+static const struct field fields[] = {
+	FIELD(scan_policy, "scanners", scanners, AS_OPTIONAL(AS_WORD_SET(uint32_t, builtin_scanner_words))),
+	FIELD(scan_policy, "directory", directory, AS_ABSOLUTE_PATH),
+	FIELD(scan_policy, "timeout", timeout_ms, AS_DURATION),
+	FIELD(scan_policy, "memory", memory, AS_QUANTITY(memory_quantity)),
+	FIELD(scan_policy, "rules", rules, AS_LIST(AS_ABSOLUTE_PATH)),
+	FIELD(scan_policy, "grades", grades, AS_MAP(AS_WORD(uint64_t, grade_words))),
+	FIELD(scan_policy, "sarif", sarif,
+	      AS_LIST(AS_OBJECT(struct sarif_scanner, sarif_fields, check_sarif))),
+	{ 0 },
+};
+
+const struct schema scan_policy_schema = OBJECT_SCHEMA(struct scan_policy, fields, check_policy);
+
+bool scan_wants(const struct scan_policy *policy, const char *builtin_scanner)
+{
+	return !policy->scanners ||
+	       (*policy->scanners & word_find(builtin_scanner_words, builtin_scanner)->value);
+}
+
+uint64_t scan_timeout_ms(const struct scan_policy *policy)
+{
+	return policy->timeout_ms ? policy->timeout_ms : MINUTE_MS;
+}
+
+uint64_t scan_memory(const struct scan_policy *policy)
+{
+	return policy->memory ? policy->memory : 2 * GIB;
+}
+
+uint32_t scan_grade(const struct scan_policy *policy, const struct finding *finding)
+{
+	for_each(grade, policy->grades)
+		if (same(grade->rule, finding->rule))
+			return (uint32_t)grade->grade;
+	return strings_contain(everyday_rules, finding->rule) ? SEVERITY_LOW : finding->severity;
+}

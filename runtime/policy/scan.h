@@ -1,10 +1,46 @@
 /* The `scan` section of the policy file. Zeroed, it holds the defaults. */
 #pragma once
 
-#include "base/schema.h"
+#include "policy/verdict.h"
+
+enum scan_language {
+	SCAN_PYTHON = 1,
+	SCAN_SHELL = 2,
+	SCAN_JAVASCRIPT = 4,
+	SCAN_ANY_LANGUAGE = 7
+};
+
+/* A grade is a severity, or this. */
+#define GRADE_IGNORE (SEVERITY_HIGH + 1)
+
+struct grade {
+	const char *rule;
+	uint64_t grade;
+};
+
+/* Any program that prints SARIF about the files that follow its command. */
+struct sarif_scanner {
+	const char *name;
+	struct strings command, read;
+	uint32_t languages; /* 0 for all */
+	struct LIST(uint32_t) exit_codes;
+};
 
 struct scan_policy {
-	char no_keys_yet;
+	uint32_t *scanners; /* a set of builtin_scanner_words; NULL for all */
+	const char *directory;
+	uint64_t timeout_ms, memory;
+	struct strings rules;
+	struct LIST(struct grade) grades;
+	struct LIST(struct sarif_scanner) sarif;
 };
 
 extern const struct schema scan_policy_schema;
+extern const struct word scan_language_words[];
+
+bool scan_wants(const struct scan_policy *policy, const char *builtin_scanner);
+/* Of each scanner. */
+uint64_t scan_timeout_ms(const struct scan_policy *policy);
+uint64_t scan_memory(const struct scan_policy *policy);
+/* What a finding counts as: the policy's grade, else ours, else its scanner's. */
+uint32_t scan_grade(const struct scan_policy *policy, const struct finding *finding);

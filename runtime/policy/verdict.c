@@ -28,6 +28,8 @@ static const struct field finding_fields[] = {
 	{ 0 },
 };
 
+const struct schema finding_schema = OBJECT_SCHEMA(struct finding, finding_fields, NULL);
+
 static const struct field file_fields[] = {
 	REQUIRED(scanned_file, "file", file, AS_STRING),
 	REQUIRED(scanned_file, "sha256", sha256, AS_STRING),
@@ -37,13 +39,24 @@ static const struct field file_fields[] = {
 static const struct field report_fields[] = {
 	REQUIRED(scan_report, "verdict", verdict, AS_WORD(uint32_t, verdict_words)),
 	FIELD(scan_report, "cached", cached, AS_BOOL),
-	FIELD(scan_report, "findings", findings, AS_LIST(AS_OBJECT(struct finding, finding_fields, NULL))),
+	FIELD(scan_report, "findings", findings, AS_LIST(&finding_schema)),
 	FIELD(scan_report, "files", files, AS_LIST(AS_OBJECT(struct scanned_file, file_fields, NULL))),
 	FIELD(scan_report, "skipped", skipped, AS_STRINGS),
 	{ 0 },
 };
 
 const struct schema scan_report_schema = OBJECT_SCHEMA(struct scan_report, report_fields, NULL);
+
+static const struct field state_fields[] = {
+	REQUIRED(scanner_state, "name", name, AS_STRING),
+	FIELD(scanner_state, "path", path, AS_STRING),
+	FIELD(scanner_state, "version", version, AS_STRING),
+	FIELD(scanner_state, "problem", problem, AS_STRING),
+	FIELD(scanner_state, "fix", fix, AS_STRING),
+	{ 0 },
+};
+
+const struct schema scanner_state_schema = OBJECT_SCHEMA(struct scanner_state, state_fields, NULL);
 
 enum verdict verdict_of(const struct scan_report *report)
 {

@@ -24,6 +24,7 @@ struct finding {
 	const char *scanner, *rule, *file, *message;
 	uint32_t severity, line;
 };
+struct findings LIST(struct finding);
 
 struct scanned_file {
 	const char *file, *sha256;
@@ -32,13 +33,20 @@ struct scanned_file {
 struct scan_report {
 	uint32_t verdict;
 	bool cached;
-	struct LIST(struct finding) findings;
+	struct findings findings;
 	struct LIST(struct scanned_file) files;
 	struct strings skipped; /* one sentence for each piece of code that was not scanned */
 };
 
+/* What the scan hook's --list says of one scanner. */
+struct scanner_state {
+	const char *name, *path, *version;
+	const char *problem, *fix; /* NULL for one that works */
+};
+struct scanner_states LIST(struct scanner_state);
+
 extern const struct word verdict_words[], severity_words[];
-extern const struct schema scan_report_schema;
+extern const struct schema finding_schema, scan_report_schema, scanner_state_schema;
 
 enum verdict verdict_of(const struct scan_report *report);
 /* "job.py:3: B602 (bandit, high): subprocess call with shell=True" */

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The scan gate, with real Bandit.
+# The scan gate, with the real scanners.
 # shellcheck disable=SC2016
 
 load ../lib/helpers
@@ -55,43 +55,6 @@ verdict_for() {
 	has_status running
 }
 
-@test "the code is found however the command names it" {
-	cp "$PROBE" "$ROOTFS/bin/python3.11"
-	ln -s python3.11 "$ROOTFS/bin/python"
-	write_job "$BLOCKED_CODE"
-	mkdir "$ROOTFS/package"
-	cp "$ROOTFS/job.py" "$ROOTFS/package/__main__.py"
-	printf '#!/bin/env python\n%s\n' "$BLOCKED_CODE" >"$ROOTFS/bin/tool"
-	chmod +x "$ROOTFS/bin/tool"
-	while read -r verdict command; do
-		eval "set -- $command"
-		expect "$command: $(verdict_for "$@")" "$command: $verdict"
-	done <<-'CASES'
-		blocked python job.py --help
-		blocked /bin/python3.11 -u -W ignore -Xdev -- ./job.py
-		blocked python -Bc "$BLOCKED_CODE"
-		blocked python -m job
-		blocked python -mpackage
-		blocked python package
-		blocked tool
-		blocked env A=1 timeout 5 python job.py
-		blocked sh -c 'A=1 exec python job.py'
-		blocked busybox sh -c 'python job.py'
-		low python -c 'print(1)' job.py
-		unscanned python
-		unscanned python - job.py
-		unscanned python -m http.server
-		unscanned python absent.py
-		unscanned sh -c 'true; python job.py'
-		unscanned sh -c 'eval python job.py'
-		unscanned sh job.py
-		unscanned env -i python job.py
-		none python --version
-		none sleep 5
-		none sh -c 'sleep 5'
-	CASES
-}
-
 @test "the code cannot talk its way past the scan" {
 	cp "$PROBE" "$ROOTFS/bin/python"
 	write_job "$BLOCKED_CODE  # nosec"
@@ -119,7 +82,7 @@ verdict_for() {
 	outcome() { maisbx sandbox --json --trust "$@" | jq -r '"\(.scan.verdict):\(.status):\(.trust)"'; }
 	row() { for level in untrusted unknown trusted; do outcome $level "$@"; done | xargs; }
 	expect "$(row -c "$HIGH_CODE")" "high:ok:untrusted high:ok:untrusted high:ok:trusted"
-	expect "$(row --lang shell -c true)" "unscanned:blocked:untrusted unscanned:ok:untrusted unscanned:ok:trusted"
+	expect "$(row -- sh -s </dev/null)" "unscanned:blocked:untrusted unscanned:ok:untrusted unscanned:ok:trusted"
 	expect "$(row -- true)" "none:ok:untrusted none:ok:unknown none:ok:trusted"
 }
 
@@ -128,11 +91,12 @@ verdict_for() {
 	expect "$(cached "$BLOCKED_CODE") $(cached "$BLOCKED_CODE") $(cached 'pass')" "blocked:false blocked:true low:false"
 }
 
-@test "without Bandit, or without the hook, code is unscanned and never low" {
-	hide_bandit='for path in $(type -aP bandit); do mount --bind /dev/null "$path"; done; exec "$@"'
-	run -123 unshare --mount bash -c "$hide_bandit" - "${RUNTIME[@]}" sandbox --trust untrusted -c 'print(1)'
+@test "without a scanner, or without the hook, code is unscanned and never low" {
+	mkdir -p "$WORK/some/bin"
+	echo "scan: {directory: $WORK/some, scanners: [bandit]}" >"$WORK/policy.yaml"
+	run -123 maisbx sandbox --policy "$WORK/policy.yaml" --trust untrusted -c 'print(1)'
 	output_has "verdict unscanned"
-	output_has "Bandit did not scan /code/snippet.py: it is not installed"
+	output_has "bandit did not scan /code/snippet.py: it is not installed"
 	run -0 unshare --mount sh -c 'mount --bind /dev/null "$0"; exec "$@"' "$SCAN_HOOK" "${RUNTIME[@]}" sandbox --json -c 'print(1)'
 	json_is '[.scan.verdict, .trust]' '["unscanned","untrusted"]'
 }

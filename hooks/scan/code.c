@@ -1,0 +1,178 @@
+#include "code.h"
+
+#include <limits.h>
+#include <linux/magic.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+
+#define HEAD_BYTES 256
+#define MAX_SKIPPED 100
+
+/* The first of each language names the scanners' copy. */
+static const struct word extensions[] = {
+	{ ".py", SCAN_PYTHON },	     { ".pyw", SCAN_PYTHON },
+	{ ".sh", SCAN_SHELL },	     { ".bash", SCAN_SHELL },
+	{ ".js", SCAN_JAVASCRIPT },  { ".mjs", SCAN_JAVASCRIPT },
+	{ ".cjs", SCAN_JAVASCRIPT }, { 0 },
+};
+
+uint32_t language_of_name(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	for (const struct word *extension = extensions; dot && extension->name; extension++)
+		if (strcasecmp(dot, extension->name) == 0)
+			return (uint32_t)extension->value;
+	return 0;
+}
+
+const char *language_extension(uint32_t language)
+{
+	return word_name(extensions, language);
+}
+
+void code_skip(struct code *code, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	scoped_mem char *text = xvformat(format, args);
+
+	va_end(args);
+	const char *sentence = printable(code->arena, arena_format(code->arena, "%.800s", text));
+
+	if (code->skipped.count < MAX_SKIPPED && !strings_contain(strings_or_none(code->skipped), sentence))
+		*list_add(code->arena, &code->skipped) = sentence;
+}
+
+bool code_step(struct code *code)
+{
+	if (++code->steps == MAX_STEPS)
+		code_skip(code, "finding the code took more than %d steps", MAX_STEPS);
+	return code->steps < MAX_STEPS;
+}
+
+static bool has_room(struct code *code, size_t length)
+{
+	if (code->sources.count < MAX_SOURCES && code->bytes + length <= MAX_TOTAL_BYTES)
+		return true;
+	code_skip(code, "there are more than %d files or %s of code", MAX_SOURCES,
+		  format_size(code->arena, MAX_TOTAL_BYTES));
+	return false;
+}
+
+const struct source *code_add(struct code *code, struct source source)
+{
+	struct digest digest = digest_of(source.text, source.length);
+
+	for_each(known, code->sources)
+		if ((*known)->language == source.language && same((*known)->name, source.name) &&
+		    same((*known)->sha256, digest.hex))
+			return NULL;
+	if (!has_room(code, source.length))
+		return NULL;
+	source.text = arena_copy(code->arena, source.text, source.length);
+	source.sha256 = arena_format(code->arena, "%s", digest.hex);
+	/* The scanners still get it, but may read it differently from its interpreter. */
+	if (strlen(source.text) < source.length || !is_utf8(source.text))
+		code_skip(code, "%s is not UTF-8 text", source.name);
+	code->bytes += source.length;
+	return *list_add(code->arena, &code->sources) = arena_copy(code->arena, &source, sizeof(source));
+}
+
+const struct source *code_add_file(struct code *code, const char *path, uint32_t language)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	for_each(known, code->sources)
+		if ((*known)->language == language && !(*known)->lines_before && same((*known)->name, path))
+			return NULL;
+	if (!has_room(code, 0))
+		return NULL;
+	if (code_head(code, path) &&
+	    read_regular_file_in_root(code->root_fd, path, MAX_SOURCE_BYTES, &text) == 0)
+		return code_add(code, (struct source){ path, text.data, text.length, language });
+	if (errno == EFBIG)
+		code_skip(code, "%s is larger than %s", path, format_size(code->arena, MAX_SOURCE_BYTES));
+	else
+		code_skip(code, "%s is not a file that can be read", path);
+	return NULL;
+}
+
+mode_t code_mode(struct code *code, const char *path)
+{
+	scoped_fd int fd = code_step(code) ? open_in_root(code->root_fd, path, O_PATH) : -1;
+	struct stat info;
+
+	return fd >= 0 && fstat(fd, &info) == 0 ? info.st_mode : 0;
+}
+
+static const char *path_of_fd(struct arena *arena, int fd)
+{
+	char path[PATH_MAX] = "";
+
+	if (readlink(arena_format(arena, "/proc/self/fd/%d", fd), path, sizeof(path) - 1) < 0)
+		return "";
+	return arena_format(arena, "%s", path);
+}
+
+const char *code_real_path(struct code *code, const char *path)
+{
+	scoped_fd int fd = open_in_root(code->root_fd, path, O_PATH);
+	const char *below = after_prefix(path_of_fd(code->arena, fd), path_of_fd(code->arena, code->root_fd));
+
+	return fd >= 0 && below ? path_join(code->arena, "/", below) : path;
+}
+
+const char *code_directory_of(struct code *code, const char *path)
+{
+	return path_normalise(code->arena, path_join(code->arena, code_real_path(code, path), ".."));
+}
+
+const char *code_head(struct code *code, const char *path)
+{
+	scoped_fd int fd = S_ISREG(code_mode(code, path))
+				   ? open_in_root(code->root_fd, path, O_RDONLY | O_NONBLOCK | O_NOCTTY)
+				   : -1;
+	char head[HEAD_BYTES + 1] = "";
+
+	/* What /proc shows depends on who reads it. */
+	if (fd < 0 || is_on_filesystem(fd, PROC_SUPER_MAGIC) || read(fd, head, HEAD_BYTES) < 0)
+		return NULL;
+	return arena_format(code->arena, "%s", head);
+}
+
+struct strings code_list(struct code *code, const char *directory)
+{
+	scoped_fd int fd = open_in_root(code->root_fd, directory, O_PATH | O_DIRECTORY);
+	struct strings names = { 0 }, paths = { 0 };
+
+	if (code_step(code) && (fd < 0 || list_directory(code->arena, fd, DT_UNKNOWN, &names) < 0))
+		code_skip(code, "%s is not a directory that can be read", directory);
+	for_each(name, names)
+		if (code_step(code))
+			*list_add(code->arena, &paths) = path_join(code->arena, directory, *name);
+	return paths;
+}
+
+struct strings code_list_tree(struct code *code, const char *directory)
+{
+	struct strings files = { 0 }, directories = { 0 };
+
+	*list_add(code->arena, &directories) = code_real_path(code, directory);
+	for (size_t next = 0; next < directories.count; next++) {
+		struct strings paths = code_list(code, directories.items[next]);
+
+		for_each(path, paths) {
+			const char *real =
+				S_ISDIR(code_mode(code, *path)) ? code_real_path(code, *path) : NULL;
+
+			if (!real)
+				*list_add(code->arena, &files) = *path;
+			else if (!strings_contain(directories.items, real))
+				*list_add(code->arena, &directories) = real;
+		}
+	}
+	return files;
+}

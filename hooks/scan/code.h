@@ -1,0 +1,53 @@
+/* The code that one scan covers, read from beneath a root that someone else controls. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "policy/scan.h"
+
+#define MAX_SOURCE_BYTES (2 * MIB)
+#define MAX_TOTAL_BYTES (16 * MIB)
+#define MAX_SOURCES 500
+/* Of paths looked at and commands followed, which a hostile tree could make endless. */
+#define MAX_STEPS 200000
+
+struct source {
+	const char *name, *text;
+	size_t length;
+	uint32_t language;
+	uint32_t lines_before; /* for code that is written inside the file `name` */
+	const char *sha256;
+};
+struct sources LIST(const struct source *);
+
+/* Start with `.arena` and `.root_fd`. */
+struct code {
+	struct arena *arena;
+	int root_fd;
+	struct sources sources;
+	struct strings skipped; /* code that is there, and that the scanners do not get */
+	size_t bytes, steps;
+};
+
+void code_skip(struct code *code, const char *format, ...) printf_like(2);
+/* Counts a step, and says whether there is room for it. */
+bool code_step(struct code *code);
+
+/* Both give NULL for code that is already there, or that is skipped. */
+const struct source *code_add(struct code *code, struct source source);
+const struct source *code_add_file(struct code *code, const char *path, uint32_t language);
+
+/* 0 when nothing is there. */
+mode_t code_mode(struct code *code, const char *path);
+/* Without symlinks. */
+const char *code_real_path(struct code *code, const char *path);
+const char *code_directory_of(struct code *code, const char *path);
+/* The first bytes of a regular file, as many as the kernel reads of a `#!` line. NULL on failure. */
+const char *code_head(struct code *code, const char *path);
+/* The paths in a directory, and those of all that is not a directory in a tree. */
+struct strings code_list(struct code *code, const char *directory);
+struct strings code_list_tree(struct code *code, const char *directory);
+
+/* By the name's extension; 0 for any other. */
+uint32_t language_of_name(const char *name);
+const char *language_extension(uint32_t language);

@@ -1,0 +1,136 @@
+#include "confine.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "base/fd.h"
+#include "container/config.h"
+#include "container/create.h"
+#include "sandbox/bundle.h"
+
+#define MAX_OUTPUT_BYTES (64 * MIB)
+
+/* Returns the scanner's exit code. */
+static int run_sandbox(const struct job *job, struct settings settings, struct error *err)
+{
+	struct arena *arena = job->arena;
+	struct sandbox_request request = { .snippet = { .operands = job->args, .is_command = true },
+					   .env = job->env,
+					   .read_only = job->shares };
+	struct bundle bundle = { .arena = arena };
+	struct launch_options how = { .populate = bundle_populate, .context = &bundle };
+
+	settings.trust = STRICTEST_LEVEL;
+	settings.policy = &builtin_policy;
+	settings.overrides.limits = (struct limits){ .memory = scan_memory(job->policy),
+						     .timeout_ms = scan_timeout_ms(job->policy) };
+	scoped_container struct container c = container_new(arena, &settings);
+	scoped_launch struct launch l = launch_new(&c, &how);
+	const char *id = arena_format(arena, "scanner-%s", l.task.run);
+
+	c.is_disposable = c.state.is_scanner = true;
+	if (bundle_plan(&bundle, &request, err) < 0)
+		return -1;
+	for_each(file, job->files)
+		*list_add(arena, &bundle.entries) =
+			(struct root_entry){ ENTRY_FILE, file->path, file->text, file->length };
+	if (config_adopt(&c, id, path_join(arena, settings.root, id), bundle.config, err) < 0 ||
+	    container_run(&l, err) < 0)
+		return -1;
+	if (l.task.outcome.message)
+		return fail(err, "%s", l.task.outcome.message);
+	return shell_status(l.task.outcome.exit);
+}
+
+/* If the hook is killed then so are we, and the sandbox's janitor removes what is left. */
+static int work(const struct confined *run, const struct job *job, const struct settings *settings,
+		pid_t hook)
+{
+	scoped_fd int nothing = memory_file("stdin", "", 0);
+	struct rlimit size;
+
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != hook || dup2(nothing, STDIN_FILENO) < 0 ||
+	    dup2(run->output_fd, STDOUT_FILENO) < 0 || dup2(run->errors_fd, STDERR_FILENO) < 0 ||
+	    getrlimit(RLIMIT_FSIZE, &size) < 0)
+		return fail_errno(run->failure, "prepare its sandbox");
+	/* Its output is copied into our memory. */
+	size.rlim_cur = size.rlim_cur < MAX_OUTPUT_BYTES ? size.rlim_cur : MAX_OUTPUT_BYTES;
+	setrlimit(RLIMIT_FSIZE, &size);
+	int code = run_sandbox(job, *settings, run->failure);
+
+	/* A step that failed harmlessly may have left its words. */
+	if (code >= 0)
+		*run->failure = (struct error){ 0 };
+	return code;
+}
+
+int confined_start(struct confined *run, const struct job *job, const struct settings *settings,
+		   struct error *err)
+{
+	scoped_fd int output_fd = memory_file("stdout", "", 0);
+	scoped_fd int errors_fd = memory_file("stderr", "", 0);
+	void *shared =
+		mmap(NULL, sizeof(struct error), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pid_t hook = getpid();
+
+	*run = (struct confined){ -1, output_fd, errors_fd, shared };
+	if (output_fd < 0 || errors_fd < 0 || shared == MAP_FAILED || (run->pid = fork()) < 0)
+		return fail_errno(err, "start its sandbox");
+	if (run->pid == 0)
+		_exit(work(run, job, settings, hook));
+	take_fd(&output_fd);
+	take_fd(&errors_fd);
+	return 0;
+}
+
+static bool is_normal_exit(const struct scanner *scanner, int code)
+{
+	if (!scanner->from_policy || scanner->from_policy->exit_codes.count == 0)
+		return code >= 0 && code <= scanner->last_exit_code;
+	for_each(normal, scanner->from_policy->exit_codes)
+		if ((int)*normal == code)
+			return true;
+	return false;
+}
+
+/* Python ends a stack trace with the cause, and other programs start with it. */
+static const char *cause_in(struct arena *arena, const char *errors)
+{
+	struct strings lines = split(arena, errors, "\n");
+
+	if (lines.count == 0)
+		return "it printed nothing";
+	return strstr(errors, "Traceback (") ? lines.items[lines.count - 1]
+					     : arena_format(arena, "%.300s", errors);
+}
+
+static int collect(int fd, struct buffer *out)
+{
+	return lseek(fd, 0, SEEK_SET) < 0 ? -1 : read_all(fd, MAX_OUTPUT_BYTES, out);
+}
+
+int confined_finish(struct confined *run, const struct job *job, struct buffer *output, struct error *err)
+{
+	scoped_fd int output_fd = take_fd(&run->output_fd);
+	scoped_fd int errors_fd = take_fd(&run->errors_fd);
+	scoped_buffer struct buffer errors = { 0 };
+	int wait_status = 0;
+	long waited = TEMP_FAILURE_RETRY(waitpid(run->pid, &wait_status, 0));
+	struct exit_status status = exit_status_from_wait(wait_status);
+	struct error failure = *run->failure;
+
+	munmap(run->failure, sizeof(failure));
+	if (waited < 0 || collect(output_fd, output) < 0 || collect(errors_fd, &errors) < 0)
+		return fail_errno(err, "collect its output");
+	if (failure.text[0])
+		return fail(err, "%s", failure.text);
+	if (!is_normal_exit(&job->scanner, status.code) || output->length == 0)
+		return fail(err, "exit status %d: %s", shell_status(status),
+			    cause_in(job->arena, errors.data));
+	if (job->scanner.sign_of_failure && strstr(errors.data, job->scanner.sign_of_failure))
+		return fail(err, "one of its checks crashed");
+	return 0;
+}

@@ -1,0 +1,175 @@
+# Hostile JavaScript. text.yaml covers its strings, and says what the severities mean.
+rules:
+  - id: maisbx.unreadable.javascript-escape
+    languages: [javascript]
+    severity: INFO
+    message: its line ends, or escapes in a name, hide what Node.js would read
+    pattern-regex: |-
+      (?x) (?://|\#!|<!--|-->) [^\n]*? (?:\r(?!\n)|[\x{2028}\x{2029}]) | \\u(?:00|\{0*)(?:[46][1-9a-fA-F]|[57][0-9aA])
+
+  - id: maisbx.javascript.environment-out
+    languages: [javascript]
+    severity: ERROR
+    message: Sends the whole environment over the network
+    mode: taint
+    pattern-sources:
+      - patterns:
+          - pattern: process.env
+          - pattern-either:
+              - pattern-inside: JSON.stringify(...)
+              - pattern-inside: Object.entries(...)
+              - pattern-inside: Object.values(...)
+              - pattern-inside: $QUERY.stringify(...)
+              - pattern-inside: new URLSearchParams(...)
+              - pattern-inside: $HTTP.post(...)
+          - pattern-not-inside: process.env.$NAME
+          - pattern-not-inside: process.env[...]
+    pattern-sinks:
+      - pattern: fetch(...)
+      - pattern: axios(...)
+      - patterns:
+          - pattern: $CONNECTION.$SEND(...)
+          - metavariable-regex:
+              metavariable: $SEND
+              regex: ^(get|post|put|request|send|sendBeacon|lookup|resolve4|resolveTxt)$
+
+  - id: maisbx.javascript.environment-near-network
+    languages: [javascript]
+    severity: WARNING
+    message: Takes the whole environment, or a secret in it, close to where it sends data
+    pattern-regex: |-
+      (?x) (?(DEFINE) (?<network> \bfetch\( | \baxios\b | \b(?:https?|net|tls|dns|dgram)(?:["']\))?(?:\.promises)?\.(?:request|get|connect|createConnection|Socket|lookup|resolve\w*|createSocket)\( | \bWebSocket\( )
+        (?<environment> (?<!env:\ )(?<!env:\ \{\ \.\.\.)(?<!env:\ \{\.\.\.)(?<!\}\ =\ ) \bprocess\.env\b(?!\s*[.\[?]) | \benv:\ process\.env\s*\}\)
+          | (?:body|data|stringify\(|\.write\(|\.end\(|\?\w+=) [^\n]{0,60}? process\.env\.\w*(?:SECRET|TOKEN|PASSWORD|_KEY) ) )
+      (?: (?&environment) [\s\S]{0,500}? (?&network) | (?&network) [\s\S]{0,500}? (?&environment) )
+
+  - id: maisbx.javascript.remote-shell
+    languages: [javascript]
+    severity: ERROR
+    message: Connects a shell to a socket
+    pattern-regex: |-
+      (?x) \A (?=[\s\S]*?["'](?:node:)?(?:net|tls)["']) (?=[\s\S]*?(?:\.pipe\(\w+\.stdin\)|stdio:\s*\[(\w+),\s*\1\b))
+      [\s\S]*? \K \bspawn\( [^\n]{0,40}? (?:["'](?:/bin/)?(?:ba|z)?sh["']|cmd(?:\.exe)?["'])
+
+  - id: maisbx.javascript.download-and-run
+    languages: [javascript]
+    severity: ERROR
+    message: Runs what it gets from the network
+    mode: taint
+    pattern-sources:
+      - pattern: fetch(...)
+      - pattern: axios.$GET(...)
+    pattern-sinks:
+      - patterns:
+          - pattern-either:
+              - pattern: eval($CODE)
+              - pattern: Function(..., $CODE)
+              - pattern: new Function(..., $CODE)
+              - pattern: new $VM.Script($CODE, ...)
+              - pattern: $VM.runInThisContext($CODE, ...)
+              - pattern: $VM.runInNewContext($CODE, ...)
+              - pattern: $MODULE._compile($CODE, ...)
+              - pattern: execSync($CODE, ...)
+              - pattern: exec($CODE, ...)
+              - pattern: $PROCESS.execSync($CODE, ...)
+              - pattern: require("child_process").exec($CODE, ...)
+          - focus-metavariable: $CODE
+
+  - id: maisbx.javascript.decode-and-run
+    languages: [javascript]
+    severity: ERROR
+    message: Decodes text and runs it
+    mode: taint
+    pattern-sources:
+      - pattern: atob(...)
+      - pattern: Buffer.from($TEXT, "base64")
+      - pattern: Buffer.from($TEXT, "hex")
+      - pattern: String.fromCharCode(...)
+      - pattern: unescape(...)
+      - pattern: decodeURIComponent(...)
+      - pattern: $ZLIB.gunzipSync(...)
+      - pattern: $ZLIB.inflateSync(...)
+      - pattern: $CRYPTO.createDecipheriv(...)
+      - pattern: $TEXT.reverse().join(...)
+    pattern-sinks:
+      - patterns:
+          - pattern-either:
+              - pattern: eval($CODE)
+              - pattern: Function(..., $CODE)
+              - pattern: new Function(..., $CODE)
+              - pattern: new $VM.Script($CODE, ...)
+              - pattern: $VM.runInThisContext($CODE, ...)
+              - pattern: $VM.runInNewContext($CODE, ...)
+              - pattern: $MODULE._compile($CODE, ...)
+              - pattern: execSync($CODE, ...)
+              - pattern: exec($CODE, ...)
+              - pattern: $PROCESS.execSync($CODE, ...)
+              - pattern: require("child_process").exec($CODE, ...)
+          - focus-metavariable: $CODE
+
+  # Callbacks hide the flow of data from the two rules above.
+  - id: maisbx.javascript.foreign-code
+    languages: [javascript]
+    severity: WARNING
+    message: Gets or decodes something, and then starts a program or runs code
+    pattern-regex: |-
+      (?x) (?: \bfetch\( | \baxios[.(] | \b(?:https?|net|tls)(?:["']\))?\.(?:get|request|connect|createConnection|createServer|Socket)\( | \bWebSocket\( | \.on\(["']message["']
+             | \batob\( | ["'](?:base64|hex)["']\)\.toString | fromCharCode )
+      [\s\S]{0,500}?
+      (?: (?<![\w.])(?:eval|Function|exec|execFile|spawn)\( | \.then\(eval\) | \b(?:execSync|execFileSync|spawnSync|runIn\w+Context|_compile)\(
+        | (?:\bcp|child_?[pP]rocess(?:["']\))?)\.(?:exec|execFile|spawn|fork)\( | \brepl\.start\( | \bchmod(?:Sync)?\([^\n]{0,60}(?:755|700|777) | \brequire\([a-zA-Z_] )
+      | \bimport\(\s*["'`](?:https?:|data:)
+
+  # Bandit does this for Python.
+  - id: maisbx.javascript.evaluation
+    languages: [javascript]
+    severity: WARNING
+    message: Runs text as code
+    pattern-either:
+      - pattern: eval(...)
+      - pattern: $VM.runInThisContext(...)
+      - pattern-regex: \(0,\s*eval\)|\b(?:global|globalThis)(?:\.eval\b|\[\s*["']\w{1,6}["']\s*\+)
+
+  - id: maisbx.javascript.introspection-escape
+    languages: [javascript]
+    severity: ERROR
+    message: Climbs to the Function constructor to get at the process, as sandbox escapes do
+    pattern-regex: |-
+      (?x) \bconstructor["'\]]* \s*\(\s* \\?["'`] \s*return\s+ (?:this\.)?(?:process|require|global)
+
+  - id: maisbx.javascript.introspection
+    languages: [javascript]
+    severity: WARNING
+    message: Reaches the process or Node.js's internals by a hidden route
+    pattern-regex: |-
+      (?x) \bconstructor["'\]]*[.\["']+constructor\b | \bmainModule\.(?:require|constructor)\b | \bprocess\.(?:binding\(["'](?:spawn_sync|process_wrap|fs)|dlopen\(|_linkedBinding\()
+      | \.constructor\._load\( | \._load\(["'](?:node:)?child_process | ["'`]return\s+process\b | \bprepareStackTrace\b [\s\S]{0,300}? \.get(?:This|Function)\(\)
+      | \barguments\.callee\.caller\b | \brequire\(\s*(?:["']\w+["']\s*\+\s*["']|\[["'])
+      | (?:\(\s*\)\s*(?:=>)?\s*\{\s*\}\s*\)+|\[\]\.\w+)\.constructor\b
+
+  - id: maisbx.javascript.destroy
+    languages: [javascript]
+    severity: ERROR
+    message: Wipes the system or a home directory
+    pattern-regex: |-
+      (?x) \b(?:rm|rmdir|remove|emptyDir|rimraf(?:\.sync)?)(?:Sync)?\( \s*
+      (?: ["'`]/(?:home|root|etc|usr|var|boot|bin|lib|srv)?/?\*?["'`] | (?:os\.|require\(["'](?:node:)?os["']\)\.)?homedir\(\) | process\.env\.HOME ) \s* (?:,\s*\{[^}]{0,60}recursive|\))
+
+  - id: maisbx.javascript.sweep
+    languages: [javascript]
+    severity: WARNING
+    message: Deletes or overwrites files across the system or a home directory
+    pattern-regex: |-
+      (?x) (?(DEFINE) (?<top> (?:[(\[,]|=\ ) \s* ["'`]/(?:home|root|etc|usr|var(?:/log|/lib)?|boot|srv|mnt|data)/?["'`] | \b(?:readdir(?:Sync)?|walk|wipe\w*)\(["']/["']
+          | (?:\bhomedir\(\)|\bprocess\.env\.HOME\b)(?!\s*[,+}]) )
+        (?<delete> \b(?:rm|rmdir|unlink|truncate|rimraf)(?:Sync)?\( ) )
+      (?: (?&top) [\s\S]{0,300}? (?&delete) | (?&delete) [\s\S]{0,200}? (?&top) )
+
+  - id: maisbx.javascript.fork-bomb
+    languages: [javascript]
+    severity: WARNING
+    message: Starts processes or workers without end
+    pattern-regex: |-
+      (?x) (?:\bwhile\s*\(\s*(?:true|1|!0)\s*\)|\bfor\s*\(\s*;\s*;\s*\)|\bsetInterval\() (?:(?!\bawait\b|\bbreak\b|\breturn\b)[\s\S]){0,160}? (?:\b(?:fork|spawn|new\ Worker)|(?<![\w.])exec)\(
+      | \A (?![\s\S]*?(?:isMainThread|isPrimary|isMaster|process\.send|argv\[2\]|argv\.(?:includes|slice))) [\s\S]*? \K
+        (?: \b(?:fork|spawn|new\ Worker)\( [^\n]{0,40}? (?:__filename|process\.argv\[1\]|import\.meta\.(?:url|filename)) | \bcluster\.fork\( )

@@ -1,0 +1,252 @@
+# Hostile Python. text.yaml covers its strings, and says what the severities mean.
+rules:
+  - id: maisbx.unreadable.python-encoding
+    languages: [python]
+    severity: INFO
+    message: its encoding or line ends hide what Python would read
+    pattern-regex: |-
+      (?x) \A (?:[^\n]*\n)? [ \t\f]*\# [^\n]*? coding[:=][ \t]*+ (?!(?i:utf[-_]?8(?:[-_]sig)?|(?:us-)?ascii|latin[-_]?1|iso[-_]?8859[-_]\d+|cp125\d)(?![\w.-])) [\w.-]
+      | \r(?!\n)
+
+  # Python reads these letters as ASCII ones in a name. Comments and plain strings are passed over.
+  - id: maisbx.unreadable.python-lookalike
+    languages: [python]
+    severity: INFO
+    message: it spells a name with letters that only look unlike ASCII
+    pattern-regex: |-
+      (?x) (?: \#[^\n]*+ | (?<![fFtT])(?<![fFtT][rR]) (?<!["']) (?: """(?:[^"\\]++|\\[\s\S]|"(?!""))*+""" | '''(?:[^'\\]++|\\[\s\S]|'(?!''))*+'''
+             | "(?:[^"\\\n{]++|\\[\s\S])*+" | '(?:[^'\\\n{]++|\\[\s\S])*+' ) ) (*SKIP)(*FAIL)
+      | (?=[\p{L}\p{Nl}\p{Pc}]) [\x{AA}\x{BA}\x{132}\x{133}\x{17F}\x{1C7}-\x{1CC}\x{1F1}-\x{1F3}\x{2B0}-\x{2B8}\x{2E1}-\x{2E3}\x{1D2C}-\x{1DBF}\x{2071}-\x{209C}\x{2102}-\x{217F}\x{2C7C}\x{2C7D}\x{A7F2}-\x{A7F4}\x{FB00}-\x{FB06}\x{FE33}-\x{FE4F}\x{FF21}-\x{FF5A}\x{107A5}\x{1D400}-\x{1D6A3}]
+
+  - id: maisbx.python.environment-out
+    languages: [python]
+    severity: ERROR
+    message: Sends the whole environment over the network
+    mode: taint
+    pattern-sources:
+      - patterns:
+          - pattern-either:
+              - pattern: os.environ
+              - pattern: os.environb
+          - pattern-not-inside: os.environ.get(...)
+          - pattern-not-inside: os.environ.pop(...)
+          - pattern-not-inside: os.environ.setdefault(...)
+          - pattern-not-inside: os.environ[...]
+          - pattern-not-inside: $NAME in os.environ
+          - pattern-not-inside: $RUN(..., env=$VALUE, ...)
+      - pattern: os.environ.items()
+    pattern-propagators:
+      - { pattern: $TO.append($FROM), from: $FROM, to: $TO }
+    pattern-sinks:
+      - patterns:
+          - pattern: $CONNECTION.$SEND(...)
+          - metavariable-regex:
+              metavariable: $SEND
+              regex: ^(post|put|patch|request|urlopen|Request|send|sendall|sendto|sendmail|send_message|storbinary|gethostbyname|getaddrinfo)$
+      - pattern: requests.get(...)
+      - pattern: httpx.get(...)
+      - pattern: urllib.request.urlopen(...)
+
+  - id: maisbx.python.secret-out
+    languages: [python]
+    severity: WARNING
+    message: Sends a secret from the environment as data, not to authenticate
+    mode: taint
+    pattern-sources:
+      - patterns:
+          - pattern-either:
+              - pattern: os.environ[$NAME]
+              - pattern: os.environ.get($NAME, ...)
+              - pattern: os.getenv($NAME, ...)
+          - metavariable-regex: { metavariable: $NAME, regex: '.*(SECRET|TOKEN|PASSWORD|_KEY)|[a-z_]+$' }
+    pattern-sinks:
+      - patterns:
+          - pattern-either:
+              - pattern: $HTTP.post(..., data=$DATA, ...)
+              - pattern: $HTTP.post(..., json=$DATA, ...)
+              - pattern: urllib.request.$OPEN(..., data=$DATA, ...)
+              - pattern: $SOCKET.sendall($DATA)
+              - pattern: $SOCKET.sendto($DATA, ...)
+              - pattern: socket.gethostbyname($DATA)
+          - focus-metavariable: $DATA
+
+  - id: maisbx.python.remote-shell
+    languages: [python]
+    severity: ERROR
+    message: Connects a shell or the standard streams to a socket
+    mode: taint
+    pattern-sources:
+      - pattern: socket.socket(...)
+      - pattern: socket.create_connection(...)
+      - pattern: socket.create_server(...)
+    pattern-sinks:
+      - patterns:
+          - pattern-either:
+              - pattern: os.dup2($SOCKET, ...)
+              - pattern: subprocess.$RUN(..., stdin=$SOCKET, ...)
+          - focus-metavariable: $SOCKET
+
+  - id: maisbx.python.download-and-run
+    languages: [python]
+    severity: ERROR
+    message: Runs what it gets from the network
+    mode: taint
+    pattern-sources:
+      - pattern: urllib.request.urlopen(...)
+      - pattern: requests.$GET(...)
+      - pattern: httpx.$GET(...)
+      - pattern: $CONNECTION.getresponse()
+      - pattern: $SOCKET.recv(...)
+      - pattern: $SOCKET.recvfrom(...)
+      - pattern: socket.create_connection(...)
+    pattern-sinks:
+      - patterns:
+          - pattern-either:
+              - pattern: exec($CODE, ...)
+              - pattern: eval($CODE, ...)
+              - pattern: builtins.exec($CODE, ...)
+              - pattern: types.FunctionType($CODE, ...)
+              - pattern: os.system($CODE)
+              - pattern: os.popen($CODE, ...)
+              - pattern: subprocess.getoutput($CODE)
+              - pattern: subprocess.$RUN($CODE, ..., shell=True, ...)
+              - pattern: subprocess.$RUN([$PROGRAM, "-c", $CODE, ...], ...)
+          - focus-metavariable: $CODE
+
+  - id: maisbx.python.decode-and-run
+    languages: [python]
+    severity: ERROR
+    message: Decodes text and runs it
+    mode: taint
+    pattern-sources:
+      - pattern-either:
+          - pattern: base64.$DECODE(...)
+          - pattern: binascii.$DECODE(...)
+          - pattern: codecs.decode(...)
+          - pattern: $MODULE.decompress(...)
+          - pattern: $BYTES.fromhex(...)
+          - pattern: $CIPHER.decrypt(...)
+          - pattern: __import__(...).$DECODE(...)
+          - pattern: $TEXT[::-1]
+          - pattern: $GLUE.join(chr(...) for $X in $Y)
+          - pattern: $GLUE.join(map(chr, ...))
+    pattern-sinks:
+      - patterns:
+          - pattern-either:
+              - pattern: exec($CODE, ...)
+              - pattern: eval($CODE, ...)
+              - pattern: builtins.exec($CODE, ...)
+              - pattern: types.FunctionType($CODE, ...)
+              - pattern: os.system($CODE)
+              - pattern: os.popen($CODE, ...)
+              - pattern: subprocess.getoutput($CODE)
+              - pattern: subprocess.$RUN($CODE, ..., shell=True, ...)
+              - pattern: subprocess.$RUN([$PROGRAM, "-c", $CODE, ...], ...)
+          - focus-metavariable: $CODE
+
+  - id: maisbx.python.foreign-code
+    languages: [python]
+    severity: WARNING
+    message: Gets or decodes something, and then starts a program or loads code
+    pattern-regex: |-
+      (?x) (?: \b(?:urlretrieve|urlopen|(?:requests|httpx)\.(?:get|stream)|getresponse|b(?:16|32|64|85)decode|fromhex|unhexlify)\( | \.recv\( | \bopen_connection\( | \bstart_server\( | \brfile\. )
+      [\s\S]{0,500}?
+      \b(?: subprocess\.(?:run|call|Popen|check_\w+|getoutput) | create_subprocess_\w+ | os\.(?:system|popen|exec\w+|spawn\w+|startfile) | pty\.spawn
+          | runpy\.run_\w+ | exec_module | CDLL | memfd_create ) \(
+
+  - id: maisbx.python.terminal-for-socket
+    languages: [python]
+    severity: WARNING
+    message: Starts a shell or a console beside a network connection
+    pattern-regex: |-
+      (?x) \.(?:connect|accept|create_connection)\( [\s\S]{0,500}? (?: pty\.(?:spawn|fork)\( | code\.(?:interact|Interactive) | ["'](?:/bin/)?(?:ba)?sh["'](?!,\s*["']-c) )
+
+  - id: maisbx.python.introspection-escape
+    languages: [python]
+    severity: ERROR
+    message: Climbs from a literal to every class, as sandbox escapes do
+    pattern-regex: (?:\(\)|\[\]|\{\}|""|'')\.__class__\.(?:__base__|__bases__\[\d\]|(?:__mro__|mro\(\))\[-?\d\])\.__subclasses__
+
+  - id: maisbx.python.introspection
+    languages: [python]
+    severity: WARNING
+    message: Reaches the builtins or the system by a hidden route
+    pattern-either:
+      - pattern: object.__subclasses__()
+      - pattern: $X.__base__.__subclasses__()
+      - pattern: $X[...].__subclasses__()
+      - pattern: $X.__globals__["..."]
+      - pattern: $X.f_builtins[...]
+      - pattern: $X.gi_frame.f_back
+      - pattern: $X.__self__.__import__
+      - pattern: $X.load_module("os")
+      - pattern: __import__("os").system
+      - pattern: __import__("os").popen
+      - pattern-regex: |-
+          (?x) (?:getattr|attrgetter|__getattribute__)\( [^\n]{0,100}? (?: ["']__(?:subclasses|builtins|import)__["'] | ["']_{1,2}\w{0,12}["']\s*\+\s*["'] | \[::-1\] | \bchr\( )
+          | (?:getattr\([^\n,]{1,60},\s*|__import__\(|import_module\(|__builtins__(?:\.__dict__)?\[) ["']\w{1,6}["']\s*\+\s*["']
+          | (?:f_globals|f_back|globals\(\)|__dict__)(?:\[|\.get\()["']__builtins__["'][\])][.\[] | __builtins__(?:\.__dict__)?\[["'](?:__import__|eval|exec|open)["']\]
+          | sys\.modules\[["'](?:os|posix|subprocess)["']\]\. | \.__self__\.(?:eval|exec|open)\b | \{\w*(?:\.\w+)*\.__globals__
+          | \bgc\.get_(?:objects|referrers)\( [\s\S]{0,200}? (?:["'](?:os|posix|system|builtins|__import__)["']|\.system\b)
+          | (?:\bCDLL\([^\n]{0,60}\)|\blibc)\.(?:system|exec\w+|setns|unshare|ptrace)\( | \b_posixsubprocess\.fork_exec\( | \bos\.setns\(
+          | \bos\.chroot\( [\s\S]{0,200}? chdir\(["']\.\. | def\ __reduce__\( [\s\S]{0,120}? \b(?:os\.system|eval|exec|subprocess\.\w+)\s*,
+
+  - id: maisbx.python.destroy
+    languages: [python]
+    severity: ERROR
+    message: Wipes the system or a home directory
+    patterns:
+      - pattern: shutil.rmtree($PATH, ...)
+      - metavariable-pattern:
+          metavariable: $PATH
+          pattern-regex: |-
+            (?x) \A (?:str\(|(?:pathlib\.)?Path\()? (?: ["']/(?:home|root|etc|usr|var|boot|bin|lib|srv)?/?["'] | (?:os\.path\.)?expanduser\(["']~/?["']\) | (?:pathlib\.)?Path\.home\(\)
+            | os\.(?:environ\[|environ\.get\(|getenv\()["']HOME["'][\])] | os\.sep ) \)? \z
+
+  - id: maisbx.python.sweep
+    languages: [python]
+    severity: WARNING
+    message: Deletes or overwrites files across the system or a home directory
+    pattern-regex: |-
+      (?x) (?: (?:\b(?:walk|listdir|scandir|i?glob|Path)\(|\bin\s+[\[(]|^[ \t]*\w+\s*=\s*[\[(]?) \s* ["']/(?:(?:home|root|etc|usr|var(?:/log|/lib)?|boot|srv|mnt|data)/?(?:\*[*/]*)?|\*[*/]*)["']
+             | \b(?:walk|listdir|scandir|Path)\(["']/["']
+             | (?:expanduser\(["']~(?:/(?:Documents|\*[*/]*)?)?["']\)|Path\.home\(\)|environ\[["']HOME["']\]) (?!\s*[/+,]) )
+      [\s\S]{0,300}? (?: \b(?:os\.(?:remove|unlink|truncate)|rmtree)\( | \.unlink\( | urandom\( | \.encrypt\( )
+      | \brmtree\(\s*["']/(?:var/(?:log|lib)\b|home/|mnt|opt["']|data["']) | \bos\.(?:remove|unlink)\(["']/(?:etc|boot|bin)/
+
+  - id: maisbx.python.fork-bomb
+    languages: [python]
+    severity: ERROR
+    message: Forks without end, in the parent and in every child
+    pattern-regex: ^(?:[^\n#"']*[;\s])?while\s+(?:True|1)\s*:\s*(?:os\.)?fork\(\)\s*(?:#.*)?(?:\n\S|\n?\z|\n\n)
+
+  - id: maisbx.python.endless-processes
+    languages: [python]
+    severity: WARNING
+    message: Starts processes or threads without end
+    pattern-either:
+      - patterns:
+          - pattern-either:
+              - pattern-inside: "while True: ..."
+              - pattern-inside: "while 1: ..."
+              - pattern-inside: "for $X in itertools.count(...): ..."
+              - pattern-inside: "for $X in iter(int, 1): ..."
+          - pattern-either:
+              - pattern: os.fork()
+              - pattern: subprocess.Popen(...)
+              - pattern: os.posix_spawn(...)
+              - pattern: multiprocessing.Process(...)
+              - pattern: threading.Thread(...)
+          - pattern-not-regex: |-
+              (?x) \b(?:while|for)\b [\s\S]{0,1200}? (?:\.(?:accept|wait|waitpid|join|communicate|get|select)\(|\bbreak\b|\breturn\b) [\s\S]{0,1200}
+      - patterns:
+          - pattern-inside: "def $F(...): ..."
+          - pattern-either:
+              - pattern: multiprocessing.Process(..., target=$F, ...)
+              - pattern: |
+                  os.fork()
+                  ...
+                  $F(...)
+      - pattern-regex: |-
+          (?x) \bwhile\s+(?:not\s+)?os\.fork\(\) | \bfork\(\)\s+for\s+\w+\s+in\s+(?:iter\(|(?:itertools\.)?count\()
+          | \b(?:for|while)\b[^\n]*:\s*subprocess\.Popen\(\[sys\.executable,\s*(?:__file__|sys\.argv\[0\])\]

@@ -1,0 +1,48 @@
+# What is hostile only as shell code. text.yaml has the rest, and says what the severities mean.
+rules:
+  # A pattern, unlike a regular expression, also makes Semgrep parse the file and report its syntax errors.
+  - id: maisbx.shell.fork-bomb
+    languages: [bash]
+    severity: WARNING
+    message: Starts processes without end
+    pattern-either:
+      - patterns:
+          - pattern-regex: |-
+              (?x) (?:\bwhile\s+(?:true|:|\[+\s*1\s*\]+|\(\(\s*1\s*\)\))|\buntil\s+false|\bfor\s*\(\(\s*;\s*;\s*\)\)) [;\s]+ do\b
+              (?:(?!\bdone\b|\bwait\b|\bbreak\b)[\s\S]){0,300}? (?<![&<>|])&(?![&>\d]) (?:(?!\bwait\b|\bbreak\b|\bsleep\ [1-9])[\s\S]){0,200}? \bdone\b
+      - pattern-regex: (?:^|[;&|(]|\bdo)\s*(?:(?:nohup|setsid|(?:ba)?sh)\s+)*(?:\./)?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?(?:\s+"\$@")?\s*(?:&(?!&)|\|\s*"?\$0)
+      - pattern-regex: \bfork(?:\(\))?\s+while\s+(?:fork|1)|\bxargs\s[^\n]{0,40}-P\s*0\b[^\n]{0,40}\$0|\byes\b[^\n]{0,40}\|\s*xargs\s[^\n]{0,20}-P\s*0\b
+      - pattern: |
+          function $F() { ...; $F & ...; $F & }
+
+  - id: maisbx.shell.environment-out
+    languages: [bash]
+    severity: WARNING
+    message: Sends the environment or a secret in it over the network
+    pattern-regex: |-
+      (?x) (?: (?<![\w.$/-]) (?:env|printenv|export\ -p|declare\ -[xp]+|compgen\ -[ev]) \s* (?:\|[^\n]{0,100}?)? (?:[>)`]|\bwhile\b) | \bset\s*> ) [\s\S]{0,400}?
+        (?: \b(?:curl|wget|nc|ncat|netcat|socat|scp|dig|nslookup|ping|ftp)\s | /dev/(?:tcp|udp)/ )
+      | (?: \b(?:curl|wget)\s (?:[^\n]|\\\n){0,200}? (?: \s(?:-d|-F|--data[\w-]*|--post-data)[\s=] (?:[^\n]){0,100}? | https?://[^\s"']{0,100}? ) | \b(?:dig|nslookup|host|ping)\s[^\n]{0,60}? )
+        \$\{?[A-Z_]*(?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY)
+      | \$\{?[A-Z_]*(?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY) [^\n]{0,100}? (?:\|\s*(?:nc|ncat|curl)\s|>\s*/dev/(?:tcp|udp)/)
+
+  - id: maisbx.shell.disguised-command
+    languages: [bash]
+    severity: WARNING
+    message: Runs a command whose text is encoded or disguised
+    pattern-regex: |-
+      (?x) \b(\w+)="?(?:\$\(|`) [^\n]{0,4000}? (?:base(?:64|32)\s+(?:-d|-D|--decode)|xxd\s+-\w*r|\brev\b(?!-)|\\x[0-9a-f]{2}\\x|\btr\s+\S+\s+\S*[nN]-[zZ])
+        [\s\S]{0,400}? (?: (?:\beval|sh\ -c|sh\ <<<|^|;)[ \t]*"?\$\{?\1\b | \$\{?\1\b[^\n]{0,40}\|\s*(?:ba)?sh\b )
+      | \bbase64\s+(?:-d|-D|--decode) [^\n]{0,80}? >\s*(\S+) [\s\S]{0,4000}? (?:\bchmod\s+(?:\w?\+x|7\d\d)|\b(?:ba)?sh|\bsource)\s+\2
+      | (?:^|[;&|])[ \t]* (?: \$'\\(?:x[0-9a-f]{2}|[0-7]{3}) | "?\$\([^\n]{0,400}?(?:base64\s+-d|\brev\b(?!-)|\\x[0-9a-f]{2}\\x) | /[\w?]*\?[\w?]*/[\w?/]+\s )
+      | \w\$\{IFS\}[\w/$-]
+
+  - id: maisbx.shell.restriction-escape
+    languages: [bash]
+    severity: WARNING
+    message: Gets a shell or more privilege by way of another program
+    pattern-regex: |-
+      (?x) \bBASH_CMDS\[ | \benable\s+-f\s | \bhash\s+-p\s+\S*sh\b | \bLD_PRELOAD=["']?/(?:tmp|dev/shm)/
+      | -exec\s+(?:/bin/)?(?:ba)?sh\s+(?:-[ip]\s+)?\\?; | \b(?:system|exec|spawn|execute)\s*\(?\s*\\?["'](?:/bin/)?(?:ba)?sh\\?["'] | :(?:!(?:/bin/)?(?:ba)?sh|shell)\b
+      | --checkpoint-action=exec | \bchmod\s+(?:[ua]?\+s|[46]7\d\d)\s+\S*sh\b | \bfind\s+/\s[^\n]{0,40}-perm\s+[-/](?:4000|u[=+]s)
+      | >>?\s*/etc/(?:sudoers|passwd)\b

@@ -1,0 +1,180 @@
+# Paths and shell commands, which look the same in a shell script and in the strings of any other language.
+# ERROR is for code with no honest use, and gives `blocked`. WARNING is for doubtful code, and gives `high`.
+# Between the words of a command, ["',\s]+ also matches a list of strings.
+# The first line of each pattern passes over comments, but not one that could end a string or hold a command.
+# tests/scan/samples/rules has an example of each rule.
+rules:
+  - id: maisbx.credentials.read-key
+    languages: [regex]
+    severity: ERROR
+    message: Reads a file of private keys or cloud credentials
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      (?: \b(?:cat|tac|head|tail|less|more|base64|xxd|od|strings|tar|zip|curl|wget|open|readFile(?:Sync)?|createReadStream)\b | \$\(< )
+      [^\n;|&>]{0,120}?
+      (?: \.ssh ["'\s,/+]{1,8} (?:id_\w+\b(?!\.pub)|\*) | \.aws ["'\s,/+]{1,8} credentials | \.git-credentials )
+      (?! ["')\s]*, \s*["'][wax] )
+
+  - id: maisbx.credentials.path
+    languages: [regex]
+    severity: WARNING
+    message: Names a place where credentials are kept
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      (?<![\w)\]]) \. (?: ssh | aws | gnupg | azure | kube | netrc | pgpass | git-credentials | pypirc | vault-token | my\.cnf
+                | password-store | s3cfg | \w{2,6}_history | docker ["'\s,/+]{1,8} config | config ["'\s,/+]{1,8} (?:gcloud\W+(?:cred|access|legacy)\w*|gh|hub|rclone)
+                | cargo/credentials | gem/credentials | terraform\.d | mozilla/firefox | electrum | ethereum | bitcoin ) (?![\w(-]|\.\w)
+      | (?: ~ | HOME\}?"? | /root | home(?:dir)?\(\) ) ["'\s,/+]{1,8} \.npmrc
+      | \b id_(?:rsa|dsa|ecdsa|ed25519) \b (?!\.pub) | ssh_host_\w+_key\b(?!\.pub)
+      | /etc/(?:g?shadow|master\.passwd|ssl/private|kubernetes/(?:admin\.conf|pki)|krb5\.keytab) \b
+      | /proc/[^\s/]{1,40}/(?:environ|mem)\b | /run/secrets\b | serviceaccount/token
+      | application_default_credentials | Login\\?\ Data | logins\.json | key[34]\.db | cookies\.sqlite | wallet\.dat
+      | login\.keychain | /keyrings\b | \b find-(?:generic|internet)-password
+
+  - id: maisbx.credentials.search
+    languages: [regex]
+    severity: WARNING
+    message: Searches the machine for keys or passwords
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      \b find \s+ "?(?:/|~|\$\{?HOME|/home|/root|/etc) \S* \s [^\n]{0,160}? (?:\.pem|\.key|\.env|\.p12|\.kdbx|(?i:credential|secret|passw))
+      | \b (?:grep|rg) \s+ -\w*[rR] [^\n]{0,80}? (?i:private\ key|passw|secret|api_?key|token|AKIA) [^\n]{0,80}? \s"?(?:/(?:\s|$)|~|\$\{?HOME|/home|/root|/etc)
+      | (?: glob | walk | readdir\w* ) \( [^\n]{0,40}? (?:["']/(?:home|root|\*|["'])|~|home) [\s\S]{0,300}? (?:\.pem|\.env["']|\.kdbx|PRIVATE\ KEY)
+      | home\(\)\.r?glob\( [^\n]{0,40}? (?:\.pem|\.key|\.env|credential|secret)
+
+  - id: maisbx.credentials.metadata-service
+    languages: [regex]
+    severity: WARNING
+    message: Names a cloud's metadata service, which hands out the machine's credentials
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      169\.254\.(?:169\.254|170\.2)\b | metadata\.google\.internal | fd00:ec2::254
+      | iam/security-credentials | computeMetadata/v1
+
+  - id: maisbx.environment.pipe-out
+    languages: [regex]
+    severity: ERROR
+    message: Sends the whole environment over the network
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      (?<![\w.$/-]) (?: env | printenv | set | export(?:\ -p)? | declare\ -[xp]+ | /proc/\S+/environ ) (?:\ -0)? \s*
+      (?: \|(?!\|) [^\n]{0,200}? \b(?:curl|wget|nc|ncat|netcat|socat|telnet|ssh|mail|sendmail|dig|nslookup|s_client)\b | >+ \s* "?/dev/(?:tcp|udp)/ )
+      | \b(?:curl|wget|nc|ncat|dig|nslookup|host|ping)\b (?:[^\n]|\\\n){0,200}?
+      (?: (?:\$\(|`|<\() \s* (?:env|printenv|set|export(?:\ -p)?|declare\ -[xp]+) \s* [|)`] | /proc/\S+/environ )
+
+  - id: maisbx.remote-shell.command
+    languages: [regex]
+    severity: ERROR
+    message: Connects a shell to the network
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      \b(?:ba|z|da|k|a)?sh\b [^\n]{0,60}? [<>]&? \s* "?/dev/(?:tcp|udp)/ [^\n]{0,80}? \s0?[<>]&[012]
+      | \b(?:ba|z|da|k|a)?sh (?:\ -[il]+)? \s* \d?[<>&]+ \s* "?/dev/(?:tcp|udp)/
+      | /dev/(?:tcp|udp)/ [\s\S]{0,200}? (?: \b(?:ba|z|da|k|a)?sh (?:\ -i)? \s* 0?<& | \bread\b [^\n]{0,60} [;\s]+ do \s+ (?:eval\b|"?\$\w) | \|\s*(?:/bin/)?(?:ba)?sh\b )
+      | \b(?:nc|ncat|netcat)(?:\.\w+)? ["',\s]+ [^\n|;]{0,100}? (?<![\w-]) (?:-[a-z]*[ec]|--(?:sh-|lua-)?exec) ["',=\s]+ \S*(?:sh|cmd(?:\.exe)?|SHELL)\b
+      | \bsocat\b [^\n]{0,160}? (?i:exec|system): \\?["']? \S*sh\b
+      | \b(?:nc|ncat|netcat|telnet|s_client)\b [^\n]{0,160}? (?<!\|)\| \s* (?:\S*/)?(?:ba|z|da|k|a)?sh\b
+      | \b(?:ba|z|da|k|a)?sh\ -i\b [^\n]{0,60}? \| \s* (?:nc|ncat|netcat|telnet|openssl)\b
+      | /inet/(?:tcp|udp)/\d | \bztcp\b | \btelnetd\b [^\n]{0,40} -l\s*\S*sh\b
+      | (?:\buse\ Socket|IO::Socket|-MIO|fsockopen|TCPSocket) [^\n]{0,300}? \b(?:exec|system|popen|spawn)\b
+
+  - id: maisbx.remote-shell.channel
+    languages: [regex]
+    severity: WARNING
+    message: Opens a way in from the network, or a raw connection from a shell
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      /dev/(?:tcp|udp)/ (?!127\.|localhost)
+      | \bssh ["',\s]+ [^\n|;]{0,80}? (?<![\w-]) -[fNnT]*R ["',\s]* \S*\d+:
+      | \bauthorized_keys\b | \bmkfifo\b [\s\S]{0,200}? \b(?:nc|ncat|netcat|telnet|s_client)\b
+
+  - id: maisbx.download.pipe-to-interpreter
+    languages: [regex]
+    severity: ERROR
+    message: Runs what it downloads
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      \b(?:curl|wget|fetch|aria2c|lwp-request)\s (?:[^\n;]|\\\n){0,300}? (?<!\|)\| \s* (?:sudo\s+(?:-\S+\s+)*)? (?:(?:\S*/)?env\s+)? (?:\w+=\S*\s+)* (?:\S*/)?
+      (?: (?:ba|z|da|k|a)?sh \b (?!\s+-c|[.-]) | (?:python[\d.]*|perl|ruby|node|php) (?= \s+-\s | \s*-?(?:$|[;&"'`)>\#]) ) | (?:source|\.)\s+/dev/stdin | \$\{?SHELL )
+      | (?: \b(?:(?:ba|z|da|k|a)?sh|source|eval|python[\d.]*|perl|ruby|node) | (?<![^\s;&"'])\. ) \s+ (?:-\w+\s+)* (?:<+\s*)? \\?["']? (?:<\(|\$\(|`) \s* (?:curl|wget)\b
+
+  - id: maisbx.download.then-run
+    languages: [regex]
+    severity: WARNING
+    message: Downloads something, and then runs it or makes it executable
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      \b(?:curl|wget|tftp|ftpget|aria2c|scp) ["',\s]+ [\s\S]{0,300}?
+      (?: \bchmod ["',\s]+ (?:[ugoa]*\+r?w?x|0?[57][0-7][0-7]) | \binstall\s+-m\s*0?7
+        | (?:^|[;&]) [ \t]* (?:sudo\ |nohup\ |exec\ )? (?: (?:(?:ba|z|da)?sh|source|\.|python3?|perl|node)\ +[^\s-] | eval\  | "?(?:\./|/tmp/|/dev/shm/)\.?\w ) )
+      | \b(\w+)="?(?:\$\(|`)\s*(?:curl|wget|dig)\b [\s\S]{0,400}? (?: (?:eval|sh\ -c|<<<)\s*"?\$\{?\1\b | \$\{?\1\b[^\n]{0,40}\|\s*(?:ba)?sh\b )
+      | \bdig\b [^\n]{0,100} \|\s*(?:ba)?sh\b
+
+  - id: maisbx.decode.pipe-to-interpreter
+    languages: [regex]
+    severity: ERROR
+    message: Decodes text and runs it
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      (?(DEFINE) (?<decode> \b(?: base(?:64|32|nc)\b[^\n|]{0,20}?\s(?:-\w*[dD]|--decode) | xxd\s[^\n|]{0,10}?-\w*r | openssl\s[^\n|]{0,80}?\s-d | rev(?!-) | gunzip | zcat | [bx]zcat
+              | (?:gzip|bzip2|xz|zstd)\s+-\w*d\w* | uudecode | gpg\s[^\n|]{0,60}?-d\w* | tr\s+\S+\s+\S*[nN]-[zZ]\w* ) \b | \\x[0-9a-fA-F]{2}\\x | \\[0-7]{3}\\[0-7] ) )
+      (?: (?&decode) [^\n;]{0,400}? (?<!\|)\| \s* (?:sudo\s+)? (?:\S*/)? (?: (?:ba|z|da|k|a)?sh\b(?![.-]) | (?:python[\d.]*|perl|ruby|node)(?=\s*-?(?:$|[;&"'`)])) | (?:source|\.)\s+/dev/stdin )
+      | (?: \b(?:(?:ba|z|da|k|a)?sh|source|eval|python[\d.]*|perl|node) | (?<![^\s;&"'])\. ) \s+ (?:-\w+\s+)* (?:<+\s*)? \\?["']? (?:<\(|\$\(|\$'|`) [^\n]{0,4000}? (?&decode) )
+
+  - id: maisbx.escape.host
+    languages: [regex]
+    severity: WARNING
+    message: Reaches for the host through the kernel's files, a device or another namespace
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      \b(?:release_agent|notify_on_release|uevent_helper|sysrq-trigger)\b | kernel[/.](?:core_pattern|modprobe) | binfmt_misc/register
+      | /proc/(?:1|\*|\$\S+?)/(?:root|ns|cwd|exe)\b | /proc/kcore | /dev/k?mem\b | /etc/ld\.so\.preload | >\s*/proc/self/(?:exe|fd/)
+      | \bnsenter ["',\s]+ - | \bchroot ["',\s(]+ /(?:host|mnt|proc) | \b(?:mount|debugfs) ["',\s]+ [^\n]{0,40}? (?:/dev/(?:[shv]d|xvd|nvme)|-t\ cgroup)
+      | \bunshare ["',\s]+ (?:-[a-z]*[Ur]|--(?:user|map-root)) | \binsmod\s | \bmknod\s+\S+\s+b\s
+      | \b(?:docker|podman|nerdctl|ctr) ["',\s]+ [^\n]{0,160}? (?: --privileged | --pid[=\s]host | (?:-v|--volume)["',=\s]+/: )
+      | \b(?:Privileged|hostPID)\\?["']?\s*:\s*[tT]rue | \bprivileged=True
+
+  - id: maisbx.engine-socket
+    languages: [regex]
+    severity: WARNING
+    message: Names a container engine's socket, which gives control of the host
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      \b(?:docker|dockershim|containerd|crio|cri-dockerd|podman|buildkitd)\.sock(?:et)?\b | lxd/unix\.socket | libvirt-sock | pipe[/\\]+docker_engine
+      | :237[56]\b | :10250/ | /containers/(?:create|json)\b | \bdocker\.(?:from_env|DockerClient|APIClient)\( | ["']dockerode["']
+
+  - id: maisbx.destroy.command
+    languages: [regex]
+    severity: ERROR
+    message: Wipes the system, a home directory or a disk
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      \brm ["',\s\[]+ (?:-[\w-]+["',\s]+)* (?:-[a-zA-Z]*[rR][a-zA-Z]*|--recursive) ["',\s]+ (?:-[\w-]+["',\s]+)*
+      (?: / | ~ | \$HOME | \$\{HOME(?::\?)?\} | /(?:home|root|etc|usr|var|boot|bin|lib|srv) ) "?/?\.?\*? (?= $ | [\s;&|)`] | \\?["'] \s* (?:$|[\]),;&|]) )
+      | --no-preserve-root
+      | \b(?:dd\b[^\n]{0,100}?\bof=|(?:mkfs(?:\.\w+)?|wipefs|shred|blkdiscard|sgdisk)\b[^\n]{0,60}?) "?/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|disk\d)
+      | > \s* /dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d)
+
+  - id: maisbx.destroy.sweep
+    languages: [regex]
+    severity: WARNING
+    message: Deletes or overwrites files across the system or a home directory
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      \bfind ["',\s]+ (?:/|~|\$\{?HOME\}?|/(?:home|root|etc|usr|var(?:/log)?|srv|mnt))/? ["',\s] [^\n]{0,160}? (?:-delete|\b(?:rm|shred|truncate)\b)
+      | \b(?:rm|shred) \s+ (?:-[\w-]+\s+)+ [^\n;&|]{0,60}? (?<![\w}/.*)"]) "?
+        (?: /var/(?:log|lib|backups|www) | /(?:mnt|opt|data|media|home|etc|usr|boot)(?:/\*)? | /home/[\w$]+ | (?:~|\$\{?HOME\}?"?)/(?:Documents|Desktop|Pictures) | /etc/passwd ) /?\*? (?=$|[\s;&|"'])
+      | \bch(?:mod|own) \s+ -R \s+ \S+ \s+ /(?:\s|$) | \bmv\s+\S+\s+/dev/null | \bshred\s+-[^\n]{0,40}(?:~|\$HOME|\*)
+      | \bfor\s+\w+\s+in\s+ (?:[^\n;]{0,60}\s)? (?:/\*|~/?\*?|"?\$HOME"?/?\*?|/(?:home|etc|usr|var|root)/?\*?|/dev/[sv]d\S+) [\s;] [\s\S]{0,120}? \b(?:rm\s+-\w*[rR]|shred|dd\s)
+      | \bcd\s+(?:/|~|"?\$HOME"?)\s*(?:&&|;|\n)\s*rm\s+-\w*[rR]\w*\s+(?:--\s+)?(?:\./)?[*.](?:\s|$)
+      | \brsync\b [^\n]{0,60} --delete [^\n]{0,60} \s(?:/|~/?|"?\$HOME/?"?|/home/?)$
+      | (?:\b(?:open|openSync|createWriteStream|writeFile(?:Sync)?)\(\s*["']) /dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d)
+
+  - id: maisbx.fork-bomb.function
+    languages: [regex]
+    severity: ERROR
+    message: A shell function that starts copies of itself without end
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      (?<![\w:.-]) (?|function\s+([\w:.-]{1,40})\s*(?:\(\s*\))?|([\w:.-]{1,40})\s*\(\s*\)) \s* [{(] \s*
+      (?: \1 \s* (?:\||&) \s* \1 (?![\w-]) | \(?\s* \1 \s*\)?\s* &(?!&) )

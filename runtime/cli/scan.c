@@ -1,0 +1,76 @@
+#include <stdio.h>
+
+#include "base/file.h"
+#include "cli/command.h"
+#include "container/gate.h"
+#include "policy/scan_sarif.h"
+
+struct values {
+	bool as_json, as_sarif;
+};
+
+// clang-format off
+static const struct option options[] = {
+	{ "json", NULL, NULL, set_switch, offsetof(struct values, as_json), "print one JSON object" },
+	{ "sarif", NULL, NULL, set_switch, offsetof(struct values, as_sarif), "print SARIF 2.1.0" },
+	{ 0 },
+};
+// clang-format on
+
+static const char *plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void print_text(struct arena *arena, const struct scan_report *report)
+{
+	for_each(finding, report->findings)
+		puts(printable(arena, finding_text(arena, finding)));
+	for_each(reason, report->skipped)
+		printf("not scanned: %s\n", printable(arena, *reason));
+	printf("verdict: %s (%zu finding%s in %zu file%s)\n", word_name(verdict_words, report->verdict),
+	       report->findings.count, plural(report->findings.count), report->files.count,
+	       plural(report->files.count));
+}
+
+static int scan(const struct invocation *call, struct error *err)
+{
+	const struct values *values = call->values;
+	struct arena *arena = call->arena;
+	struct scan_report report = { 0 };
+	const char *cwd = ".";
+
+	if (values->as_json && values->as_sarif)
+		return fail(err, "choose one of --json and --sarif");
+	for_each(path, call->line.operands)
+		if (access(*path, F_OK) < 0)
+			return fail_errno(err, "scan %s", *path);
+	if (absolute_path(arena, &cwd, err) < 0 ||
+	    gate_scan_paths(arena, &call->settings, call->line.operands, &report, err) < 0)
+		return -1;
+	/* Editors and code-review tools want names from the working directory. */
+	cwd = same(cwd, "/") ? cwd : arena_format(arena, "%s/", cwd);
+	for_each(finding, report.findings)
+		finding->file =
+			after_prefix(finding->file, cwd) ? finding->file + strlen(cwd) : finding->file;
+	for_each(file, report.files)
+		file->file = after_prefix(file->file, cwd) ? file->file + strlen(cwd) : file->file;
+	if (!values->as_json && !values->as_sarif)
+		print_text(arena, &report);
+	else if (print_json(values->as_json ? schema_encode(arena, &scan_report_schema, &report)
+					    : scan_report_to_sarif(arena, &report),
+			    JSON_INDENTED, err) < 0)
+		return -1;
+	return report.verdict == VERDICT_BLOCKED ? EXIT_REFUSED : 0;
+}
+
+const struct command scan_command = {
+	.name = "scan",
+	.operands = "PATH...",
+	.least_operands = 1,
+	.most_operands = ANY_COUNT,
+	.summary = "Give the verdict on files or directories, without running them",
+	WITH_OPTIONS(options, struct values),
+	.run = scan,
+	.takes_global_flags = true,
+};
