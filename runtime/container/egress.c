@@ -91,18 +91,18 @@ int egress_start(struct container *c, int init_pidfd, struct error *err)
  */
 int egress_check_resolver(const struct container *c, struct error *err)
 {
-	const char *listener = arena_format(c->arena, ": %08X:", htonl(DOCKER_RESOLVER_ADDRESS));
 	scoped_buffer struct buffer sockets = { 0 };
 
-	if (!file_exists(c->dir_fd, EGRESS_PLAN_FILE))
+	if (!c->level.no_network || c->is_disposable)
 		return 0;
 	if (read_file(AT_FDCWD, arena_format(c->arena, "/proc/%u/net/udp", c->state.init.pid), 16 * MIB,
 		      &sockets) < 0)
 		return fail_errno(err, "list the container's sockets");
-	if (strstr(sockets.data, listener))
+	if (strstr(sockets.data, arena_format(c->arena, ": %08X:", htonl(DOCKER_RESOLVER_ADDRESS))))
 		return fail(
 			err,
-			"the engine's name server at 127.0.0.11 would pass the allow-list by: use --network none");
+			"trust level %s refuses the engine's name server at 127.0.0.11, which carries queries out: use --network none",
+			c->level.name);
 	return 0;
 }
 

@@ -70,7 +70,7 @@ int client_spend(struct client *client, size_t bytes, struct error *err)
 {
 	uint64_t most = client->gate->network.max_sent;
 
-	if ((client->gate->sent += bytes) <= most || bytes == 0)
+	if (atomic_fetch_add(&client->gate->sent, bytes) + bytes <= most || bytes == 0)
 		return 0;
 	return client_refuse(client, "limit:sent", err, "the limit of %s sent was reached",
 			     format_size(&client->arena, most));

@@ -156,7 +156,7 @@ int dial(struct client *client, bool is_plain_http, struct error *err)
 
 	if (client->server.fd >= 0)
 		return 0;
-	if (++client->gate->connections > most)
+	if (atomic_fetch_add(&client->gate->connections, 1) >= most)
 		return client_refuse(client, "limit:connections", err,
 				     "the limit of %" PRIu64 " connections was reached", most);
 	client->proxy = NULL;

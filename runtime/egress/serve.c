@@ -181,7 +181,7 @@ static int start_thread(struct client *client, struct error *err)
 	pthread_attr_t attributes;
 	pthread_t thread;
 
-	if (++client->gate->open > most)
+	if (atomic_fetch_add(&client->gate->open, 1) >= most)
 		return client_refuse(client, "limit:open_connections", err,
 				     "the limit of %" PRIu64 " open connections was reached", most);
 	pthread_attr_init(&attributes);

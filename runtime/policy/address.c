@@ -8,9 +8,9 @@
 /* The first row that holds an address decides. The facts are from IANA's special-purpose registries. */
 static const struct range {
 	const char *prefix;
-	unsigned bits;
+	size_t bits;
 	const char *name;
-	unsigned ipv4_offset; /* the address stands for the IPv4 address at this byte */
+	size_t ipv4_offset; /* the address stands for the IPv4 address at this byte */
 } ranges[] = {
 	{ "169.254.169.254", 32, "metadata" },
 	{ "100.100.100.200", 32, "metadata" }, /* Alibaba Cloud */
@@ -51,7 +51,7 @@ struct in6_addr address_from_ipv4(uint32_t ipv4)
 	return (struct in6_addr){ .s6_addr32 = { 0, 0, htonl(0xffff), htonl(ipv4) } };
 }
 
-static uint32_t ipv4_at(const struct in6_addr *address, unsigned offset)
+static uint32_t ipv4_at(const struct in6_addr *address, size_t offset)
 {
 	uint32_t ipv4;
 

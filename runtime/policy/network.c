@@ -25,7 +25,7 @@ bool bypasses_proxy(struct strings no_proxy, struct endpoint wanted)
 	struct endpoint domain;
 
 	for_each(entry, no_proxy) {
-		if (same(*entry, "*") || is_in_range(&arena, *entry, wanted.host))
+		if (strcmp(*entry, "*") == 0 || is_in_range(&arena, *entry, wanted.host))
 			return true;
 		if (parse_endpoint(&arena, *entry + strspn(*entry, "*."), &domain) &&
 		    (!domain.port || domain.port == wanted.port) &&

@@ -282,6 +282,17 @@ outcome"
 	expect "$(egress_records 'select(.action == "close") | .reason')" '"the gate died"'
 }
 
+@test "a name server that an engine adds after create, as Docker 28 does, keeps the container from starting" {
+	set_command true
+	create --trust unknown
+	nsenter --net --target "$(state_of pid)" /usr/bin/python3 -c 'import socket, time
+server = socket.socket(type=socket.SOCK_DGRAM); server.bind(("127.0.0.11", 0)); time.sleep(60)' 3>&- &
+	eventually grep 0B00007F "/proc/$(state_of pid)/net/udp"
+	run maisbx start "$ID"
+	kill $!
+	output_has "refuses the engine's name server at 127.0.0.11"
+}
+
 @test "a verdict that demotes a session closes its network first" {
 	add_python
 	start_idle --trust unknown --allow good.test --allow "$WEB"
