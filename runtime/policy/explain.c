@@ -103,7 +103,7 @@ static void explain_mount(const struct report *r, const struct mount *mount, str
 	if (is_bind)
 		say(r->can, "%s the host's %s, at %s", is_writable ? "change" : "read", mount->source,
 		    mount->destination);
-	else if (is_writable)
+	else if (is_writable && !same(mount->destination, "/dev"))
 		say(r->can, "keep %s of temporary files in %s",
 		    mount->size ? format_size(r->arena, mount->size) : "any amount", mount->destination);
 	if (is_bind && binds_is_sensitive(r->arena, mount->source))

@@ -94,6 +94,9 @@ static int decode_levels(const struct json *root, void *value, struct error *err
 	json_for_each(node, levels)
 		if (define_level(policy, node, 0, err) < 0)
 			return -1;
+	/* Taken as absent, it would leave containers unconfined. */
+	if (json_get(root, "default_level") && !policy->default_level)
+		return json_fail(json_get(root, "default_level"), err, "has no value");
 	if (policy->default_level &&
 	    policy_level(policy, policy->default_level, &(struct level){ 0 }, err) < 0)
 		return failed(json_blame(json_get(root, "default_level"), err));

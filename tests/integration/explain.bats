@@ -12,11 +12,12 @@ check_claims() {
 	expect "$(in_it id -u)" "$(claim .user.uid)"
 	expect "$(status_line NoNewPrivs)" "$(claim 'if .no_new_privileges then 1 else 0 end')"
 	expect "$(status_line Seccomp)" "$(claim 'if .seccomp then 2 else 0 end')"
-	expect "$(setpriv --list-caps | awk -v set=$((16#$(status_line CapBnd))) 'int(set / 2 ^ (NR - 1)) % 2 { print "CAP_" toupper($0) }' | xargs)" \
-		"$(claim '.capabilities | join(" ")')"
+	bounding=$((16#$(status_line CapBnd)))
+	expect "$(maisbx features | jq -c "[.linux.capabilities | to_entries[] | select($bounding / pow(2; .key) % 2 == 1).value]")" \
+		"$(claim '.capabilities | tojson')"
 	expect "$(succeeds in_it touch /tmp/new)" "$(claim '.read_only_root | not')"
 	for path in /project /library /dev/shm; do
-		expect "$path $(succeeds in_it touch $path/new)" "$path $(claim ".mounts[] | select(.path == \"$path\").writable")"
+		expect "$path $(succeeds in_it mktemp -p $path)" "$path $(claim ".mounts[] | select(.path == \"$path\").writable")"
 	done
 	expect "$(in_it df -k /dev/shm | awk 'END { print $2 * 1024 }')" "$(claim '.mounts[] | select(.path == "/dev/shm").bytes')"
 	expect "$(succeeds in_it printenv API_KEY)" "$(claim '.dropped_env == []')"

@@ -85,6 +85,7 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 		levels:\n  untrusted: {allow: [a.test]}|line 2, column 15: levels.untrusted.allow: code that the scan distrusts
 		default_level: total|line 1, column 1: default_level: "total" is not a trust level
 		default_level: oci\ndefault_level: oci|line 2, column 1: the key "default_level" appears twice
+		default_level:|line 1, column 1: default_level: has no value
 		version: 2|line 1, column 1: version: is 2, and this maisbx reads 1
 		levels:\n\tunknown: {}|line 2, column 1: invalid YAML
 		# caf\xe9\nversion: 1|line 1, column
