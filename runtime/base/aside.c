@@ -7,13 +7,10 @@
 #include "base/log.h"
 #include "base/syscalls.h"
 
-pid_t fork_aside(const char *name, const int *keep, size_t count, int *pidfd)
+void step_aside(const char *name, const int *keep, size_t count)
 {
-	pid_t pid = fork();
 	sigset_t all;
 
-	if (pid != 0)
-		return pid < 0 || (*pidfd = sys_pidfd_open(pid)) < 0 ? -1 : pid;
 	/* A signal meant for our caller's processes must not lift a deadline. */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
@@ -28,5 +25,13 @@ pid_t fork_aside(const char *name, const int *keep, size_t count, int *pidfd)
 		log_warning("%s keeps its working directory busy", name);
 	log_close();
 	close_fds_except(3, keep, count);
-	return 0;
+}
+
+pid_t fork_aside(const char *name, const int *keep, size_t count, int *pidfd)
+{
+	pid_t pid = fork();
+
+	if (pid == 0)
+		step_aside(name, keep, count);
+	return pid < 0 || (pid > 0 && (*pidfd = sys_pidfd_open(pid)) < 0) ? -1 : pid;
 }

@@ -5,3 +5,5 @@
 
 /* Like fork(). The child keeps only the fds in `keep`, as engines wait for the end of our output. */
 pid_t fork_aside(const char *name, const int *keep, size_t count, int *pidfd);
+/* The child's half of that, for one that was made another way. */
+void step_aside(const char *name, const int *keep, size_t count);

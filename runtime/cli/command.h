@@ -34,8 +34,8 @@ struct command {
 extern const struct command audit_checkpoint_command, audit_key_command, audit_log_command,
 	audit_prune_command, audit_rotate_command, audit_verify_command, create_command, delete_command,
 	doctor_command, events_command, exec_command, explain_command, features_command, kill_command,
-	list_command, pause_command, ps_command, resume_command, run_command, sandbox_command, setup_command,
-	spec_command, start_command, state_command, update_command;
+	list_command, pause_command, ps_command, resume_command, run_command, sandbox_command, scan_command,
+	setup_command, spec_command, start_command, state_command, update_command;
 
 #define TAKES_ID .operands = "ID", .least_operands = 1, .most_operands = 1
 #define WITH_OPTIONS(table, type) .options = (table), .values_size = sizeof(type)

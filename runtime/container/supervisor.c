@@ -88,7 +88,8 @@ pid_t supervisor_fork(struct launch *l, const char *name, const int *keep, size_
 	struct container *c = l->container;
 	/* Opened anew, since a copy of ours would share the container's lock. */
 	scoped_fd int dir_fd = open_directory(c->dir_fd, ".");
-	const int needed[] = { dir_fd, c->pidfd, c->audit.dir_fd, l->task.pidfd, l->task.pending_fd };
+	const int needed[] = { dir_fd,	      c->pidfd,		  c->audit.dir_fd,
+			       l->task.pidfd, l->task.pending_fd, l->task.lifeline_fd };
 	struct fds all = { 0 };
 
 	for_each_row(fd, needed)

@@ -40,6 +40,8 @@ struct task task_new(struct arena *arena)
 		.pending_fd = -1,
 		.cwd_fd = -1,
 		.supervisor_fd = -1,
+		.anchor_fd = -1,
+		.lifeline_fd = -1,
 		.outcome = { .ending = ENDED_UNKNOWN,
 			     .exit = EXIT_UNKNOWN,
 			     .wall_ms = -1,
@@ -52,6 +54,8 @@ void task_close(struct task *task)
 	release_fd(&task->pidfd);
 	release_fd(&task->pending_fd);
 	release_fd(&task->supervisor_fd);
+	release_fd(&task->anchor_fd);
+	release_fd(&task->lifeline_fd);
 	for_each(fd, task->tmpfs_fds)
 		release_fd(fd);
 }

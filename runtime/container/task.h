@@ -44,8 +44,9 @@ struct task {
 	struct cgroup own_cgroup; /* an exec's sub-group, so that a timeout ends all that it started */
 	int pending_fd;		  /* locked for as long as anyone is left to record the outcome */
 	int supervisor_fd;
-	struct fds tmpfs_fds; /* to tell afterwards whether it filled one */
-	int cwd_fd;	      /* one of those, or -1 */
+	int anchor_fd, lifeline_fd; /* its pidfd, and the pipe whose end it waits for */
+	struct fds tmpfs_fds;	    /* to tell afterwards whether it filled one */
+	int cwd_fd;		    /* one of those, or -1 */
 	/* If set, it is called every second while the task runs in the foreground. */
 	void (*on_tick)(const struct container *c, const struct task *task);
 	uint64_t started_ms;

@@ -57,9 +57,5 @@ int level_override(struct arena *arena, struct level *level, const struct overri
 		   struct error *err);
 /* Keeps the stricter of each pair of values, and takes the other's name if that changed anything. */
 void level_narrow(struct arena *arena, struct level *level, const struct level *other);
-static inline void level_demote(struct level *level)
-{
-	level->name = STRICTEST_LEVEL;
-}
 /* Every value of the level. */
 struct json *level_to_json(struct arena *arena, const struct level *level);

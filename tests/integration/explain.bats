@@ -20,7 +20,7 @@ check_claims() {
 		expect "$path $(succeeds in_it mktemp -p $path)" "$path $(claim ".mounts[] | select(.path == \"$path\").writable")"
 	done
 	expect "$(in_it df -k /dev/shm | awk 'END { print $2 * 1024 }')" "$(claim '.mounts[] | select(.path == "/dev/shm").bytes')"
-	expect "$(succeeds in_it printenv API_KEY)" "$(claim '.dropped_env == []')"
+	expect "$(succeeds in_it sh -c 'test "$API_KEY"')" "$(claim '.dropped_env == []')"
 	expect "$(succeeds test "$(in_it readlink /proc/self/ns/net)" = "$(readlink /proc/self/ns/net)")" "$(claim '.network.mode == "host"')"
 	in_it probe allocate "$(claim '.limits.memory_bytes / 1048576 - 16')"
 	run -137 in_it probe allocate "$(claim '.limits.memory_bytes / 1048576 + 16')"

@@ -106,7 +106,6 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 	printf '#!/usr/bin/env bash\necho "${BASH:+shell}"\n' >"$WORK/tool"
 	run -0 --separate-stderr maisbx sandbox "$WORK/tool"
 	output_is shell
-	stderr_has "running as untrusted (verdict unscanned)"
 	printf '\xef\xbb\xbfprint("python")\r\n' >"$WORK/JOB.PY"
 	run -0 maisbx sandbox "$WORK/JOB.PY"
 	output_is python

@@ -26,7 +26,6 @@ has_outcome() { [[ $(outcomes) ]]; }
 	[[ $(ps -o ppid= -p "$(state_of pid)" | xargs) != @("$supervisor"|"$(pid_of maisbx-relay)") ]]
 	run -0 readlink /proc/"$supervisor"/fd/*
 	output_lacks "$WORK/output"
-	output_lacks pipe:
 }
 
 @test "a reader of a detached container's output sees its end when the container ends" {
@@ -45,6 +44,17 @@ has_outcome() { [[ $(outcomes) ]]; }
 		maisbx delete "$ID"
 		eventually no_process_matches "maisbx.* --root $STATE"
 	done
+}
+
+@test "if both are killed at once, the kernel ends the container" {
+	start_idle --trust trusted
+	watchers=("$(pid_of maisbx-watch)" "$(pid_of maisbx-relay)")
+	kill -STOP "${watchers[@]}"
+	has_status running
+	kill -KILL "${watchers[@]}"
+	eventually has_status stopped
+	maisbx delete "$ID"
+	expect "$(outcomes)" '["unknown","the maisbx process that watched it was killed"]'
 }
 
 @test "a pause container outlives the timeout, and one that is forged runs no code" {
