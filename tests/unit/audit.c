@@ -1,88 +1,7 @@
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-
-#include "audit/append.h"
-#include "audit/tail.h"
-#include "audit/tidy.h"
+#include "audit/signer.h"
 #include "audit/times.h"
-#include "audit/verify.h"
-#include "base/clock.h"
+#include "audit_logs.h"
 #include "base/file.h"
-#include "unit.h"
-
-static struct audit_log new_log(struct arena *arena)
-{
-	struct audit_log log = { .path = mkdtemp(arena_format(arena, "/tmp/maisbx-unit-XXXXXX")),
-				 .dir_fd = -1 };
-
-	CHECK(audit_open(&log, &(struct error){ 0 }) == 0);
-	return log;
-}
-
-static struct json *body_with(struct arena *arena, const char *key, const char *text)
-{
-	struct json *body = json_new(arena, JSON_OBJECT);
-
-	json_add_string(body, key, text);
-	return body;
-}
-
-static struct link add(struct audit_log *log, const char *text)
-{
-	scoped_arena struct arena arena = { 0 };
-	struct receipt receipt = { 0 };
-
-	CHECK(audit_append(log, body_with(&arena, "text", text), &receipt, &(struct error){ 0 }) == 0);
-	return receipt.link;
-}
-
-/* Starts no process to tidy up. */
-static void rotate(struct audit_log *log)
-{
-	scoped_tail struct tail tail = tail_new(log);
-	struct error err;
-
-	CHECK(tail_open(&tail, 0, &err) == 0 && tail_rotate(&tail, &err) == 0);
-}
-
-static uint64_t tidy(struct audit_log *log, uint64_t retention_ms)
-{
-	struct pruning pruning = { 0 };
-
-	usleep(2000);
-	log->policy.retention_ms = retention_ms;
-	CHECK(audit_tidy(log, &pruning, &(struct error){ 0 }) == 0);
-	log->policy.retention_ms = 0;
-	return pruning.last;
-}
-
-static void remove_log(struct audit_log *log)
-{
-	audit_close(log);
-	CHECK(remove_tree(AT_FDCWD, log->path) == 0);
-}
-
-/* The last record's number; 0 for a log that is not intact. */
-static uint64_t verify_with(const struct audit_log *log, struct verification wanted, struct error *err)
-{
-	scoped_key struct key first = { 0 };
-	scoped_chain struct chain chain = { 0 };
-
-	wanted.key = &first;
-	if (key_load_public(log->dir_fd, PUBLIC_KEY_FILE, &first, err) < 0 ||
-	    audit_verify(log->dir_fd, &wanted, &chain, err) < 0)
-		return 0;
-	return chain.last.seq;
-}
-
-static uint64_t verified(const struct audit_log *log)
-{
-	return verify_with(log, (struct verification){ 0 }, &(struct error){ 0 });
-}
 
 static void check_fault(const struct audit_log *log, const char *place, const char *cause)
 {
@@ -91,19 +10,6 @@ static void check_fault(const struct audit_log *log, const char *place, const ch
 	CHECK(verify_with(log, (struct verification){ 0 }, &err) == 0);
 	if (!after_prefix(err.text, place) || !strstr(err.text, cause))
 		CHECK_TEXT(err.text, cause);
-}
-
-static void put_file(const struct audit_log *log, const char *name, const struct buffer *text)
-{
-	CHECK(replace_file(log->dir_fd, name, "put", 0600, text->data, text->length) == 0);
-}
-
-static struct buffer get_file(const struct audit_log *log, const char *name)
-{
-	struct buffer text = { 0 };
-
-	CHECK(read_file(log->dir_fd, name, MIB, &text) == 0);
-	return text;
 }
 
 /* `first` is the number of the file's first record, or 0 if no record is to be named. */
@@ -130,13 +36,13 @@ static void every_byte(struct arena *arena)
 {
 	struct audit_log log = new_log(arena);
 
-	add(&log, "pruned");
-	rotate(&log);
-	CHECK(tidy(&log, 1) == 2);
-	add(&log, "closed");
-	rotate(&log);
-	add(&log, "open");
-	add(&log, "last");
+	add_record(&log, "pruned");
+	rotate_log(&log);
+	CHECK(tidy_log(&log, 1) == 2);
+	add_record(&log, "closed");
+	rotate_log(&log);
+	add_record(&log, "open");
+	add_record(&log, "last");
 	CHECK(verified(&log) == 7);
 	change_each_byte(arena, &log, PRUNED_FILE, 0);
 	change_each_byte(arena, &log, segment_name(arena, 3), 3);
@@ -149,10 +55,10 @@ static void every_compressed_byte(struct arena *arena)
 {
 	const char *name = arena_format(arena, "%s" GZIP_SUFFIX, segment_name(arena, 1));
 	struct audit_log log = new_log(arena);
-	struct link last = add(&log, "closed");
+	struct link last = add_record(&log, "closed");
 
-	rotate(&log);
-	tidy(&log, 0);
+	rotate_log(&log);
+	tidy_log(&log, 0);
 
 	scoped_buffer struct buffer bytes = get_file(&log, name);
 	size_t passed = 0;
@@ -180,14 +86,14 @@ static void any_text(struct arena *arena)
 {
 	struct audit_log log = new_log(arena);
 
-	add(&log, "\"}\n{\"seq\":2,\"signature\":\"\xc2\x9b\x7f\xe2\x80\xa8\xe2\x80\xae\xe2\x80\xac");
+	add_record(&log, "\"}\n{\"seq\":2,\"signature\":\"\xc2\x9b\x7f\xe2\x80\xa8\xe2\x80\xae\xe2\x80\xac");
 	for (int count = 1; count < 40; count++) {
 		size_t length = random_below(20000);
 		char *text = arena_alloc(arena, length + 1);
 
 		while (length-- > 0)
 			text[length] = (char)(1 + random_below(255));
-		add(&log, text);
+		add_record(&log, text);
 	}
 	scoped_buffer struct buffer text = { 0 };
 
@@ -222,9 +128,9 @@ static void keys_out_of_place(struct arena *arena)
 	struct audit_log log = new_log(arena);
 	struct error err;
 
-	add(&log, "first");
+	add_record(&log, "first");
 	CHECK(signer_load(log.dir_fd, PRIVATE_KEY_FILE, &old, &err) == 0);
-	rotate(&log);
+	rotate_log(&log);
 	CHECK(signer_load(log.dir_fd, PRIVATE_KEY_FILE, &new, &err) == 0);
 
 	scoped_buffer struct buffer intact = get_file(&log, closed);
@@ -249,7 +155,7 @@ static void no_laundering(struct arena *arena)
 	const char *name = segment_name(arena, 1);
 	struct audit_log log = new_log(arena);
 	scoped_signer struct signer signer = { 0 }, forger = { 0 };
-	struct link last = add(&log, "first");
+	struct link last = add_record(&log, "first");
 	struct error err;
 
 	CHECK(signer_load(log.dir_fd, PRIVATE_KEY_FILE, &signer, &err) == 0 &&
@@ -257,10 +163,10 @@ static void no_laundering(struct arena *arena)
 	memcpy(forger.key.public_hex, signer.key.public_hex, sizeof(forger.key.public_hex));
 	last = forge(&log, name, &forger.key, forge(&log, name, &forger.key, last));
 	check_fault(&log, "record 2 ", "its signature does not match");
-	CHECK(add(&log, "honest").seq == last.seq + 1);
-	add(&log, "and another");
+	CHECK(add_record(&log, "honest").seq == last.seq + 1);
+	add_record(&log, "and another");
 	check_fault(&log, "record 2 ", "its signature does not match");
-	rotate(&log);
+	rotate_log(&log);
 	check_fault(&log, "record 2 ", "its signature does not match");
 	remove_log(&log);
 }
@@ -269,7 +175,7 @@ static void every_signature(struct arena *arena)
 {
 	struct audit_log log = new_log(arena);
 	scoped_signer struct signer signer = { 0 }, other = { 0 };
-	struct link last = add(&log, "first");
+	struct link last = add_record(&log, "first");
 	struct error err;
 
 	CHECK(signer_load(log.dir_fd, PRIVATE_KEY_FILE, &signer, &err) == 0 &&
@@ -281,171 +187,6 @@ static void every_signature(struct arena *arena)
 	CHECK(verify_with(&log, (struct verification){ .every_signature = true }, &err) == 0);
 	CHECK(after_prefix(err.text, "record 2 ") != NULL);
 	remove_log(&log);
-}
-
-static void rotation_cut_short(struct arena *arena)
-{
-	for (int made_segment = 0; made_segment < 2; made_segment++) {
-		struct audit_log log = new_log(arena);
-
-		add(&log, "first");
-
-		scoped_buffer struct buffer old_key = get_file(&log, PRIVATE_KEY_FILE);
-
-		rotate(&log);
-		CHECK(renameat(log.dir_fd, PRIVATE_KEY_FILE, log.dir_fd, NEXT_KEY_FILE) == 0);
-		put_file(&log, PRIVATE_KEY_FILE, &old_key);
-		CHECK(made_segment || unlinkat(log.dir_fd, segment_name(arena, 3), 0) == 0);
-		CHECK(verified(&log) == 2);
-		rotate(&log);
-		CHECK(add(&log, "next").seq == 3 && verified(&log) == 3 &&
-		      !file_exists(log.dir_fd, NEXT_KEY_FILE));
-		remove_log(&log);
-	}
-}
-
-static void tidying_cut_short(struct arena *arena)
-{
-	const char *second = segment_name(arena, 3), *gzipped = arena_format(arena, "%s" GZIP_SUFFIX, second);
-	struct audit_log log = new_log(arena);
-
-	add(&log, "first");
-	rotate(&log);
-	add(&log, "second");
-	rotate(&log);
-
-	scoped_buffer struct buffer text = get_file(&log, second);
-
-	tidy(&log, 0);
-	put_file(&log, second, &text);
-	CHECK(verified(&log) == 4 && tidy(&log, 0) == 0);
-	CHECK(verified(&log) == 4 && !file_exists(log.dir_fd, second) && file_exists(log.dir_fd, gzipped));
-	CHECK(tidy(&log, 1) == 4);
-	put_file(&log, second, &text);
-	CHECK(verified(&log) == 5 && tidy(&log, 1) == 0);
-	CHECK(verified(&log) == 5 && !file_exists(log.dir_fd, second));
-	remove_log(&log);
-}
-
-#define WRITERS 64
-#define KILLS 1000
-#define MOST_RECORDS 100000
-
-/* Shared with the writers: the hash of each record that one was told is on disk. */
-struct acknowledged {
-	struct digest hashes[MOST_RECORDS];
-	volatile uint64_t last;
-	uint64_t clashes, found;
-};
-
-static pid_t start_writer(struct audit_log *log, struct acknowledged *acks, int records)
-{
-	pid_t pid = fork();
-
-	for (int count = 0; pid == 0; count++) {
-		scoped_arena struct arena arena = { 0 };
-		/* Some are longer than a page, since only between pages can a write be cut. */
-		struct json *body = body_with(&arena, "text",
-					      arena_format(&arena, "%*d", getpid() % 3 ? 1 : 9000, count));
-		struct receipt receipt;
-
-		if (count == records)
-			_exit(0);
-		if (audit_append(log, body, &receipt, &(struct error){ 0 }) < 0 ||
-		    receipt.link.seq >= MOST_RECORDS)
-			_exit(1);
-		acks->clashes += acks->hashes[receipt.link.seq].hex[0] != '\0';
-		acks->hashes[receipt.link.seq] = receipt.link.hash;
-		acks->last = receipt.link.seq;
-	}
-	return pid;
-}
-
-static bool find_acknowledged(const struct chain *chain, const struct record *record,
-			      const struct log_line *line, void *context)
-{
-	struct acknowledged *acks = context;
-
-	acks->found += chain->last.seq < MOST_RECORDS &&
-		       same(acks->hashes[chain->last.seq].hex, chain->last.hash.hex);
-	return true;
-}
-
-static uint64_t check_acknowledged(struct audit_log *log, struct acknowledged *acks)
-{
-	uint64_t count = 0, last = add(log, "after the last crash").seq;
-	struct error err = { 0 };
-
-	/* Those that the writers left to tidy up are our children too. */
-	while (wait(NULL) > 0)
-		continue;
-	for_each_row(hash, acks->hashes)
-		count += strlen(hash->hex) == sizeof(hash->hex) - 1;
-	CHECK(verify_with(log,
-			  (struct verification){
-				  .every_signature = true, .watch = find_acknowledged, .context = acks },
-			  &err) == last);
-	CHECK(acks->found == count && acks->clashes == 0);
-	CHECK(tidy(log, 0) == 0 && file_exists(log->dir_fd, "000000000001.jsonl.gz"));
-	return count;
-}
-
-static void with_writers(struct arena *arena, void (*act)(struct audit_log *log, struct acknowledged *acks))
-{
-	struct acknowledged *acks =
-		mmap(NULL, sizeof(*acks), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	struct audit_log log = new_log(arena);
-
-	log.policy.segment_size = 32 * KIB;
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	act(&log, acks);
-	prctl(PR_SET_CHILD_SUBREAPER, 0);
-	munmap(acks, sizeof(*acks));
-	remove_log(&log);
-}
-
-static void write_at_once(struct audit_log *log, struct acknowledged *acks)
-{
-	pid_t writers[WRITERS];
-	int status;
-
-	for_each_row(writer, writers)
-		*writer = start_writer(log, acks, 10);
-	for_each_row(writer, writers)
-		CHECK(waitpid(*writer, &status, 0) > 0 && status == 0);
-	CHECK(check_acknowledged(log, acks) == 10 * (uint64_t)WRITERS);
-}
-
-static void write_and_die(struct audit_log *log, struct acknowledged *acks)
-{
-	for (int round = 0; round < KILLS / 2; round++) {
-		uint64_t before = acks->last, deadline = now_ms() + MINUTE_MS;
-		const pid_t writers[] = { start_writer(log, acks, 20), start_writer(log, acks, 20) };
-		int status;
-
-		/* Or, on a busy machine, they would die before they had begun. */
-		while (acks->last == before && pause_before_retry(deadline))
-			continue;
-		if (acks->last == before)
-			round = KILLS;
-		for_each_row(writer, writers) {
-			usleep((useconds_t)random_below(1500));
-			CHECK(*writer > 0 && kill(*writer, SIGKILL) == 0);
-			/* None may have found the log beyond repair. */
-			CHECK(waitpid(*writer, &status, 0) > 0 && (WIFSIGNALED(status) || status == 0));
-		}
-	}
-	CHECK(check_acknowledged(log, acks) >= KILLS / 2);
-}
-
-static void concurrency(struct arena *arena)
-{
-	with_writers(arena, write_at_once);
-}
-
-static void crashes(struct arena *arena)
-{
-	with_writers(arena, write_and_die);
 }
 
 static void times(struct arena *arena)
@@ -479,10 +220,6 @@ UNIT_TESTS(
 	{ "an audit key is refused outside its segment, before it or after", keys_out_of_place },
 	{ "an honest audit record does not vouch for a forged one beneath it", no_laundering },
 	{ "checking every audit signature catches a key holder who vouched falsely", every_signature },
-	{ "an audit rotation that was cut short verifies, and the next writer finishes it", rotation_cut_short },
-	{ "an audit compression or pruning that was cut short verifies, and is finished", tidying_cut_short },
-	{ "64 audit writers at once make one chain, across rotations", concurrency },
-	{ "1,000 SIGKILLs of audit writers leave one chain, with every acknowledged record", crashes },
 	{ "audit times are read to the nanosecond, and impossible ones are refused", times }
 );
 // clang-format on
