@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/subprocess.h"
+#include "container/gate.h"
 #include "setup/registration.h"
 
 #define LITTLE_SPACE (16 * MIB)
@@ -69,6 +70,25 @@ static void check_directory(struct checkup *up, const char *check, const char *p
 		all_is_well(up, check, "%s%s", path, fd < 0 ? ", to be made at its first use" : "");
 }
 
+/* Without one, code is `unscanned`, which the default level still runs. */
+static void check_scanners(struct checkup *up)
+{
+	struct scanner_states scanners = { 0 };
+	struct error err;
+
+	if (gate_list_scanners(up->arena, &up->settings, &scanners, &err) < 0)
+		diagnose(up, "scanners", HEALTH_WARNING,
+			 "solve any problem above; if there is none, run `make install` again", "%s",
+			 err.text);
+	for_each(scanner, scanners) {
+		if (scanner->problem)
+			diagnose(up, scanner->name, HEALTH_WARNING, scanner->fix, "%s", scanner->problem);
+		else
+			all_is_well(up, scanner->name, "%s %s", scanner->path,
+				    scanner->version ? scanner->version : "works");
+	}
+}
+
 static void check_engine(struct checkup *up, const struct engine *engine)
 {
 	const char *path = config_path(up->arena, engine->file, false);
@@ -93,6 +113,7 @@ void check_installation(struct checkup *up)
 	check_policy(up);
 	check_directory(up, "audit directory", up->settings.audit_dir, "--audit-dir");
 	check_directory(up, "state directory", up->settings.root, "--root");
+	check_scanners(up);
 	for (const struct engine *const *engine = engines; *engine; engine++)
 		if (find_program(up->arena, (*engine)->name))
 			check_engine(up, *engine);

@@ -214,10 +214,9 @@ const char *toml_header(struct arena *arena, const char *key)
 	const char *header = "[";
 
 	for_each(part, parts)
-		header = arena_format(arena, "%s%s%s", header,
-				      consists_of(*part, BARE_KEY) ? *part : toml_quote(arena, *part),
-				      part[1] ? "." : "]");
-	return header;
+		header = arena_format(arena, "%s%s%s", header, part == parts.items ? "" : ".",
+				      consists_of(*part, BARE_KEY) ? *part : toml_quote(arena, *part));
+	return arena_format(arena, "%s]", header);
 }
 
 /* JSON's escapes are TOML's too. */

@@ -8,9 +8,12 @@ load ../hosts/user
 # shellcheck disable=SC2154
 found() { jq -r --arg check "$1" '.checks[] | select(.check == $check) | "\(.status): \(.detail): \(.fix)"' <<<"$output"; }
 
+# Trying the scanners is the slow part.
+doctor() { maisbx doctor --policy <(echo 'scan: {scanners: []}') "$@"; }
+
 # bats test_tags=guest
 @test "a sound host passes every check of the host, and is left as it was" {
-	run -0 maisbx doctor --json
+	run -0 doctor --json
 	for check in kernel cgroups "user namespaces" Landlock policy "audit directory" "state directory"; do
 		expect_in "$(found "$check")" "ok: "
 	done
@@ -29,13 +32,21 @@ found() { jq -r --arg check "$1" '.checks[] | select(.check == $check) | "\(.sta
 	[[ $output =~ problem\ +audit\ directory.*written\ by\ other\ users.*fix:\ give\ --audit-dir ]]
 }
 
+@test "each scanner is tried, and a missing one is a warning with a fix" {
+	run -0 maisbx doctor --json
+	for scanner in bandit semgrep gitleaks; do expect_in "$(found $scanner)" "ok: "; done
+	echo "scan: {directory: $ROOTFS}" >policy.yaml
+	run -0 maisbx doctor --json --policy policy.yaml
+	[[ $(found bandit) == "warning: "*install-scanners* ]]
+}
+
 @test "a full or read-only audit directory is a problem" {
 	mount --mkdir -t tmpfs -o size=4k,mode=700 tmpfs "$AUDIT"
 	echo full >"$AUDIT/filler"
-	run -1 maisbx doctor --json
+	run -1 doctor --json
 	expect_in "$(found "audit directory")" "free some space"
 	mount -o remount,ro "$AUDIT"
-	run -1 maisbx doctor --json
+	run -1 doctor --json
 	expect_in "$(found "audit directory")" "cannot be written"
 }
 
