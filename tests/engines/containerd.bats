@@ -9,10 +9,11 @@ setup_file() {
 	CRICTL=$("$BATS_TEST_DIRNAME/find-crictl")
 	export CRICTL
 	prepare_engine
+	hide_policy
 	configure_containerd
 	"$MAISBX" setup containerd
 	# Most of these tests are at the level oci.
-	mv /etc/maisbx "$ENGINE/installed"
+	mv /etc/maisbx/policy.yaml "$ENGINE"
 	start_daemon containerd containerd
 	await_daemon containerd ctr version
 	import_pod_images
@@ -28,7 +29,7 @@ teardown_file() {
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 teardown() {
-	rm -rf /etc/maisbx
+	rm -f /etc/maisbx/policy.yaml
 	if [[ ${POD:-} ]]; then crictl rmp --force "$POD"; fi
 }
 
@@ -115,7 +116,7 @@ has_exited() { [[ $(status_of "$1" .state) == CONTAINER_EXITED ]]; }
 }
 
 @test "with the policy that setup installs, a pod's containers are confined and scanned" {
-	cp -r "$ENGINE/installed" /etc/maisbx
+	cp "$ENGINE/policy.yaml" /etc/maisbx
 	start_pod
 	python=$(printf '%s\n' "${HOST_DIRECTORIES[@]}" | jq -R '{host_path: ., container_path: ., readonly: true}' | jq -sc '{mounts: .}')
 	confined=$(member confined 'import os, socket; print(os.getuid(), os.access("/tmp", os.W_OK), socket.if_nameindex())' \

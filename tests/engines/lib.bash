@@ -48,6 +48,12 @@ hide() {
 	done
 }
 
+# For a file whose tests install policies of their own.
+hide_policy() {
+	mkdir -p /etc/maisbx
+	hide /etc/maisbx
+}
+
 clean_up_engine() {
 	unmount_below "$ENGINE"
 	findmnt -rn -S hidden -o TARGET | xargs -r umount --lazy
@@ -179,6 +185,5 @@ import_pod_images() {
 
 # Gives containers no more than `timeout` at the level unknown, which becomes the default.
 use_timeout() {
-	mkdir -p /etc/maisbx
 	echo "{version: 1, default_level: unknown, levels: {unknown: {timeout: $1}}}" >/etc/maisbx/policy.yaml
 }

@@ -5,13 +5,17 @@
 load ../lib/helpers
 load lib
 
-setup_file() { start_podman; }
+setup_file() {
+	start_podman
+	hide_policy
+}
+
 teardown_file() { stop_podman; }
 # conmon marks a kill for memory with a file in its working directory.
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 teardown() {
-	rm -rf /etc/maisbx
+	rm -f /etc/maisbx/policy.yaml
 	remove_podman_containers
 }
 

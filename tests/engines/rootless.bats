@@ -8,6 +8,7 @@ load lib
 
 setup_file() {
 	prepare_engine
+	hide_policy
 	make_user
 	podman_settings | as_user sh -c 'mkdir -p .config/containers && cat >.config/containers/containers.conf'
 	as_user "$USER_MAISBX" setup podman

@@ -9,8 +9,10 @@ make_user() {
 	[[ ! -d $USER_HOME ]] || return 0
 	useradd --no-log-init --uid $USER_ID --user-group --home-dir "$USER_HOME" tester
 	mkdir -p "$USER_HOME/build"
-	tar -C "$BUILD" -c --exclude='*.[cho]' --exclude=.deps maisbx hooks runtime | tar -C "$USER_HOME/build" -x
+	tar -C "$BUILD" -c --exclude='*.[cho]' --exclude=.deps --exclude=scanners maisbx hooks runtime | tar -C "$USER_HOME/build" -x
 	chown -hR tester: "$USER_HOME"
+	local scanners=${XDG_CACHE_HOME:-$HOME/.cache}/maisbx/scanners
+	if [[ -d $scanners ]]; then mount --mkdir --bind --read-only "$scanners" "$USER_HOME/build/hooks/scan/scanners"; fi
 	if [[ $MAISBX_TEST_HOST == guest ]]; then
 		systemctl start "user@$USER_ID.service"
 	else
