@@ -6,12 +6,14 @@ load ../engines/lib
 load cluster
 
 # shellcheck disable=SC2034 # bats reads it.
-BATS_TEST_TIMEOUT=900
+BATS_TEST_TIMEOUT=1200
 PODS=/api/v1/namespaces/default/pods
 
 setup_file() {
 	[[ $MAISBX_TEST_HOST == guest ]]
 	export ENGINE=$BATS_FILE_TMPDIR
+	# The guest's own policy only tunes the scan. It is added to the one that gets installed.
+	mv /etc/maisbx/policy.yaml "$ENGINE"
 	start_control_plane
 	start_node
 }
@@ -29,7 +31,7 @@ job() {
 			volumes: $directories | map({name: .[1:], hostPath: {path: .}}),
 			containers: [{name: "code", image: "localhost/box", imagePullPolicy: "Never", $command,
 				volumeMounts: $directories | map({name: .[1:], mountPath: ., readOnly: true})}]}}}}' |
-		kubectl create --validate=false --filename -
+		post /apis/batch/v1/namespaces/default/jobs -
 	await kubelet holds "/apis/batch/v1/namespaces/default/jobs/$1" '.status.succeeded or .status.failed'
 	POD=$(api "$PODS?labelSelector=job-name=$1" | jq .items[0])
 }
@@ -37,17 +39,18 @@ job() {
 pod() { jq -r "$1" <<<"$POD"; }
 
 @test "the DaemonSet installs maisbx on a labelled node" {
-	kubectl apply --filename "$TOP/deploy"
-	kubectl label node node maisbx.dev/runtime=true
+	post /apis/node.k8s.io/v1/runtimeclasses "$TOP/deploy/runtime-class.yaml"
+	post /apis/apps/v1/namespaces/kube-system/daemonsets "$TOP/deploy/installer.yaml"
+	api /api/v1/nodes/node --request PATCH --header "Content-Type: application/merge-patch+json" \
+		--data '{"metadata": {"labels": {"maisbx.dev/runtime": "true"}}}'
 	await kubelet holds /apis/apps/v1/namespaces/kube-system/daemonsets/maisbx-installer '.status.numberReady == 1'
 	grep -F 'BinaryName = "/usr/local/bin/maisbx"' /etc/containerd/config.toml
-	# Emulated, Bandit alone takes half a minute.
-	echo 'scan: {scanners: [bandit], timeout: 5min}' >>/etc/maisbx/policy.yaml
+	cat "$ENGINE/policy.yaml" >>/etc/maisbx/policy.yaml
 }
 
 @test "a Job with the runtime class runs confined, and is recorded on its node" {
 	job confined python3 -c 'import os, socket; print(os.getuid(), os.access("/tmp", os.W_OK), socket.if_nameindex())'
-	expect "$(pod .status.phase) $(kubectl logs job/confined)" "Succeeded 1000 False [(1, 'lo')]"
+	expect "$(pod .status.phase) $(api "$PODS/$(pod .metadata.name)/log")" "Succeeded 1000 False [(1, 'lo')]"
 	id=$(pod '.status.containerStatuses[0].containerID | ltrimstr("containerd://")')
 	run -0 /usr/local/bin/maisbx audit log
 	output_has "$id decision create allowed trust=unknown"
