@@ -45,22 +45,47 @@ tests_bench_bench_SOURCES = tests/bench/bench.c
 tests_unit_unit_SOURCES = tests/unit/main.c tests/lib/registry.h $(test_files)
 tests_unit_unit_LDADD = $(LDADD)
 
-.PHONY: bench
-bench: all tests/bench/bench
+.PHONY: bench stress deb
+bench: check
 	$(srcdir)/tests/bench/run
+	$(srcdir)/tests/bench/scan
+	$(srcdir)/tests/bench/egress
+stress: check
+	cd $(srcdir) && tests/hosts/private env STRESS=1 tests/hosts/bats tests/integration/stress.bats </dev/null
+deb:
+	$(srcdir)/packaging/build-deb
 
-EXTRA_DIST = $(EMBEDDED) README.md SECURITY.md docs examples scripts \
-	tests/run tests/hosts tests/lib/helpers.bash tests/integration tests/engines tests/bench/run \
-	tests/fuzz/main.c tests/fuzz/run tests/network
+EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/bench/run tests/differential tests/engines \
+	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/lib/helpers.bash tests/network
 
 # Each of the other programs brings its own rules.
 include $(srcdir)/hooks/scan/local.am
 include $(srcdir)/hooks/audit/local.am
 include $(srcdir)/runtime/egress/local.am
 
+dist_doc_DATA = README.md SECURITY.md
+# These are compiled in. The copies are to read, and to start one's own from.
+nobase_dist_pkgdata_DATA = $(EMBEDDED)
+rulesdir = $(pkgdatadir)/rules
+rules_DATA = $(SEMGREP_FILES)
+completiondir = $(datadir)/bash-completion/completions
+EXTRA_DIST += docs
+
 # For engines that pass no flags, the program's name chooses the trust level.
 LEVELS = untrusted unknown trusted
 install-exec-hook:
 	for level in $(LEVELS); do ln -sf maisbx "$(DESTDIR)$(bindir)/maisbx-$$level"; done
+
+install-data-hook:
+	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs" "$(DESTDIR)$(completiondir)"
+	$(INSTALL_DATA) $(srcdir)/docs/*.md "$(DESTDIR)$(docdir)/docs"
+	$(INSTALL_DATA) $(srcdir)/packaging/completion.bash "$(DESTDIR)$(completiondir)/maisbx"
+	umask 022 && $(srcdir)/packaging/write-man-pages ./maisbx $(srcdir)/docs "$(DESTDIR)$(mandir)"
+	if test -d hooks/scan/scanners; then \
+		rm -rf "$(DESTDIR)$(hookdir)/scanners" && cp -RH --preserve=timestamps hooks/scan/scanners "$(DESTDIR)$(hookdir)"; \
+	else echo "No scanners are installed: run $(hookdir)/install-scanners"; fi
+
 uninstall-hook:
 	for level in $(LEVELS); do rm -f "$(DESTDIR)$(bindir)/maisbx-$$level"; done
+	rm -rf "$(DESTDIR)$(docdir)/docs" "$(DESTDIR)$(hookdir)/scanners" "$(DESTDIR)$(completiondir)/maisbx"
+	rm -f "$(DESTDIR)$(mandir)"/man1/maisbx*.1 "$(DESTDIR)$(mandir)"/man5/maisbx-*.5

@@ -85,7 +85,7 @@ static int print_help(const struct command *command)
 	printf("usage: maisbx [GLOBAL FLAGS] COMMAND [FLAGS] [ARGUMENTS]\n\n"
 	       "An OCI runtime that scans, confines and records untrusted code.\n\nCommands:\n");
 	for_each_row(row, commands)
-		printf("  %-14s %s\n", (*row)->name, (*row)->summary);
+		printf("  %-16s  %s\n", (*row)->name, (*row)->summary);
 	printf("\nGlobal flags:\n");
 	options_print(global_options);
 	return 0;

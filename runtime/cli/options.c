@@ -132,6 +132,6 @@ void options_print(const struct option *options)
 				option->short_name ? option->short_name : "", option->short_name ? ", " : "",
 				option->name, option->placeholder ? option->placeholder : "");
 
-		printf("  %-30s %s\n", flag, option->help);
+		printf("  %-29s  %s\n", flag, option->help);
 	}
 }

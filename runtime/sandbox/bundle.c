@@ -19,9 +19,14 @@
 #define FIRST_HOST_ID 0x70000000U
 #define HOST_ID_RANGES 4000U
 
+/* From /etc, only what packages ship and programs under /usr fail without. */
+// clang-format off
 static const char *const host_entries[] = {
-	"usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "etc/alternatives", "etc/ld.so.cache", NULL,
+	"usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32",
+	"etc/alternatives", "etc/fonts", "etc/ld.so.cache", "etc/matplotlibrc", "etc/protocols", "etc/services",
+	NULL,
 };
+// clang-format on
 
 static const char *const certificate_entries[] = {
 	"etc/ssl/certs",	"etc/ssl/cert.pem", "etc/pki/tls/certs",

@@ -15,6 +15,8 @@ levels:
   brief: {extends: unknown, timeout: 4s}' >/etc/maisbx/policy.yaml
 	start_docker '.runtimes.brief = runtime(["--trust", "brief"])'
 	start_podman
+	mkdir -p "$DOCKER_CONFIG"
+	echo '{}' >"$DOCKER_CONFIG/config.json"
 }
 
 teardown_file() {
@@ -68,7 +70,7 @@ teardown() {
 		run -0 --separate-stderr $engine -e API_KEY=first-secret -e KEPT_TOKEN=second-secret box sh -c "$script" "$TOKEN"
 		expect "$output $stderr" "[] [REDACTED] ghp_[REDACTED] [REDACTED]"
 		$engine --detach --name idle -e KEPT_TOKEN=second-secret box sleep 600
-		run -0 "${engine%% *}" exec idle printenv KEPT_TOKEN
+		run -0 "${engine%% *}" exec idle sh -c 'echo $KEPT_TOKEN'
 		output_is "[REDACTED]"
 		run ! "${engine%% *}" exec idle uname -a
 		output_has "refuses commands like"

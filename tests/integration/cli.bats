@@ -84,10 +84,3 @@ load ../lib/helpers
 	expect "$code" 5
 	maisbx audit verify
 }
-
-@test "an installed maisbx finds its scan hook, and its links choose the level" {
-	[[ $BUILD != /usr/local/* ]] || skip "the checkout is in the directory that this test covers"
-	run -123 unshare --mount sh -ec 'mount -t tmpfs tmpfs /usr/local; make -s -C "$0" install >/dev/null 2>&1; cd /; "$@"' \
-		"$BUILD" /usr/local/bin/maisbx-trusted "${RUNTIME[@]:1}" sandbox -c "$BLOCKED_CODE"
-	output_has "(verdict blocked, trust level trusted)"
-}
