@@ -7,20 +7,33 @@
 #include "container/channel.h"
 #include "container/egress_inside.h"
 #include "container/egress_keeper.h"
-#include "policy/binds.h"
 #include "policy/policy.h"
+#include "policy/tighten.h"
 
 #define CLOSE_TIMEOUT_MS 10000
 #define DOCKER_RESOLVER_ADDRESS 0x7f00000bU
 
-/* Even those of credentials that are not this container's. */
-static int hide_secrets(struct container *c, struct error *err)
+/*
+ * Even those of credentials that are not this container's. A mask would not do: it falls off a file that is
+ * replaced, as a secret's is when it is renewed.
+ */
+static int check_secret_files(const struct container *c, struct error *err)
 {
 	for_each(credential, c->policy->credentials) {
-		scoped_mem char *path = credential->file ? realpath(credential->file, NULL) : NULL;
+		if (!credential->file)
+			continue;
+		scoped_mem char *real = realpath(credential->file, NULL);
 
-		if (path && binds_hide(c->arena, c->spec, path, &c->level, err) < 0)
-			return fail_while(err, "hide the secret of the credential %s", credential->name);
+		for_each(mount, c->spec->mounts)
+			if (mount_binds(mount) && (path_is_within(credential->file, mount->source) ||
+						   (real && path_is_within(real, mount->source))))
+				return level_refuses(
+					&c->level,
+					arena_format(
+						c->arena,
+						"a bind of %s, which holds the secret of the credential %s",
+						mount->source, credential->name),
+					err);
 	}
 	return 0;
 }
@@ -29,7 +42,7 @@ int egress_prepare(struct container *c, struct error *err)
 {
 	scoped_buffer struct buffer text = { 0 };
 
-	if ((is_sandbox(&c->level) && hide_secrets(c, err) < 0) || egress_plan(c, err) < 0)
+	if ((is_sandbox(&c->level) && check_secret_files(c, err) < 0) || egress_plan(c, err) < 0)
 		return -1;
 	if (!c->egress)
 		return 0;
@@ -68,12 +81,31 @@ int egress_add_variables(struct container *c, struct process *process, struct er
 	return 0;
 }
 
+/* These clients bring their own authorities, and would not know a company's mirror or proxy. */
+static void share_trust_store(struct arena *arena, struct egress_plan *plan, int root_fd)
+{
+	const char *const stores[] = { "/etc/ssl/certs/ca-certificates.crt",
+				       "/etc/pki/tls/certs/ca-bundle.crt" };
+	const char *const variables[] = { "PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS" };
+
+	for_each_row(store, stores) {
+		scoped_fd int fd = open_in_root(root_fd, *store, O_PATH);
+
+		if (fd >= 0)
+			for_each_row(variable, variables)
+				*list_add(arena, &plan->defaults) =
+					arena_format(arena, "%s=%s", *variable, *store);
+	}
+}
+
 int egress_enter(struct container *c, int root_fd, struct error *err)
 {
 	if (!c->egress || c->state.demoted)
 		return 0;
 	if (egress_make_sockets(c->arena, c->egress, err) < 0 || egress_point_resolver(root_fd, err) < 0)
 		return fail_while(err, "set up the allow-list");
+	if (c->is_disposable)
+		share_trust_store(c->arena, c->egress, root_fd);
 	add_variables(c->arena, c->egress, c->spec->process);
 	return 0;
 }

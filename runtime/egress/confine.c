@@ -20,7 +20,7 @@
 #define NOBODY_ID 65534U
 
 /* The resolver's settings and modules, and certificates that are looked up by hash. */
-static const char *const readable_paths[] = { "/etc", "/usr", "/lib", "/lib64", NULL };
+#define READABLE_PATHS "/etc:/usr:/lib:/lib64"
 
 // clang-format off
 static const char *const free_calls[] = {
@@ -74,14 +74,14 @@ static int drop_privileges(struct error *err)
 static int limit_files(struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
-	struct strings paths = strings_from(&arena, readable_paths);
+	const char *certificates = getenv("SSL_CERT_DIR");
+	struct strings paths = split(
+		&arena, arena_format(&arena, READABLE_PATHS ":%s", certificates ? certificates : ""), ":");
 	scoped_mem char *resolver = realpath("/etc/resolv.conf", NULL);
 
 	/* Its directory, as the file is replaced whenever the host's network changes. */
 	if (resolver)
 		*list_add(&arena, &paths) = dirname(resolver);
-	if (getenv("SSL_CERT_DIR"))
-		*list_add(&arena, &paths) = getenv("SSL_CERT_DIR");
 	return landlock_limit_reading(paths, err);
 }
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #define MAX_HEAD_BYTES (64 * KIB)
+#define MAX_HEADERS 256
 #define SKIP_BODY 1
 
 static const char *const hop_headers[] = {
@@ -55,7 +56,7 @@ static int on_name(llhttp_t *parser)
 
 	if (!message->has_head)
 		*list_add(&message->arena, &message->headers) = (struct pair){ take_piece(message), "" };
-	return 0;
+	return message->headers.count > MAX_HEADERS ? -1 : 0;
 }
 
 static int on_value(llhttp_t *parser)
@@ -140,12 +141,13 @@ ssize_t http_parse(struct http_message *message, const char *data, size_t length
 
 	if (message->is_whole)
 		return llhttp_get_error_pos(&message->parser) - data;
+	if (message->headers.count > MAX_HEADERS ||
+	    (!message->has_head && (message->head_bytes += length) > MAX_HEAD_BYTES))
+		return fail(err, "its headers are too long");
 	if (problem != HPE_OK)
 		return fail(err, "not valid HTTP/1: %s",
 			    problem == HPE_CB_HEADERS_COMPLETE ? "Ambiguous headers"
 							       : llhttp_get_error_reason(&message->parser));
-	if (!message->has_head && (message->head_bytes += length) > MAX_HEAD_BYTES)
-		return fail(err, "its headers are too long");
 	return (ssize_t)length;
 }
 

@@ -20,7 +20,7 @@ static enum dns_code decide(struct gate *gate, struct arena *arena, const char *
 	struct error ignored;
 
 	/* Asking for the name of an address is no attempt to reach a host. */
-	if (!name || ends_with(name, ".arpa"))
+	if (!name || ends_with(name, ".in-addr.arpa") || ends_with(name, ".ip6.arpa"))
 		return DNS_NO_SUCH_NAME;
 	if ((*ipv4 = same(name, "localhost") ? INADDR_LOOPBACK : names_find(&gate->names, name)))
 		return DNS_NO_ERROR;

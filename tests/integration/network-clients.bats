@@ -43,7 +43,7 @@ teardown_file() { stop_servers; }
 client() {
 	set_policy <<<'levels: {unknown: {verdicts: {high: run, unscanned: run, blocked: run}}}'
 	mkdir -p "$WORK/out"
-	allowing "$1" --json --rw "$WORK/out:/out" --env "NODE_EXTRA_CA_CERTS=$SYSTEM_CERTIFICATES" -- "${@:2}"
+	allowing "$1" --json --rw "$WORK/out:/out" -- "${@:2}"
 }
 
 PIP_INSTALL=(python3 -m pip install --disable-pip-version-check --target /out greeting)

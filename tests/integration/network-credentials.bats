@@ -151,16 +151,17 @@ has_credential() { maisbx "$@" -- env | grep -q API_BASE_URL; }
 	CASES
 }
 
-@test "a secret's file is hidden in a directory that is shared with the code" {
+@test "a directory that holds a secret's file cannot be shared with the code" {
 	mkdir "$WORK/project"
 	echo "$SECRET" >"$WORK/project/key"
 	run -0 maisbx sandbox --ro "$WORK/project:/project" -- cat /project/key
 	output_has quince
-	credential "file: $WORK/project/key, levels: [trusted]"
-	run -0 maisbx sandbox --ro "$WORK/project:/project" -- cat /project/key
-	output_is ""
-	run -123 maisbx sandbox --ro "$WORK/project/key:/key" -- cat /key
-	output_has "hide the secret of the credential api"
+	ln -s project/key "$WORK/link"
+	credential "file: $WORK/link, levels: [trusted]"
+	for share in project project/key; do
+		run -123 maisbx sandbox --ro "$WORK/$share:/share" -- true
+		output_has "holds the secret of the credential api"
+	done
 }
 
 @test "a credential is only for its levels and projects" {

@@ -115,13 +115,14 @@ fetch_by_exec() { maisbx exec "$ID" /bin/wget -q -O - "$@"; }
 	servers_never_saw other.test
 }
 
-@test "a request that a server could read in two ways is refused" {
+@test "a request that a server could read in two ways, or that has no end of headers, is refused" {
 	forget_traffic
 	for request in \
 		'GET http://other.test/hello HTTP/1.1\r\nHost: good.test' \
 		'GET /hello HTTP/1.1\r\nHost: good.test\r\nHost: other.test' \
 		'GET /hello HTTP/1.1\r\nHost: good.test\r\nA: b\rHost: other.test\r\nHost : other.test' \
 		'POST /hello HTTP/1.1\r\nHost: good.test\r\nContent-Length: 5\r\nTransfer-Encoding: chunked' \
+		"GET /hello HTTP/1.1$(printf '\\r\\nA: %d' {1..300})" \
 		'BREW /hello HTTP/1.1\r\nHost: other.test' \
 		'PRI * HTTP/2.0\r\n\r\nSM'; do
 		run -0 send "good.test $WEB" good.test 80 < <(printf '%b\r\n\r\n' "$request")
