@@ -48,16 +48,27 @@ static void set_memory(struct writer *w, const struct memory_limits *memory)
 		put(w, "memory.oom_control", "1");
 }
 
+static void set_quota(struct writer *w, const struct cpu_limits *cpu)
+{
+	/* The kernel keeps their ratio within the parent's at every step. */
+	bool quota_first = cpu->quota && cpu->period &&
+			   (int64_t)cpu->period < cgroup_count(w->cgroup, cgroup_v1.cpu_period);
+
+	if (quota_first)
+		put_limit(w, "cpu.cfs_quota_us", cpu->quota, "-1");
+	if (cpu->period)
+		put(w, "cpu.cfs_period_us", "%" PRIu64, cpu->period);
+	if (cpu->quota && !quota_first)
+		put_limit(w, "cpu.cfs_quota_us", cpu->quota, "-1");
+}
+
 static void set_cpu(struct writer *w, const struct cpu_limits *cpu)
 {
 	if (cpu->idle)
 		put(w, "cpu.idle", "%" PRId64, *cpu->idle);
 	if (cpu->shares)
 		put(w, "cpu.shares", "%" PRIu64, cpu->shares);
-	if (cpu->period)
-		put(w, "cpu.cfs_period_us", "%" PRIu64, cpu->period);
-	if (cpu->quota)
-		put_limit(w, "cpu.cfs_quota_us", cpu->quota, "-1");
+	set_quota(w, cpu);
 	if (cpu->burst)
 		put(w, "cpu.cfs_burst_us", "%" PRIu64, *cpu->burst);
 	if (cpu->realtime_period)

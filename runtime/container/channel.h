@@ -13,6 +13,8 @@ enum message_kind {
 	MSG_LINKS_MOVED,     /* parent: they are there */
 	MSG_NEED_SOURCE,     /* child:  open the source of mount number `value` for me */
 	MSG_SOURCE,	     /* parent: its fd is attached */
+	MSG_NEED_ID_MAPPING, /* child:  id-map the attached copy of mount number `value` */
+	MSG_ID_MAPPED,	     /* parent: it is done */
 	MSG_MOUNTED,	     /* child:  my root is attached: run the hooks and the scan */
 	MSG_HOOKS_DONE,	     /* parent, then child, if there are createContainer hooks: mine have run */
 	MSG_PROCEED,	     /* parent: go on; `value` says whether the verdict demoted you */

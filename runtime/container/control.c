@@ -26,8 +26,10 @@ int container_signal(const struct container *c, int signal, bool all, struct err
 		return all ? 0 : fail(err, NOT_RUNNING);
 	if (signal == SIGKILL && is_alive)
 		create_file(c->dir_fd, KILLED_FILE, 0600, "", 0);
-	if (signal == SIGKILL && (!state->owns_pid_namespace || cgroup_is_frozen(&state->cgroup)))
-		all = all || is_alive;
+	/* Without a pid namespace, others may have outlived init. */
+	if (signal == SIGKILL && state->cgroup.dirs.count > 0 &&
+	    (!state->owns_pid_namespace || cgroup_is_frozen(&state->cgroup)))
+		all = true;
 	if (all && state->cgroup.dirs.count > 0)
 		return cgroup_signal(&state->cgroup, signal, err);
 	if (!is_alive)

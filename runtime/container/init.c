@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 
 #include "base/file.h"
@@ -81,14 +82,13 @@ static int enter_namespaces(struct init *init, struct error *err)
 }
 
 /* The root of a user namespace is nobody on the host, and may not reach a path that our parent can. */
-static int open_host_path(const struct launch *l, int32_t index, const char *path, bool needs_parent,
-			  struct error *err)
+static int open_host_path(const struct launch *l, int32_t index, const char *path, struct error *err)
 {
-	int fd = needs_parent ? -1 : open(path, O_PATH | O_CLOEXEC);
+	int fd = open(path, O_PATH | O_CLOEXEC);
 
 	if (fd >= 0)
 		return fd;
-	if (!needs_parent && errno != EACCES)
+	if (errno != EACCES)
 		return fail_errno(err, "open %s", path);
 	if (channel_send(l->channel, MSG_NEED_SOURCE, index, -1, err) < 0 ||
 	    channel_expect(l->channel, MSG_SOURCE, NULL, &fd, err) < 0)
@@ -100,8 +100,18 @@ static int open_source(void *context, const struct mount *mount, struct error *e
 {
 	const struct init *init = context;
 
-	return open_host_path(init->launch, (int32_t)(mount - init->spec->mounts.items), mount->source,
-			      mount->kind & MOUNT_IDMAP, err);
+	return open_host_path(init->launch, (int32_t)(mount - init->spec->mounts.items), mount->source, err);
+}
+
+static int map_ids(void *context, const struct mount *mount, int mount_fd, struct error *err)
+{
+	const struct init *init = context;
+	int channel = init->launch->channel;
+
+	if (channel_send(channel, MSG_NEED_ID_MAPPING, (int32_t)(mount - init->spec->mounts.items), mount_fd,
+			 err) < 0)
+		return -1;
+	return channel_expect(channel, MSG_ID_MAPPED, NULL, NULL, err);
 }
 
 static int mount_filesystems(struct init *init, struct error *err)
@@ -112,7 +122,7 @@ static int mount_filesystems(struct init *init, struct error *err)
 	if (rootfs_isolate(init->spec, err) < 0)
 		return -1;
 
-	scoped_fd int directory_fd = open_host_path(l, SOURCE_OF_ROOT, init->spec->root.path, false, err);
+	scoped_fd int directory_fd = open_host_path(l, SOURCE_OF_ROOT, init->spec->root.path, err);
 
 	init->mounter = (struct mounter){
 		.arena = c->arena,
@@ -122,6 +132,7 @@ static int mount_filesystems(struct init *init, struct error *err)
 		.cgroup_views =
 			cgroup_views(c->arena, &c->state.cgroup, c->state.namespaces & CLONE_NEWCGROUP),
 		.open_source = open_source,
+		.map_ids = map_ids,
 		.context = init,
 	};
 	if (init->mounter.root_fd < 0)
@@ -276,7 +287,7 @@ static _Noreturn void run_program(struct init *init, struct error *err)
 	if (is_disposable)
 		channel_send_error(l->error_fifo, err);
 	else
-		tell_user("%s", err->text);
+		dprintf(STDERR_FILENO, "%s\n", printable(init->container->arena, err->text));
 	_exit(EXIT_EXEC_FAILED);
 }
 

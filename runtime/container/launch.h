@@ -7,6 +7,9 @@
 #include "linux/namespaces.h"
 #include "linux/seccomp.h"
 
+/* How long a child that was killed, or has hung up, may take to end. */
+#define CHILD_DEATH_MS SECOND_MS
+
 struct launch_options {
 	const char *pid_file, *console_socket, *pidfd_socket;
 	struct strings subgroups; /* `exec --cgroup` */
@@ -44,6 +47,8 @@ typedef int child_main(struct launch *l, struct error *err);
 
 /* Compiles the seccomp filters, readies the streams, and starts the child. `flags` are CLONE_* flags. */
 int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct error *err);
+/* Makes `pid` the task's process. */
+int launch_follow(struct task *task, pid_t pid, struct error *err);
 /* Serves the child's requests until it sends `kind`. `fd` may be NULL. */
 int launch_await(struct launch *l, enum message_kind kind, int *fd, struct error *err);
 /* Puts the process under supervision, and lets it outlive us. */

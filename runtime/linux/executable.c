@@ -1,5 +1,6 @@
 #include "linux/executable.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,8 +10,10 @@ static int check_executable(const char *path)
 
 	if (stat(path, &info) < 0)
 		return -1;
+	/* Only the first counts the capabilities of a user other than root, but an old profile may deny it.
+	 */
 	if (S_ISREG(info.st_mode))
-		return access(path, X_OK);
+		return faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) == 0 ? 0 : access(path, X_OK);
 	errno = S_ISDIR(info.st_mode) ? EISDIR : EACCES;
 	return -1;
 }
@@ -29,6 +32,11 @@ static int search_path(struct arena *arena, const struct process *process, const
 	return fail_as(err, ERROR_NOT_FOUND, "exec: \"%s\": executable file not found in $PATH", name);
 }
 
+static enum error_kind kind_of_errno(void)
+{
+	return errno == ENOENT || errno == ENOTDIR ? ERROR_NOT_FOUND : ERROR_NOT_EXECUTABLE;
+}
+
 int executable_find(struct arena *arena, const struct process *process, const char **path, struct error *err)
 {
 	const char *name = process->args.items[0];
@@ -41,12 +49,10 @@ int executable_find(struct arena *arena, const struct process *process, const ch
 	if (errno == EISDIR)
 		return fail_as(err, ERROR_NOT_EXECUTABLE, "exec: \"%s\": is a directory: permission denied",
 			       name);
-	return executable_blame(name, err);
+	return failed(error_set(err, kind_of_errno(), errno, "exec: \"%s\"", name));
 }
 
 int executable_blame(const char *path, struct error *err)
 {
-	enum error_kind kind = errno == ENOENT || errno == ENOTDIR ? ERROR_NOT_FOUND : ERROR_NOT_EXECUTABLE;
-
-	return failed(error_set(err, kind, errno, "exec: \"%s\"", path));
+	return failed(error_set(err, kind_of_errno(), errno, "exec %s", path));
 }

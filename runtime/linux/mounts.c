@@ -98,15 +98,20 @@ static int set_flags(int fd, struct mount_changes top, struct mount_changes tree
 	return mount_change(fd, top, false, err) < 0 ? -1 : mount_change(fd, tree, true, err);
 }
 
-/* Under runc a bind that lists any flag has no other, unless a user namespace has locked one of its source's. */
+/* Under runc a bind that lists any flag has no other, unless a user namespace has locked one of its source's.
+ */
 static void drop_inherited_flags(const struct mounter *m, const struct mount *mount, int fd)
 {
-	const uint64_t lockable = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC;
+	const uint64_t lockable =
+		MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC;
 	struct error locked;
 
 	if (m->keeps_source_flags || !mount->has_flags || !(mount->kind & (MOUNT_BIND | MOUNT_REMOUNT)))
 		return;
-	if (mount_change(fd, (struct mount_changes){ .clear = (lockable | MOUNT_ATTR_NOSYMFOLLOW) & ~mount->top.set }, false, &locked) < 0)
+	if (mount_change(
+		    fd,
+		    (struct mount_changes){ .clear = (lockable | MOUNT_ATTR_NOSYMFOLLOW) & ~mount->top.set },
+		    false, &locked) < 0)
 		mount_change(fd, (struct mount_changes){ .clear = MOUNT_ATTR_NOSYMFOLLOW }, false, &locked);
 }
 
@@ -119,11 +124,11 @@ static int set_propagation(int fd, const struct mount *mount, struct error *err)
 	return 0;
 }
 
-static int clone_cgroup(const char *path, struct error *err)
+static int clone_path(const char *path, bool recursive, struct error *err)
 {
-	scoped_fd int source_fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	scoped_fd int source_fd = open(path, O_PATH | O_CLOEXEC);
 
-	return source_fd < 0 ? fail_errno(err, "open %s", path) : mount_clone(source_fd, false, err);
+	return source_fd < 0 ? fail_errno(err, "open %s", path) : mount_clone(source_fd, recursive, err);
 }
 
 static bool is_cgroup_v1(const struct mounter *m, const struct mount *mount)
@@ -137,7 +142,7 @@ static int add_hierarchy(const struct mounter *m, const struct mount *mount, int
 {
 	struct strings controllers = split(m->arena, view->key, ",");
 	scoped_fd int target_fd = rootfs_make_path(top_fd, view->key, PATH_DIRECTORY, err);
-	scoped_fd int fd = target_fd < 0 ? -1 : clone_cgroup(view->value, err);
+	scoped_fd int fd = target_fd < 0 ? -1 : clone_path(view->value, false, err);
 
 	if (fd < 0 || set_flags(fd, mount->top, mount->tree, err) < 0 || mount_attach(fd, target_fd, err) < 0)
 		return -1;
@@ -154,15 +159,16 @@ static int build(const struct mounter *m, const struct mount *mount, struct erro
 		return mount_new_tmpfs("mode=755", m->label, err);
 	/* A new mount of cgroup2, made outside a cgroup namespace, would reset the host's mount options. */
 	if (mount_makes(mount, "cgroup"))
-		return clone_cgroup(m->cgroup_views.items->value, err);
+		return clone_path(m->cgroup_views.items->value, false, err);
 	if (!(mount->kind & MOUNT_BIND))
 		return new_filesystem(m, mount, err);
 
 	scoped_fd int source_fd = m->open_source(m->context, mount, err);
+	scoped_fd int fd = source_fd < 0 ? -1 : mount_clone(source_fd, mount->kind & MOUNT_RECURSIVE, err);
 
-	if (source_fd < 0 || (mount->kind & MOUNT_IDMAP))
-		return take_fd(&source_fd);
-	return mount_clone(source_fd, mount->kind & MOUNT_RECURSIVE, err);
+	if (fd >= 0 && (mount->kind & MOUNT_IDMAP) && m->map_ids(m->context, mount, fd, err) < 0)
+		return -1;
+	return take_fd(&fd);
 }
 
 static int remount(const struct mounter *m, const struct mount *mount, struct error *err)
@@ -232,23 +238,23 @@ int mounts_finish(struct mounter *m, struct error *err)
 	return 0;
 }
 
-int mounts_open_id_mapped(const struct mount *mount, pid_t pid, struct error *err)
+int mounts_map_ids(const struct mount *mount, int mount_fd, pid_t pid, struct error *err)
 {
-	scoped_fd int source_fd = open(mount->source, O_PATH | O_CLOEXEC);
-
-	if (source_fd < 0)
-		return fail_errno(err, "open %s", mount->source);
-
 	scoped_fd int userns_fd = mount->uid_mappings.count > 0
 					  ? userns_make(mount->uid_mappings, mount->gid_mappings, err)
 					  : userns_open(pid, err);
-	scoped_fd int fd = userns_fd < 0 ? -1 : mount_clone(source_fd, mount->kind & MOUNT_RECURSIVE, err);
 	struct mount_attr attr = { .attr_set = MOUNT_ATTR_IDMAP, .userns_fd = (unsigned)userns_fd };
 
-	/* Cloned on the host's side, it would otherwise pass the container's mounts back to the host. */
-	if (fd < 0 || mount_propagate(fd, MS_SLAVE | MS_REC, err) < 0)
+	if (userns_fd < 0)
 		return -1;
-	if (sys_mount_setattr(fd, mount->kind & MOUNT_IDMAP_RECURSIVE ? AT_RECURSIVE : 0, &attr) < 0)
+	if (sys_mount_setattr(mount_fd, mount->kind & MOUNT_IDMAP_RECURSIVE ? AT_RECURSIVE : 0, &attr) < 0)
 		return fail_errno(err, "id-map %s, which its filesystem must support", mount->source);
-	return take_fd(&fd);
+	return 0;
+}
+
+int mounts_open_id_mapped(const struct mount *mount, pid_t pid, struct error *err)
+{
+	scoped_fd int fd = clone_path(mount->source, mount->kind & MOUNT_RECURSIVE, err);
+
+	return fd < 0 || mounts_map_ids(mount, fd, pid, err) < 0 ? -1 : take_fd(&fd);
 }

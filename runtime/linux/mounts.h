@@ -14,11 +14,13 @@ struct mounter {
 	struct arena *arena;
 	int root_fd;
 	bool keeps_source_flags; /* a bind loses no flag of its source, unless its entry names that one */
-	const char *label; /* SELinux's, for the filesystems that we make */
+	const char *label;	 /* SELinux's, for the filesystems that we make */
 	/* Names and host paths to bind for a mount of type cgroup. One nameless entry is cgroup v2. */
 	struct pairs cgroup_views;
-	/* An fd for a bind's source: a detached mount if it is id-mapped, else an O_PATH fd. */
+	/* An O_PATH fd for a bind's source. */
 	int (*open_source)(void *context, const struct mount *mount, struct error *err);
+	/* Has mounts_map_ids() called on a detached mount. */
+	int (*map_ids)(void *context, const struct mount *mount, int mount_fd, struct error *err);
 	void *context;
 	/* The mounts that mounts_finish() comes back to. */
 	struct LIST(struct made_mount) unfinished;
@@ -30,5 +32,7 @@ int mounts_resize(const struct mounter *mounter, struct error *err);
 /* Makes read-only the mounts that were left writable for set-up. */
 int mounts_finish(struct mounter *mounter, struct error *err);
 
-/* For the parent, which has the privilege: an id-mapped source for the container whose process is `pid`. */
+/* For the parent, which has the privilege: id-maps a mount for the container whose process is `pid`. */
+int mounts_map_ids(const struct mount *mount, int mount_fd, pid_t pid, struct error *err);
+/* The same for a new, detached bind of its source. */
 int mounts_open_id_mapped(const struct mount *mount, pid_t pid, struct error *err);

@@ -87,6 +87,10 @@ static int check_capabilities(const struct json *node, void *value, struct error
 	const struct capabilities *sets = value;
 	uint64_t unbacked = sets->effective & ~sets->permitted;
 
+	for (const struct word *word = capability_words; word->name; word++)
+		if ((sets->ambient & ~(sets->permitted & sets->inheritable)) >> word->value & 1)
+			log_warning("can't raise ambient capability %s: it must be permitted and inheritable",
+				    word->name);
 	if (unbacked)
 		return member_fail(node, "effective", err, "%s is not in the permitted set",
 				   word_name(capability_words, (uint64_t)__builtin_ctzll(unbacked)));

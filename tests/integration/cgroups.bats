@@ -203,3 +203,13 @@ control() {
 	run -1 maisbx update --l3-cache-schema L3:0=f "$ID"
 	output_has "linux.intelRdt is not supported"
 }
+
+@test "on v1 a quota and its period change together under a parent's limit" {
+	is_cgroup_v2 && skip "v2 has one file for both"
+	edit_config ".linux.cgroupsPath = \"/pod/$ID\" | .linux.resources.cpu = {quota: 40000, period: 100000}"
+	start_idle
+	echo 50000 >/sys/fs/cgroup/cpu/pod/cpu.cfs_quota_us
+	maisbx update --cpu-quota 3000 --cpu-period 10000 "$ID"
+	maisbx update --cpu-quota 90000 --cpu-period 200000 "$ID"
+	expect "$(<"/sys/fs/cgroup/cpu/pod/$ID/cpu.cfs_quota_us")" 90000
+}

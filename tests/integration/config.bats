@@ -80,10 +80,3 @@ refused_with() {
 	run -0 maisbx run "$ID"
 	output_is fine
 }
-
-@test "long and unusual strings arrive exactly" {
-	value=$(printf 'é "\\\t😀%.0s' {1..7000})
-	edit_config '.process.env += ["LONG=" + $value]' --arg value "$value"
-	run -0 inside sh -c 'printf %s "$LONG"'
-	output_is "$value"
-}

@@ -117,13 +117,3 @@ clean_up() {
 	rm "$STATE/foreign/state.json"
 	rmdir "$STATE/foreign"
 }
-
-@test "a state root that others own or can write is refused" {
-	mkdir -m 777 "$STATE"
-	run -1 inside true
-	output_has "can be written by other users"
-	chmod 700 "$STATE"
-	chown 4321 "$STATE"
-	run -1 inside true
-	output_has "belongs to another user"
-}

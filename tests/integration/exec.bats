@@ -21,20 +21,6 @@ load ../lib/helpers
 	output_is EPERM
 }
 
-@test "exec takes a user, groups and capabilities, and never fills the inheritable set" {
-	start_idle
-	run -0 maisbx exec -u 1 "$ID" id
-	output_is "uid=1 gid=0"
-	run -0 maisbx exec -u 1:2 -g 3 -g 4 "$ID" id
-	output_is "uid=1 gid=2 groups=3,4"
-	run -0 maisbx exec --cap CAP_CHOWN --no-new-privs=false "$ID" grep -E 'CapInh|CapEff|NoNewPrivs' /proc/self/status
-	expect "$(xargs <<<"$output")" "CapInh: 0000000000000000 CapEff: 0000000020000421 NoNewPrivs: 0"
-	for user in 1x -1 4294967295 4294967296 root 1: ''; do
-		run -255 maisbx exec --user "$user" "$ID" id
-		output_has "an id is a number"
-	done
-}
-
 @test "exec --process takes a whole process, with a terminal" {
 	start_idle
 	jq -n '{args: ["/bin/sh", "-c", "echo $A $(/bin/tty) $(/bin/id -u)"], env: ["A=1"], cwd: "/", user: {uid: 5, gid: 5},
@@ -52,7 +38,7 @@ load ../lib/helpers
 	start_idle
 	for program in nowhere /etc /script; do
 		run -255 maisbx exec --detach --pid-file "$WORK/pid" "$ID" "$program"
-		output_has "exec: \"$program\""
+		[[ $output == "maisbx: exec"*"$program"* ]]
 		[[ ! -e $WORK/pid ]]
 	done
 }

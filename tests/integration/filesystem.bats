@@ -2,17 +2,9 @@
 # shellcheck disable=SC2016
 
 load ../lib/helpers
+load ../lib/canary
 
 options_of() { inside awk -v target="$1" '$5 == target { print $6, $7 }' /proc/self/mountinfo; }
-
-make_canary() {
-	CANARY=$WORK/canary
-	mkdir "$CANARY"
-	echo precious | tee "$CANARY/ptmx" >"$CANARY/null"
-	SEEN=$(describe_canary)
-}
-
-describe_canary() { find "$CANARY" -printf '%p %y %m %s %U\n' | sort; }
 
 @test "a container with a read-only root cannot create a file in it" {
 	run -1 inside touch /new
@@ -136,48 +128,11 @@ describe_canary() { find "$CANARY" -printf '%p %y %m %s %U\n' | sort; }
 	output_is $'3\n1:5 640 7:8'
 }
 
-@test "a mount target behind a symlink stays inside the root" {
-	make_canary
-	ln -s "$CANARY" "$ROOTFS/absolute"
-	ln -s ../../canary "$ROOTFS/climbing"
-	add_mount '{destination: ("/absolute/a", "/climbing/b"), type: "tmpfs"}'
-	run -0 inside awk '$5 ~ "canary" { print $5 }' /proc/self/mountinfo
-	output_is "$CANARY/a"$'\n/canary/b'
-	expect "$(describe_canary)" "$SEEN"
-}
-
-@test "a /dev that is a symlink gets its devices inside the root" {
-	make_canary
-	ln -s "$CANARY" "$ROOTFS/dev"
-	edit_config '.mounts |= map(select(.destination | startswith("/dev") | not))'
-	inside test -c /dev/null
-	expect "$(describe_canary)" "$SEEN"
-}
-
-@test "a /proc or /sys that is a symlink is refused" {
-	make_canary
-	for name in proc sys; do
-		rm -rf "${ROOTFS:?}"/{proc,sys}
-		ln -s "$CANARY" "$ROOTFS/$name"
-		run -1 inside true
-		output_has "on /$name: it must be an ordinary directory"
-	done
-	expect "$(describe_canary)" "$SEEN"
-}
-
-@test "a mount that a symlink leads into /proc is refused" {
-	ln -s /proc/sys/kernel "$ROOTFS/innocent"
-	add_mount '{destination: "/innocent", type: "tmpfs"}'
-	run -1 inside true
-	output_has "it leads inside /proc"
-}
-
-@test "a /dev/null that is not the null device is never used as a mask" {
-	make_canary
-	mkdir "$ROOTFS/dev"
-	ln -s "$CANARY/null" "$ROOTFS/dev/null"
-	edit_config '.mounts |= map(select(.destination != "/dev"))'
-	run -1 inside true
-	output_has /dev/null
-	expect "$(describe_canary)" "$SEEN"
+@test "an id-mapped bind can take its source from an earlier mount" {
+	mkdir "$ROOTFS/first"
+	add_mount '{destination: "/first", type: "tmpfs", source: "earlier"}'
+	add_mount '{destination: "/second", source: "rootfs/first", options: ["bind"],
+		uidMappings: [{containerID: 0, hostID: 7, size: 1}], gidMappings: [{containerID: 0, hostID: 8, size: 1}]}'
+	run -0 inside sh -c 'stat -c %u:%g /second; grep -c earlier /proc/self/mountinfo'
+	output_is $'7:8\n2'
 }

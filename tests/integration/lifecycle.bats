@@ -130,7 +130,7 @@ load ../lib/helpers
 	printf '#!/nowhere\n' >"$ROOTFS/script"
 	chmod +x "$ROOTFS/script"
 	run -255 inside /script
-	output_has 'exec: "/script": no such file or directory'
+	output_has 'exec /script: no such file or directory'
 }
 
 @test "ps lists the container's processes and no others" {
@@ -194,4 +194,15 @@ load ../lib/helpers
 	set_command sh -c 'read -r line; echo "got $line on $(tty), $(stty size)"; exit 3'
 	run -3 script -qec "stty rows 21 cols 99; ${RUNTIME[*]} run $ID" /dev/null <<<typed
 	output_has "got typed on /dev/pts/0, 21 99"
+}
+
+@test "without a pid namespace, kill KILL ends what the first process left behind" {
+	edit_config '.linux.namespaces -= [{type: "pid"}]'
+	set_command sh -c 'sleep 601 &'
+	create
+	maisbx start "$ID"
+	eventually has_status stopped
+	expect "$(maisbx ps --format json "$ID" | jq length)" 1
+	maisbx kill "$ID" KILL
+	eventually no_process_matches '^sleep 601'
 }

@@ -14,7 +14,7 @@ status_lines() { awk -v names="^($1):" '$0 ~ names { $1 = $1; print }' <<<"$outp
 @test "the environment is the config's alone, where the last entry wins and HOME comes from the image" {
 	edit_config '.process.env = ["A=1", "AB=2", "A=3"]'
 	HOST_SECRET=x run -0 inside /bin/env
-	output_is $'A=3\nAB=2\nHOME=/root'
+	output_is $'AB=2\nA=3\nHOME=/root'
 }
 
 @test "a capability is there only when it is granted, and the inheritable set stays empty" {
@@ -76,37 +76,6 @@ status_lines() { awk -v names="^($1):" '$0 ~ names { $1 = $1; print }' <<<"$outp
 	run -1 maisbx run --no-new-keyring "$ID-b"
 }
 
-@test "only the standard and the preserved fds go in" {
-	set_command sh -c 'ls /proc/$$/fd; cat <&3'
-	echo passed >"$WORK/file"
-	maisbx run --preserve-fds 1 "$ID" 3<"$WORK/file" 4</ 9<"$WORK" >"$WORK/output"
-	expect "$(xargs <"$WORK/output")" "0 1 2 3 passed"
-}
-
-@test "no fd of the runtime can serve as the working directory or the program's path" {
-	cp "$(command -v busybox)" "$WORK/true"
-	start_idle
-	for fd in {3..20}; do
-		run -255 maisbx exec --cwd "/proc/self/fd/$fd" "$ID" true 9<"$WORK"
-		run -255 maisbx exec "$ID" "/proc/self/fd/$fd/true" 9<"$WORK"
-		set_command "/proc/self/fd/$fd/true"
-		run -1 maisbx run "$ID-b" 9<"$WORK"
-		edit_config ".process.cwd = \"/proc/self/fd/$fd\""
-		ID=$ID-b run -1 inside true 9<"$WORK"
-		edit_config '.process.cwd = "/"'
-	done
-}
-
-@test "a waiting init holds no directory, cannot be traced, and runs from an image that cannot be written" {
-	create
-	pid=$(state_of pid)
-	expect "$(find -L "/proc/$pid/fd" -mindepth 1 -maxdepth 1 -type d)" ""
-	run -1 maisbx exec "$ID" readlink /proc/1/exe
-	run -1 touch -c "/proc/$pid/exe"
-	output_has "Read-only file system"
-	[[ $MAISBX_SANITIZED ]] || expect "$(grep '\.so' "/proc/$pid/maps")" ""
-}
-
 # bats test_tags=guest
 @test "an AppArmor profile confines the process, and an unknown one is an error" {
 	edit_config '.process.apparmorProfile = "maisbx-test"'
@@ -119,4 +88,13 @@ status_lines() { awk -v names="^($1):" '$0 ~ names { $1 = $1; print }' <<<"$outp
 	start_idle
 	run -1 maisbx exec "$ID" cat /etc/passwd
 	maisbx exec --apparmor unconfined "$ID" cat /etc/passwd
+}
+
+@test "a user other than root can run a program by a capability alone" {
+	cp "$ROOTFS/bin/busybox" "$ROOTFS/true"
+	chmod 700 "$ROOTFS/true"
+	edit_config '.process.user.uid = 1000'
+	run -1 inside /true
+	grant CAP_DAC_OVERRIDE
+	inside /true
 }

@@ -116,6 +116,14 @@ static int serve_console(char **args)
 	return 0;
 }
 
+/* Swaps two names until it is killed. */
+static int exchange(char **args)
+{
+	while (renameat2(AT_FDCWD, args[0], AT_FDCWD, args[1], RENAME_EXCHANGE) == 0)
+		usleep(50);
+	return 2;
+}
+
 static int notify(char **args)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -139,6 +147,7 @@ static const struct {
 	{ "spin", spin },
 	{ "console", serve_console },
 	{ "notify", notify },
+	{ "exchange", exchange },
 };
 
 int main(int argc, char **argv)
