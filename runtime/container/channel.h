@@ -7,7 +7,7 @@ enum message_kind {
 	MSG_PLACED = 1,	     /* parent: systemd has moved you into your cgroup */
 	MSG_NEED_ID_MAPS,    /* child:  my user namespace exists */
 	MSG_ID_MAPS_WRITTEN, /* parent: you may become its root */
-	MSG_BORN,	     /* child:  `value` is the pid of my sibling, who takes over from me */
+	MSG_BORN,	     /* child:  the pidfd of my sibling, who takes over from me, is attached */
 	MSG_ADOPTED,	     /* parent: to the sibling: I know you now */
 	MSG_NEED_LINKS,	     /* child:  my network namespace exists: move linux.netDevices into it */
 	MSG_LINKS_MOVED,     /* parent: they are there */

@@ -10,6 +10,7 @@
 #include "container/hooks.h"
 #include "container/host_mounts.h"
 #include "container/task.h"
+#include "container/workdir.h"
 
 #define PROMPT_DEATH_MS 200
 #define DEATH_TIMEOUT_MS (10 * SECOND_MS)
@@ -42,7 +43,8 @@ int container_destroy(struct container *c, struct error *err)
 	tasks_settle(c);
 	if (c->state.scope.unit)
 		scope_await_removal(&c->state.scope, &c->state.cgroup);
-	if (cgroup_remove(&c->state.cgroup, deadline, err) < 0 || host_mounts_detach(c, err) < 0)
+	if (cgroup_remove(&c->state.cgroup, deadline, err) < 0 || host_mounts_detach(c, err) < 0 ||
+	    workdir_detach(c, err) < 0)
 		return -1;
 	/* A create that was killed early saved no config, and ran no hook. */
 	if (config_restore(c, err) < 0)

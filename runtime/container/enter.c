@@ -85,7 +85,7 @@ int enter_as_sibling(struct launch *l, uint64_t flags, struct error *err)
 	pid_t pid = process_spawn(flags | CLONE_PARENT, -1, err);
 
 	if (pid > 0)
-		_exit(channel_send(l->channel, MSG_BORN, pid, -1, err) < 0);
+		_exit(channel_send(l->channel, MSG_BORN, 0, sys_pidfd_open(pid), err) < 0);
 	return pid < 0 ? -1 : channel_expect(l->channel, MSG_ADOPTED, NULL, NULL, err);
 }
 

@@ -15,6 +15,7 @@
 #include "container/placement.h"
 #include "container/start.h"
 #include "container/supervisor.h"
+#include "container/workdir.h"
 #include "linux/credentials.h"
 #include "linux/procfs.h"
 #include "linux/userns.h"
@@ -175,6 +176,7 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	    container_lock(c, err) < 0 ||
 	    check_status(c, err) < 0 ||
 	    apply_level(l, err) < 0 ||
+	    workdir_hand_over(c, err) < 0 ||
 	    container_leave_network(c, err) < 0 ||
 	    egress_add_variables(c, process, err) < 0 ||
 	    placement_for_exec(l, err) < 0 ||

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/syscalls.h"
+#include "container/anchor.h"
 #include "container/config.h"
 #include "container/egress.h"
 #include "container/enter.h"
@@ -78,7 +79,9 @@ static int enter_namespaces(struct init *init, struct error *err)
 	    ((created & CLONE_NEWNET) && network_raise_loopback(err) < 0))
 		return -1;
 	// clang-format on
-	return needs_sibling(&l->namespaces) ? enter_as_sibling(l, created & CLONE_NEWPID, err) : 0;
+	return needs_sibling(&l->namespaces) || is_anchored(l)
+		       ? enter_as_sibling(l, created & CLONE_NEWPID, err)
+		       : 0;
 }
 
 /* The root of a user namespace is nobody on the host, and may not reach a path that our parent can. */
@@ -297,6 +300,7 @@ int init_main(struct launch *l, struct error *err)
 
 	// clang-format off
 	if (enter_begin(l, err) < 0 ||
+	    anchor_enter(l, err) < 0 ||
 	    enter_namespaces(&init, err) < 0 ||
 	    mount_filesystems(&init, err) < 0 ||
 	    receive_links(&init, err) < 0 ||
