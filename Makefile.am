@@ -38,7 +38,7 @@ EMBEDDED = seccomp-profiles/default.json seccomp-profiles/strict.json \
 	bundle-templates/node.json bundle-templates/shell.json bundle-templates/rootless.json
 runtime/base/embedded.$(OBJEXT): $(EMBEDDED)
 
-# `make check` builds these. The tests need root, so tests/run starts them.
+# `make check` builds these. The tests need root, so tests/run tests/sanitize starts them.
 check_PROGRAMS = tests/lib/probe tests/unit/unit tests/bench/bench
 tests_lib_probe_SOURCES = tests/lib/probe.c
 tests_bench_bench_SOURCES = tests/bench/bench.c
