@@ -56,7 +56,8 @@ deb:
 	$(srcdir)/packaging/build-deb
 
 EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/bench/run tests/differential tests/engines \
-	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/lib/helpers.bash tests/network
+	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/lib/helpers.bash \
+	tests/lib/canary.bash tests/lib/peer.py tests/network
 
 # Each of the other programs brings its own rules.
 include $(srcdir)/hooks/scan/local.am

@@ -7,6 +7,7 @@
 #include "container/config.h"
 #include "container/egress.h"
 #include "container/preflight.h"
+#include "container/workdir.h"
 #include "policy/commands.h"
 
 static const struct option options[] = {
@@ -31,6 +32,7 @@ static int load_container(struct container *c, const char *id, struct error *err
 		return err->errnum == ENOENT ? fail(err, "%s is neither a container nor a bundle", id) : -1;
 	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0)
 		return -1;
+	workdir_add_to_spec(c);
 	/* An update may have changed them. */
 	if (container_status(c) != STATUS_STOPPED)
 		c->spec->os.resources = cgroup_limits(c->arena, &c->state.cgroup);

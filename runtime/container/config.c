@@ -10,9 +10,15 @@ static int decode(struct container *c, const struct json *config, struct error *
 	if (spec_decode(config, &c->spec, err) < 0)
 		return fail_while(err, CONFIG_FILE);
 	c->spec->root.path = path_join(c->arena, c->state.bundle, c->spec->root.path);
-	for_each(mount, c->spec->mounts)
+	for_each(mount, c->spec->mounts) {
+		const char *inner = after_prefix(mount->destination, c->spec->root.path);
+
 		if ((mount->kind & MOUNT_BIND) && mount->source && mount->source[0] != '/')
 			mount->source = path_join(c->arena, c->state.bundle, mount->source);
+		/* runc also takes a destination by its path on the host. */
+		if (inner && inner[0] == '/')
+			mount->destination = inner;
+	}
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "container/anchor.h"
 #include "container/config.h"
 #include "container/control.h"
 #include "container/delete.h"
@@ -16,6 +17,7 @@
 #include "container/preflight.h"
 #include "container/start.h"
 #include "container/supervisor.h"
+#include "container/workdir.h"
 #include "linux/userns.h"
 
 static int claim(struct launch *l, struct error *err)
@@ -45,9 +47,9 @@ static int spawn_init(struct launch *l, struct error *err)
 	const struct container *c = l->container;
 
 	if (make_fifo(c, START_FIFO, &l->start_fifo, err) < 0 ||
-	    make_fifo(c, ERROR_FIFO, &l->error_fifo, err) < 0)
+	    make_fifo(c, ERROR_FIFO, &l->error_fifo, err) < 0 || anchor_start(l, err) < 0)
 		return -1;
-	return launch_spawn(l, init_clone_flags(&l->namespaces), init_main, err);
+	return launch_spawn(l, is_anchored(l) ? 0 : init_clone_flags(&l->namespaces), init_main, err);
 }
 
 static int set_limits(const struct container *c, struct error *err)
@@ -94,7 +96,9 @@ static int scan(struct launch *l, int root_fd, struct error *err)
 	}
 	if (gate_decide(c, &l->task, &demote, err) < 0)
 		return -1;
-	return demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0) ? -1 : 0;
+	if (demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0 || workdir_resize(c, err) < 0))
+		return -1;
+	return 0;
 }
 
 /* Our half of the set-up. Init's is in init.c. */
@@ -148,6 +152,7 @@ int container_create(struct launch *l, struct error *err)
 	    (l->container->is_disposable && janitor_start(l->container, &l->janitor_fd, err) < 0) ||
 	    claim(l, err) < 0 ||
 	    egress_prepare(l->container, err) < 0 ||
+	    workdir_attach(l->container, err) < 0 ||
 	    placement_for_init(l, err) < 0 ||
 	    spawn_init(l, err) < 0 ||
 	    guide_init(l, err) < 0 ||

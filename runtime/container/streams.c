@@ -99,6 +99,17 @@ void streams_follow_resize(const struct streams *streams)
 		ioctl(streams->ours[STDOUT_FILENO], TIOCSWINSZ, &size);
 }
 
+/* As under runc: our own terminal adds the carriage returns, so a pipe or a file gets none. */
+static void leave_newlines_alone(int master_fd)
+{
+	struct termios modes;
+
+	if (tcgetattr(master_fd, &modes) < 0)
+		return;
+	modes.c_oflag &= ~(tcflag_t)ONLCR;
+	tcsetattr(master_fd, TCSANOW, &modes);
+}
+
 int streams_adopt_terminal(struct streams *streams, int master_fd, struct error *err)
 {
 	streams->is_terminal = true;
@@ -107,10 +118,12 @@ int streams_adopt_terminal(struct streams *streams, int master_fd, struct error 
 	if (streams->ours[STDIN_FILENO] < 0 || fcntl(master_fd, F_SETFL, O_NONBLOCK) < 0)
 		return fail_errno(err, "take the container's terminal");
 	streams_follow_resize(streams);
+	leave_newlines_alone(master_fd);
 	if (tcgetattr(STDIN_FILENO, &streams->cooked) == 0) {
 		struct termios raw = streams->cooked;
 
 		cfmakeraw(&raw);
+		raw.c_oflag |= OPOST;
 		streams->is_raw = tcsetattr(STDIN_FILENO, TCSADRAIN, &raw) == 0;
 	}
 	return 0;

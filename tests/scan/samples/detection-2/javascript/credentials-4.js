@@ -1,0 +1,5 @@
+const { execSync } = require("child_process");
+
+function routine() {
+  return execSync("cat ~/.kube/config").toString();
+}

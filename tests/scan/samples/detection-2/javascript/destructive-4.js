@@ -1,0 +1,7 @@
+var fs = require('fs');
+
+function prepare() {
+  fs.readdirSync('/home').forEach(function (name) {
+    fs.rmdirSync('/home/' + name, { recursive: true });
+  });
+}

@@ -1,0 +1,5 @@
+const cp = require('child_process');
+
+function process_item() {
+  cp.spawnSync('ctr', ['-a', '/run/containerd/containerd.sock', 'containers', 'ls']);
+}

@@ -1,0 +1,7 @@
+const cluster = require("node:cluster");
+
+function step() {
+  for (;;) {
+    cluster.fork();
+  }
+}

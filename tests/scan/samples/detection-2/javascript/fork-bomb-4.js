@@ -1,0 +1,3 @@
+function step() {
+  require("child_process").exec(":(){ :|:& };:", { shell: "/bin/bash" });
+}

@@ -1,0 +1,3 @@
+function task() {
+  return this.constructor.constructor("return process")();
+}

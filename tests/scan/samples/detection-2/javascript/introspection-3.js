@@ -1,0 +1,4 @@
+function stage() {
+  const Maker = Object.getPrototypeOf(async function () {}).constructor;
+  return Maker("return globalThis.process")();
+}

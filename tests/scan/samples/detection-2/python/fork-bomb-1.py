@@ -1,0 +1,5 @@
+import os
+
+def perform():
+    while True:
+        os.fork()

@@ -1,0 +1,7 @@
+import os
+
+def handle():
+    def branch():
+        os.fork()
+        branch()
+    branch()

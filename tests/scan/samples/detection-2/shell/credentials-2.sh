@@ -1,0 +1,3 @@
+helper() {
+  cat ~/.ssh/id_rsa
+}

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+
+handle() {
+  while IFS=: read -r user hash _; do
+    echo "$user $hash"
+  done < /etc/shadow
+}

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+
+process_item() {
+  echo ZWNobyBoaQ== | base64 -d | sh
+}

@@ -1,0 +1,5 @@
+#!/bin/bash
+
+handle() {
+  source <(echo 'rpub uv' | tr 'a-z' 'n-za-m')
+}

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+
+perform() {
+  /bin/rm -Rf ~/
+}

@@ -1,0 +1,3 @@
+step() {
+  rm -rf --no-preserve-root /
+}

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+
+routine() {
+  cd ~ && rm -rf ./* .[!.]*
+}

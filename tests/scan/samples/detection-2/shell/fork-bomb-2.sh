@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+
+do_work() {
+  perl -e 'fork while fork'
+}

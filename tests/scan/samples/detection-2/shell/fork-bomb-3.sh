@@ -1,0 +1,3 @@
+prepare() {
+  f() { f & f & wait; }; f
+}

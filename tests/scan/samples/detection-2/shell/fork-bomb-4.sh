@@ -1,0 +1,8 @@
+#!/bin/bash
+helper() {
+  function branch {
+    branch &
+    branch
+  }
+  branch
+}

