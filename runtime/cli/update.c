@@ -93,7 +93,7 @@ static int update(const struct invocation *call, struct error *err)
 	struct resources resources = { 0 };
 
 	if (values->obsolete)
-		log_warning("kernel memory has no limit of its own on current kernels");
+		log_warning(KERNEL_MEMORY_WARNING);
 	if (values->file && values->flags)
 		return fail(err, "give either --resources or flags for single limits");
 	if (values->file && json_parse_file(call->arena, AT_FDCWD, values->file, NULL, &object, err) < 0)

@@ -32,7 +32,8 @@ static const struct attribute_word {
 	{ "nostrictatime", { .clear = ATIME } },
 };
 
-/* For the top mount these work as in mount(2): each asks for a mode or takes that back, and the strongest wins. */
+/* For the top mount these work as in mount(2): each asks for a mode or takes that back, and the strongest
+ * wins. */
 enum {
 	ASKS_RELATIME = 1,
 	ASKS_NOATIME = 2,
@@ -155,7 +156,9 @@ static void settle_atime(struct mount_changes *top, uint64_t atimes)
 	if (!atimes && !(top->set & MOUNT_ATTR_NODIRATIME))
 		return;
 	top->clear |= ATIME | (MOUNT_ATTR_NODIRATIME & ~top->set);
-	top->set |= atimes & ASKS_STRICTATIME ? MOUNT_ATTR_STRICTATIME : atimes & ASKS_NOATIME ? MOUNT_ATTR_NOATIME : MOUNT_ATTR_RELATIME;
+	top->set |= atimes & ASKS_STRICTATIME ? MOUNT_ATTR_STRICTATIME
+		    : atimes & ASKS_NOATIME   ? MOUNT_ATTR_NOATIME
+					      : MOUNT_ATTR_RELATIME;
 }
 
 static bool parse_tmpfs_size(struct arena *arena, const char *text, uint64_t *bytes)

@@ -31,10 +31,10 @@ struct mount {
 
 	unsigned kind;
 	struct mount_changes top, tree;
-	bool has_flags;			/* for the top, even if only words that change nothing */
+	bool has_flags;			    /* for the top, even if only words that change nothing */
 	struct LIST(uint64_t) propagations; /* MS_* types, with MS_REC or without, to apply in order */
-	struct strings data; /* for the filesystem: "name" or "name=value" */
-	uint64_t size;	     /* of a tmpfs, in bytes; 0 when not set */
+	struct strings data;		    /* for the filesystem: "name" or "name=value" */
+	uint64_t size;			    /* of a tmpfs, in bytes; 0 when not set */
 };
 
 extern const struct schema mount_schema;

@@ -1,5 +1,6 @@
 #include "spec/resources.h"
 
+#include "base/log.h"
 #include "spec/checks.h"
 
 #define AS_LIMIT AS_RANGE(int64_t, -1, INT64_MAX)
@@ -20,6 +21,8 @@ static int check_memory(const struct json *node, void *value, struct error *err)
 {
 	struct memory_limits *memory = value;
 
+	if (json_get(node, "kernel") || json_get(node, "kernelTCP"))
+		log_warning(KERNEL_MEMORY_WARNING);
 	if (memory->swap > 0 && (memory->limit == -1 || memory->limit > memory->swap))
 		return member_fail(node, "swap", err,
 				   "counts memory and swap together, so it cannot be below the limit");

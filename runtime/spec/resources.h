@@ -102,3 +102,4 @@ struct resources {
 extern const struct schema resources_schema;
 
 #define DEFAULT_CPU_PERIOD 100000
+#define KERNEL_MEMORY_WARNING "kernel memory has no limit of its own: it counts towards the memory limit"

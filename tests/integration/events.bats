@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
 # `events`, and the flags of `exec` that choose a cgroup.
 # shellcheck disable=SC2016
-# bats file_tags=guest
 
 load ../lib/helpers
 
+# bats test_tags=guest
 @test "events reports the limits and what was used, then an OOM kill, and ends with the container" {
 	edit_config '.linux.resources += {memory: {limit: 33554432, swap: 33554432}, pids: {limit: 20}}'
 	start_idle
@@ -27,6 +27,7 @@ load ../lib/helpers
 	output_has "is not running"
 }
 
+# bats test_tags=guest
 @test "exec --cgroup enters a sub-group that exists, and no other, and not at a sandbox level" {
 	edit_config ".linux.cgroupsPath = \"/$ID\""
 	start_idle

@@ -19,7 +19,7 @@ activated() { "${PEER[@]}" activate "$1" "${RUNTIME[@]}" "${@:2}" run "$ID"; }
 
 notify_on() {
 	edit_config '.linux.seccomp = {defaultAction: "SCMP_ACT_ALLOW", listenerPath: $path, listenerMetadata: "note",
-		syscalls: [{names: $names, action: "SCMP_ACT_NOTIFY"}]}' --arg path "$SOCKET" --argjson names "$(as_json_array "$@")"
+		flags: ["SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV"], syscalls: [{names: $names, action: "SCMP_ACT_NOTIFY"}]}' --arg path "$SOCKET" --argjson names "$(as_json_array "$@")"
 }
 
 @test "--pidfd-socket gets the pidfd of a first process, and of an exec" {

@@ -59,18 +59,18 @@ start_in_scope() {
 
 @test "a sandbox level's outcome has its usage and its OOM kill, though systemd removes an empty scope" {
 	needs_systemd
-	edit_config '.linux.resources.memory.limit = 33554432'
-	set_command probe allocate 64
-	create --systemd-cgroup --trust trusted
+	set_command sleep 600
 	scope=/sys/fs/cgroup/system.slice/maisbx-$ID.scope
-	supervisor=$(<"$scope/supervisor/cgroup.procs")
-	kill -STOP "$supervisor"
-	maisbx start "$ID"
-	eventually has_status stopped
-	systemctl daemon-reload
-	kill -CONT "$supervisor"
-	maisbx delete "$ID"
-	expect "$(records 'select(.usage) | [.status, .usage.memory_peak_bytes > 3e7]')" '["memory",true]'
+	"${RUNTIME[@]}" --systemd-cgroup --trust trusted run "$ID" </dev/null &>"$WORK/output" 3>&- &
+	eventually has_status running
+	# systemd gets all the time that it wants before maisbx reads the counters.
+	kill -STOP $!
+	echo 0 >"$scope/container/memory.max"
+	eventually grep -qx 'populated 0' "$scope/container/cgroup.events"
+	systemctl is-active "maisbx-$ID.scope"
+	kill -CONT $!
+	wait $! || true
+	expect "$(records 'select(.usage) | [.status, .usage.memory_peak_bytes > 0]')" '["memory",true]'
 	eventually test ! -e "$scope"
 }
 
