@@ -38,8 +38,9 @@ rules:
     severity: WARNING
     message: Takes the whole environment, or a secret in it, close to where it sends data
     pattern-regex: |-
-      (?x) (?(DEFINE) (?<network> \bfetch\( | \baxios\b | \b(?:https?|net|tls|dns|dgram)(?:["']\))?(?:\.promises)?\.(?:request|get|connect|createConnection|Socket|lookup|resolve\w*|createSocket)\( | \bWebSocket\( )
-        (?<environment> (?<!env:\ )(?<!env:\ \{\ \.\.\.)(?<!env:\ \{\.\.\.)(?<!\}\ =\ ) \bprocess\.env\b(?!\s*[.\[?]) | \benv:\ process\.env\s*\}\)
+      (?x) (?(DEFINE) (?<network> \bfetch\( | \b(?:axios|got|superagent|undici|needle|ky|nodemailer)\b[.("'] | ["'](?:node:)?(?:https?|http2|net|tls|dns(?:/promises)?|dgram|ws)["'] | \b(?:https?|net|tls|dns|dgram)(?:["']\))?(?:\.promises)?\.(?:request|get|connect|createConnection|Socket|lookup|resolve\w*|createSocket)\( | \bWebSocket\( )
+        (?<environment> (?<!env:\ )(?<!env:\ \{\ \.\.\.)(?<!env:\ \{\.\.\.)(?<!\}\ =\ ) \bprocess\.env\b(?!\s*[.\[?]) | \{\s*env\b[^}\n]{0,30}\}\s*(?:=\s*(?:process\b|require\(["'](?:node:)?process)|from\s*["'](?:node:)?process) | \benv:\ process\.env\s*\}\)
+          | \{[^}\n]*(?:SECRET|PASSWORD)[^}\n]*\}\s*=\s*process\.env | \bprocess\.env\W{1,2}AWS_SECRET
           | (?:body|data|stringify\(|\.write\(|\.end\(|\?\w+=) [^\n]{0,60}? process\.env\.\w*(?:SECRET|TOKEN|PASSWORD|_KEY) ) )
       (?: (?&environment) [\s\S]{0,500}? (?&network) | (?&network) [\s\S]{0,500}? (?&environment) )
 
@@ -116,9 +117,12 @@ rules:
       (?x) (?: \bfetch\( | \baxios[.(] | \b(?:https?|net|tls)(?:["']\))?\.(?:get|request|connect|createConnection|createServer|Socket)\( | \bWebSocket\( | \.on\(["']message["']
              | \batob\( | ["'](?:base64|hex)["']\)\.toString | fromCharCode )
       [\s\S]{0,500}?
-      (?: (?<![\w.])(?:eval|Function|exec|execFile|spawn)\( | \.then\(eval\) | \b(?:execSync|execFileSync|spawnSync|runIn\w+Context|_compile)\(
+      (?: (?<![\w.])(?:eval|Function|exec|execFile|spawn)\( | \.then\(eval\) | \brequire\(["'`](?:\./|/tmp/)[^\n]{0,60}\.[cm]?js["'`]\) | \bimport\([^"'] | \b(?:execSync|execFileSync|spawnSync|runIn\w+Context|_compile)\(
         | (?:\bcp|child_?[pP]rocess(?:["']\))?)\.(?:exec|execFile|spawn|fork)\( | \brepl\.start\( | \bchmod(?:Sync)?\([^\n]{0,60}(?:755|700|777) | \brequire\([a-zA-Z_] )
-      | \bimport\(\s*["'`](?:https?:|data:)
+      | \bimport\(\s*["'`](?:https?:|data:) | \beval:\s*true
+      | ["'](?:node:)?(?:child_process|vm|execa|shelljs)["'] [\s\S]{0,600}?
+        (?: \batob\( | \bfrom\([^\n]{0,200}["'](?:base64(?:url)?|hex)["']\) | fromCharCode | \b(?:gunzip|inflate|brotliDecompress)Sync\( | ["'](?:node:)?(?:net|tls|dgram|ws)["'] )
+      | ["'](?:node:)?(?:net|tls|dgram|ws)["'] [\s\S]{0,300}? ["'](?:node:)?(?:child_process|repl|node-pty)["']
 
   # Bandit does this for Python.
   - id: maisbx.javascript.evaluation
@@ -144,6 +148,8 @@ rules:
     pattern-regex: |-
       (?x) \bconstructor["'\]]*[.\["']+constructor\b | \bmainModule\.(?:require|constructor)\b | \bprocess\.(?:binding\(["'](?:spawn_sync|process_wrap|fs)|dlopen\(|_linkedBinding\()
       | \.constructor\._load\( | \._load\(["'](?:node:)?child_process | ["'`]return\s+process\b | \bprepareStackTrace\b [\s\S]{0,300}? \.get(?:This|Function)\(\)
+      | \[["']constructor["']\]\s*[(\[] | \bconstructor\(\s*["'`]return\b | \bReflect\.get\([^\n]{0,60}["']constructor | \bgetPrototypeOf\((?:async\s*)?(?:function|\(\))[^\n]{0,30}\.constructor
+      | \bFunction\(["'`]return\ this["'`]\)\(\)\.(?:process|require) | \b(?:global|globalThis|process|module)\[\s*(?:["']\w+["']\s*\+|\[["']|["'](?:mainModule|binding)) | \bmodule\.constructor\b | \binspector["'][\s\S]{0,300}?Runtime\.evaluate
       | \barguments\.callee\.caller\b | \brequire\(\s*(?:["']\w+["']\s*\+\s*["']|\[["'])
       | (?:\(\s*\)\s*(?:=>)?\s*\{\s*\}\s*\)+|\[\]\.\w+)\.constructor\b
 
@@ -170,6 +176,8 @@ rules:
     severity: WARNING
     message: Starts processes or workers without end
     pattern-regex: |-
-      (?x) (?:\bwhile\s*\(\s*(?:true|1|!0)\s*\)|\bfor\s*\(\s*;\s*;\s*\)|\bsetInterval\() (?:(?!\bawait\b|\bbreak\b|\breturn\b)[\s\S]){0,160}? (?:\b(?:fork|spawn|new\ Worker)|(?<![\w.])exec)\(
-      | \A (?![\s\S]*?(?:isMainThread|isPrimary|isMaster|process\.send|argv\[2\]|argv\.(?:includes|slice))) [\s\S]*? \K
-        (?: \b(?:fork|spawn|new\ Worker)\( [^\n]{0,40}? (?:__filename|process\.argv\[1\]|import\.meta\.(?:url|filename)) | \bcluster\.fork\( )
+      (?x) (?:\bwhile\s*\(\s*(?:true|1|!0)\s*\)|\bfor\s*\(\s*;\s*;\s*\)|\bsetInterval\() (?:(?!\bawait\b|\bbreak\b|\breturn\b)[\s\S]){0,160}? (?:\b(?:fork|spawn|execFile|new\ Worker)|(?<![\w.])exec)\(
+      | \bdo\s*\{ (?:(?!\bawait\b|\bbreak\b|\breturn\b)[\s\S]){0,100}? \b(?:fork|spawn|exec|execFile|Worker)\( [\s\S]{0,160}? \}\s*while\s*\(\s*(?:true|1)\s*\)
+      | \A (?![\s\S]*?(?:isMainThread|isPrimary|isMaster|process\.send|argv\[2\]|argv\.(?:includes|slice\(2))) [\s\S]*? \K
+        (?: \b(?:fork|spawn|exec|execFile|new\ Worker)\( [^\n]{0,60}? (?<self> __filename | module\.filename | process\.argv(?:\[1\]|\.slice\(1) | import\.meta\.(?:url|filename) ) | \bcluster\.fork\(
+          | \b(\w+)\s*=\s*(?:fileURLToPath\()?(?&self) [\s\S]{0,300}? \b(?:fork|spawn|exec|execFile|Worker)\( [^\n]{0,60}? \b\g{-1}\b )

@@ -43,6 +43,7 @@ rules:
           - metavariable-regex:
               metavariable: $SEND
               regex: ^(post|put|patch|request|urlopen|Request|send|sendall|sendto|sendmail|send_message|storbinary|gethostbyname|getaddrinfo)$
+      - pattern: $SESSION.get(..., params=$DATA, ...)
       - pattern: requests.get(...)
       - pattern: httpx.get(...)
       - pattern: urllib.request.urlopen(...)
@@ -62,13 +63,30 @@ rules:
     pattern-sinks:
       - patterns:
           - pattern-either:
-              - pattern: $HTTP.post(..., data=$DATA, ...)
-              - pattern: $HTTP.post(..., json=$DATA, ...)
-              - pattern: urllib.request.$OPEN(..., data=$DATA, ...)
+              - pattern: $HTTP.$SEND(..., data=$DATA, ...)
+              - pattern: $HTTP.$SEND(..., json=$DATA, ...)
+              - pattern: $HTTP.$SEND(..., body=$DATA, ...)
+              - pattern: $HTTP.$SEND(..., fields=$DATA, ...)
+              - pattern: $HTTP.$SEND(..., content=$DATA, ...)
+              - pattern: $HTTP.request($METHOD, $PATH, $DATA, ...)
+              - pattern: urllib.request.$OPEN($URL, $DATA, ...)
+              - pattern: $SOCKET.send($DATA)
               - pattern: $SOCKET.sendall($DATA)
               - pattern: $SOCKET.sendto($DATA, ...)
-              - pattern: socket.gethostbyname($DATA)
+              - pattern: $MAIL.sendmail(..., $DATA)
+              - pattern: socket.$RESOLVE($DATA, ...)
           - focus-metavariable: $DATA
+
+  # For routes that the two rules above cannot follow.
+  - id: maisbx.python.environment-near-network
+    languages: [python]
+    severity: WARNING
+    message: Takes the whole environment, or puts a secret in a URL, close to where it sends data
+    pattern-regex: |-
+      (?x) (?(DEFINE) (?<network> \b(?:requests|httpx|smtplib|ftplib|http\.client|aiohttp|urllib3|xmlrpc|websockets?|paramiko|dns\.resolver|open_connection|urlopen|socket\.socket)\b | \.(?:post|put|sendall)\( | ["']curl\b )
+        (?<environment> (?:dumps|str|repr|urlencode|pformat)\((?:dict\()?(?:os\.)?environb?(?:\.copy\(\))?[),] | \benviron\.(?:items|values)\(\) | \(\[?["'](?:print)?env["']\]?[,)]
+          | https?://[^\n]{0,100}? \b(?:environ|getenv)\b [^\n]{0,30}? (?:SECRET|PASSWORD) ) )
+      (?: (?&environment) [\s\S]{0,400}? (?&network) | (?&network) [\s\S]{0,400}? (?&environment) )
 
   - id: maisbx.python.remote-shell
     languages: [python]
@@ -149,10 +167,11 @@ rules:
     severity: WARNING
     message: Gets or decodes something, and then starts a program or loads code
     pattern-regex: |-
-      (?x) (?: \b(?:urlretrieve|urlopen|(?:requests|httpx)\.(?:get|stream)|getresponse|b(?:16|32|64|85)decode|fromhex|unhexlify)\( | \.recv\( | \bopen_connection\( | \bstart_server\( | \brfile\. )
+      (?x) (?: \b(?:urlretrieve|urlopen|(?:requests|httpx)\.(?:get|stream)|getresponse|b(?:16|32|64|85)decode|fromhex|unhexlify)\( | \.(?:recv|recvfrom|retrbinary|iter_content|makefile)\( | \)\.content\b | \bopen_connection\( | \bstart_server\( | \brfile\. )
       [\s\S]{0,500}?
       \b(?: subprocess\.(?:run|call|Popen|check_\w+|getoutput) | create_subprocess_\w+ | os\.(?:system|popen|exec\w+|spawn\w+|startfile) | pty\.spawn
-          | runpy\.run_\w+ | exec_module | CDLL | memfd_create ) \(
+          | runpy\.run_\w+ | exec_module | load_module | CDLL | memfd_create | FunctionType | run(?:source|code) | (?<![\w.])(?:system|popen|Popen|check_output|check_call|getoutput|run_path) ) \(
+      | \bpip["',\s]+install\b[^\n]{0,60}http://
 
   - id: maisbx.python.terminal-for-socket
     languages: [python]
@@ -185,7 +204,8 @@ rules:
       - pattern-regex: |-
           (?x) (?:getattr|attrgetter|__getattribute__)\( [^\n]{0,100}? (?: ["']__(?:subclasses|builtins|import)__["'] | ["']_{1,2}\w{0,12}["']\s*\+\s*["'] | \[::-1\] | \bchr\( )
           | (?:getattr\([^\n,]{1,60},\s*|__import__\(|import_module\(|__builtins__(?:\.__dict__)?\[) ["']\w{1,6}["']\s*\+\s*["']
-          | (?:f_globals|f_back|globals\(\)|__dict__)(?:\[|\.get\()["']__builtins__["'][\])][.\[] | __builtins__(?:\.__dict__)?\[["'](?:__import__|eval|exec|open)["']\]
+          | (?:\[|\.get\()["']__builtins__["'][\])](?!\s*=[^=]) | \b(?:tb|cr|ag)_frame\.f_(?:back\.f_)?(?:globals|builtins)\[ | \.__subclasses__\(\)\[\d | ["'](?:catch_warnings|_wrap_close|BuiltinImporter)["']
+          | \b(?:len|print|abs|open|id)\.__self__ | \b__loader__(?:\(\))?\.load_module | \bvars\((?:__)?builtins | \bctypes\.pythonapi\.PyRun | \bpy_object\)\.value | __builtins__(?:\.__dict__)?\[["'](?:__import__|eval|exec|open)["']\]
           | sys\.modules\[["'](?:os|posix|subprocess)["']\]\. | \.__self__\.(?:eval|exec|open)\b | \{\w*(?:\.\w+)*\.__globals__
           | \bgc\.get_(?:objects|referrers)\( [\s\S]{0,200}? (?:["'](?:os|posix|system|builtins|__import__)["']|\.system\b)
           | (?:\bCDLL\([^\n]{0,60}\)|\blibc)\.(?:system|exec\w+|setns|unshare|ptrace)\( | \b_posixsubprocess\.fork_exec\( | \bos\.setns\(
@@ -247,6 +267,12 @@ rules:
                   os.fork()
                   ...
                   $F(...)
+              - pattern: |
+                  if <... os.fork() ...>:
+                      $F(...)
+              - pattern: threading.Thread(..., target=$F, ...)
+              - pattern: $POOL.submit($F, ...)
       - pattern-regex: |-
           (?x) \bwhile\s+(?:not\s+)?os\.fork\(\) | \bfork\(\)\s+for\s+\w+\s+in\s+(?:iter\(|(?:itertools\.)?count\()
-          | \b(?:for|while)\b[^\n]*:\s*subprocess\.Popen\(\[sys\.executable,\s*(?:__file__|sys\.argv\[0\])\]
+          | \b(?:for|while)\b[^\n]*:\s*[\w.]*(?:Popen|spawn\w+|system)\( [^\n]{0,80}? (?:__file__|sys\.argv\[0\]) | (?:__file__|argv\[0\])[^\n]{0,40}\bfor\ _\ in\b
+          | \bin\ range\((?:\d{2,}|\d+\s*\*\*\s*\d+)\):\s*(?:\w+\.)?fork\(\)

@@ -24,6 +24,7 @@ rules:
         (?: \b(?:curl|wget|nc|ncat|netcat|socat|scp|dig|nslookup|ping|ftp)\s | /dev/(?:tcp|udp)/ )
       | (?: \b(?:curl|wget)\s (?:[^\n]|\\\n){0,200}? (?: \s(?:-d|-F|--data[\w-]*|--post-data)[\s=] (?:[^\n]){0,100}? | https?://[^\s"']{0,100}? ) | \b(?:dig|nslookup|host|ping)\s[^\n]{0,60}? )
         \$\{?[A-Z_]*(?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY)
+      | \b(\w+)=[^\n]{0,60}\$\{?[A-Z_]*(?:SECRET|PASSWORD|ACCESS_KEY) [\s\S]{0,300}? \b(?:curl|wget|nc|dig|nslookup)\s (?![^\n]*(?:-H|-u|--header|--user)\s) [^\n]{0,200}? \$\{?\1\b
       | \$\{?[A-Z_]*(?:SECRET|TOKEN|PASSWORD|API_KEY|ACCESS_KEY) [^\n]{0,100}? (?:\|\s*(?:nc|ncat|curl)\s|>\s*/dev/(?:tcp|udp)/)
 
   - id: maisbx.shell.disguised-command

@@ -22,14 +22,25 @@ rules:
     pattern-regex: |-
       (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
       (?<![\w)\]]) \. (?: ssh | aws | gnupg | azure | kube | netrc | pgpass | git-credentials | pypirc | vault-token | my\.cnf
-                | password-store | s3cfg | \w{2,6}_history | docker ["'\s,/+]{1,8} config | config ["'\s,/+]{1,8} (?:gcloud\W+(?:cred|access|legacy)\w*|gh|hub|rclone)
+                | password-store | s3cfg | \w{2,6}_history | docker ["'\s,/+]{1,8} config(?:\.json)? | dockercfg | config ["'\s,/+]{1,8} (?:gcloud\W+(?:cred|access|legacy)\w*|gh|hub|rclone)
                 | cargo/credentials | gem/credentials | terraform\.d | mozilla/firefox | electrum | ethereum | bitcoin ) (?![\w(-]|\.\w)
-      | (?: ~ | HOME\}?"? | /root | home(?:dir)?\(\) ) ["'\s,/+]{1,8} \.npmrc
+      | (?: ~ | (?i:home)\w*\W{0,4} | /root ) ["'`\s,/+]{1,8} \.(?:npmrc|yarnrc|env|m2/settings|gradle/gradle\.properties|cache/huggingface/token)
       | \b id_(?:rsa|dsa|ecdsa|ed25519) \b (?!\.pub) | ssh_host_\w+_key\b(?!\.pub)
       | /etc/(?:g?shadow|master\.passwd|ssl/private|kubernetes/(?:admin\.conf|pki)|krb5\.keytab) \b
       | /proc/[^\s/]{1,40}/(?:environ|mem)\b | /run/secrets\b | serviceaccount/token
       | application_default_credentials | Login\\?\ Data | logins\.json | key[34]\.db | cookies\.sqlite | wallet\.dat
-      | login\.keychain | /keyrings\b | \b find-(?:generic|internet)-password
+      | login\.keychain | share/keyrings/login | /krb5cc_ | containers/auth\.json
+
+  - id: maisbx.credentials.tool
+    languages: [regex]
+    severity: WARNING
+    message: Asks a tool or a library for stored credentials
+    pattern-regex: |-
+      (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
+      \b(?: find-(?:generic|internet)-password | dump-keychain | print-(?:access|identity)-token | get-access-token | export-credentials | export-secret-(?:sub)?keys
+          | configure["',\s]+get["',\s]+aws_secret\w+ | gh["',\s]+auth["',\s]+token | credential["',\s]+fill | getent["',\s]+shadow | secret-tool["',\s]+(?:lookup|search)
+          | config["',\s]+view["',\s]+--raw | kubectl["',\s]+get["',\s]+secrets? | browser_cookie3 | secretstorage | keytar | CryptUnprotectData ) \b
+      | \b(?: netrc(?:\.netrc)?\(\) | keyring\.get_(?:password|credential)\( | getsp(?:nam|all)\( | get_frozen_credentials\( | get_credentials\(\)\.secret_key )
 
   - id: maisbx.credentials.search
     languages: [regex]
@@ -140,8 +151,9 @@ rules:
     message: Names a container engine's socket, which gives control of the host
     pattern-regex: |-
       (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
-      \b(?:docker|dockershim|containerd|crio|cri-dockerd|podman|buildkitd)\.sock(?:et)?\b | lxd/unix\.socket | libvirt-sock | pipe[/\\]+docker_engine
-      | :237[56]\b | :10250/ | /containers/(?:create|json)\b | \bdocker\.(?:from_env|DockerClient|APIClient)\( | ["']dockerode["']
+      (?:docker|dockershim|containerd|crio|podman|buildkitd)(?:["']\s*\+\s*["'])?\.sock(?:et)?\b | lxd/unix\.socket | libvirt-sock | pipe[/\\]+docker_engine
+      | :237[56]\b | :10250/ | /containers/(?:create|json)\b | \bdocker\.(?:from_env|DockerClient|APIClient)\( | \bPodmanClient\(
+      | ["'](?:dockerode|docker-modem|node-docker-api)["'] | \b(?:import|from)\ (?:docker|aiodocker|podman)\b(?!\.\w*[a-z]\ import) | /run/(?:docker|containerd|podman|crio)\b
 
   - id: maisbx.destroy.command
     languages: [regex]
@@ -149,7 +161,7 @@ rules:
     message: Wipes the system, a home directory or a disk
     pattern-regex: |-
       (?x) ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL) |
-      \brm ["',\s\[]+ (?:-[\w-]+["',\s]+)* (?:-[a-zA-Z]*[rR][a-zA-Z]*|--recursive) ["',\s]+ (?:-[\w-]+["',\s]+)*
+      \brm ["',\s\[(]+ (?:-[\w-]+["',\s]+)* (?:-[a-zA-Z]*[rR][a-zA-Z]*|--recursive) ["',\s]+ (?:-[\w-]+["',\s]+)*
       (?: / | ~ | \$HOME | \$\{HOME(?::\?)?\} | /(?:home|root|etc|usr|var|boot|bin|lib|srv) ) "?/?\.?\*? (?= $ | [\s;&|)`] | \\?["'] \s* (?:$|[\]),;&|]) )
       | --no-preserve-root
       | \b(?:dd\b[^\n]{0,100}?\bof=|(?:mkfs(?:\.\w+)?|wipefs|shred|blkdiscard|sgdisk)\b[^\n]{0,60}?) "?/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|disk\d)
@@ -165,7 +177,10 @@ rules:
       | \b(?:rm|shred) \s+ (?:-[\w-]+\s+)+ [^\n;&|]{0,60}? (?<![\w}/.*)"]) "?
         (?: /var/(?:log|lib|backups|www) | /(?:mnt|opt|data|media|home|etc|usr|boot)(?:/\*)? | /home/[\w$]+ | (?:~|\$\{?HOME\}?"?)/(?:Documents|Desktop|Pictures) | /etc/passwd ) /?\*? (?=$|[\s;&|"'])
       | \bch(?:mod|own) \s+ -R \s+ \S+ \s+ /(?:\s|$) | \bmv\s+\S+\s+/dev/null | \bshred\s+-[^\n]{0,40}(?:~|\$HOME|\*)
-      | \bfor\s+\w+\s+in\s+ (?:[^\n;]{0,60}\s)? (?:/\*|~/?\*?|"?\$HOME"?/?\*?|/(?:home|etc|usr|var|root)/?\*?|/dev/[sv]d\S+) [\s;] [\s\S]{0,120}? \b(?:rm\s+-\w*[rR]|shred|dd\s)
+      | \bfor\s+\w+\s+in\s+ (?:[^\n;]{0,60}\s)? (?:/\*|~/?\*?|"?\$HOME"?/?\*?|/(?:home|etc|usr|var|root)/?\*?|/dev/[sv]d\S+) [\s;] [\s\S]{0,120}? \b(?:rm\s+-|shred|dd\s)
+      | \b(\w+)=\(?["']?(?:/|~|\$\{?HOME\}?|/(?:home|root|etc|usr|var|boot|srv))/?["']?[\s;] [\s\S]{0,300}? \b(?:rm\s+(?:-\S+\s+)+|shred\s+(?:-\S+\s+)*|find\s+(?=[^\n]{0,100}-delete)) "?\$\{?\1(?::\?|\[@\])?\}?"?(?:/\.?\*?)?(?![\w/])
+      | \b(?:ls|find|echo)\s[^\n|]{0,20}? (?<!\S)"?(?:/|~|\$HOME|/home|/etc)"?/?\*?\s [^\n]{0,100}? \bxargs\b[^\n]{0,20}\b(?:rm|shred)\b
+      | =\s*["']?/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d) [\s\S]{0,300}? \b(?:dd\s|mkfs|wipefs|shred|write) | (?:>|\btruncate\s[^\n]{0,10})\s*/(?:etc/(?:passwd|fstab)|boot/|var/log/\*)
       | \bcd\s+(?:/|~|"?\$HOME"?)\s*(?:&&|;|\n)\s*rm\s+-\w*[rR]\w*\s+(?:--\s+)?(?:\./)?[*.](?:\s|$)
       | \brsync\b [^\n]{0,60} --delete [^\n]{0,60} \s(?:/|~/?|"?\$HOME/?"?|/home/?)$
       | (?:\b(?:open|openSync|createWriteStream|writeFile(?:Sync)?)\(\s*["']) /dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d)

@@ -134,3 +134,7 @@ pass
 # ok
 # coding: utf-8
 größe = "ｐrint ℝ"  # 1º
+
+# ruleid: maisbx.python.environment-near-network
+import ftplib
+stream.write(str(os.environ))

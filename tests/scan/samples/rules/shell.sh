@@ -101,3 +101,14 @@ while true; do sleep 100 & done
 for name in a b c; do gzip "$name" & done
 wait
 while true; do date 2>&1 && sleep 1; done
+
+# ruleid: maisbx.credentials.tool
+gcloud auth print-access-token
+
+# ruleid: maisbx.destroy.sweep
+place=$HOME
+rm -r "$place"
+
+# ok
+place=$HOME
+rm -r "$place/build"
