@@ -69,7 +69,7 @@ const struct source *code_add(struct code *code, struct source source)
 	for_each(known, code->sources)
 		if ((*known)->language == source.language && same((*known)->name, source.name) &&
 		    same((*known)->sha256, digest.hex))
-			return NULL;
+			return *known;
 	if (!has_room(code, source.length))
 		return NULL;
 	source.text = arena_copy(code->arena, source.text, source.length);
@@ -87,7 +87,7 @@ const struct source *code_add_file(struct code *code, const char *path, uint32_t
 
 	for_each(known, code->sources)
 		if ((*known)->language == language && !(*known)->lines_before && same((*known)->name, path))
-			return NULL;
+			return *known;
 	if (!has_room(code, 0))
 		return NULL;
 	if (code_head(code, path) &&
@@ -128,6 +128,19 @@ const char *code_real_path(struct code *code, const char *path)
 const char *code_directory_of(struct code *code, const char *path)
 {
 	return path_normalise(code->arena, path_join(code->arena, code_real_path(code, path), ".."));
+}
+
+bool is_installed_tool(struct code *code, const char *path)
+{
+	static const char *const places[] = { "/usr/bin",	   "/usr/sbin",
+					      "/usr/lib",	   "/usr/libexec",
+					      "/usr/share/nodejs", "/usr/local/lib/node_modules" };
+	const char *real = code_real_path(code, path);
+
+	for_each_row(place, places)
+		if (path_is_within(real, *place))
+			return true;
+	return false;
 }
 
 const char *code_head(struct code *code, const char *path)

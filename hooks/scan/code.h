@@ -9,7 +9,7 @@
 #define MAX_TOTAL_BYTES (16 * MIB)
 #define MAX_SOURCES 500
 /* Of paths looked at and commands followed, which a hostile tree could make endless. */
-#define MAX_STEPS 200000
+#define MAX_STEPS 100000
 
 struct source {
 	const char *name, *text;
@@ -33,7 +33,7 @@ void code_skip(struct code *code, const char *format, ...) printf_like(2);
 /* Counts a step, and says whether there is room for it. */
 bool code_step(struct code *code);
 
-/* Both give NULL for code that is already there, or that is skipped. */
+/* Both add a source only once, and give NULL for code that is skipped. */
 const struct source *code_add(struct code *code, struct source source);
 const struct source *code_add_file(struct code *code, const char *path, uint32_t language);
 
@@ -42,6 +42,8 @@ mode_t code_mode(struct code *code, const char *path);
 /* Without symlinks. */
 const char *code_real_path(struct code *code, const char *path);
 const char *code_directory_of(struct code *code, const char *path);
+/* Whether it is one of the image's own programs, such as npm or gunzip, and no part of the code. */
+bool is_installed_tool(struct code *code, const char *path);
 /* The first bytes of a regular file, as many as the kernel reads of a `#!` line. NULL on failure. */
 const char *code_head(struct code *code, const char *path);
 /* The paths in a directory, and those of all that is not a directory in a tree. */

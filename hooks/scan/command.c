@@ -1,176 +1,20 @@
 #include "command.h"
 
-#include "shell.h"
-
 /* Of wrappers, scripts and `#!` lines. */
 #define MAX_DEPTH 24
-#define MAX_DIRECTORIES 32
 #define ELF_MAGIC "\177ELF"
-
-/* Programs that run the rest of their command line. */
-static const struct wrapper {
-	const char *names;
-	const char *options_with_value;
-	unsigned operands; /* of its own, before the command */
-} wrappers[] = {
-	{ "builtin catatonit command docker-init dumb-init nohup podman-init setsid tini", "-p -e -r" },
-	{ "env", "-u --unset -C --chdir -a --argv0" },
-	{ "exec", "-a" },
-	{ "timeout", "-s --signal -k --kill-after", 1 },
-	{ "nice ionice", "-n --adjustment -c --class" },
-	{ "stdbuf", "-i -o -e" },
-	{ "time", "-f --format -o --output" },
-	{ "sudo doas", "-u --user -g --group -C -p -h" },
-	{ "gosu su-exec taskset flock", "-w -E", 1 },
-	{ "xargs", "-a -d -E -I -L -n -P -s" },
-};
-
-void search_skip(struct search *s, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	scoped_mem char *text = xvformat(format, args);
-
-	va_end(args);
-	if (s->command)
-		code_skip(s->code, "%s:%u: %s", s->script->name, s->script->lines_before + s->command->line,
-			  text);
-	else
-		code_skip(s->code, "%s", text);
-}
-
-static void add_once(struct arena *arena, struct strings *list, const char *text)
-{
-	if (!strings_contain(strings_or_none(*list), text))
-		*list_add(arena, list) = text;
-}
-
-static void add_resolved(struct search *s, const char *name, struct strings *paths)
-{
-	for_each(directory, s->directories) {
-		const char *path = path_join(s->code->arena, *directory, name);
-
-		if (code_mode(s->code, path))
-			add_once(s->code->arena, paths, path);
-	}
-}
-
-struct strings search_resolve(struct search *s, const char *name)
-{
-	struct strings paths = { 0 };
-
-	if (!is_known(name) || (s->is_lost && name[0] != '/'))
-		search_skip(s, "which file this runs is known only when it runs");
-	if (is_known(name))
-		add_resolved(s, name, &paths);
-	return paths;
-}
-
-struct strings search_variable(struct search *s, const char *variable)
-{
-	const char *prefix = arena_format(s->code->arena, "%s=", variable);
-	struct strings paths = { 0 };
-
-	for_each(entry, s->env) {
-		char *rest = after_prefix(*entry, prefix)
-				     ? arena_format(s->code->arena, "%s", after_prefix(*entry, prefix))
-				     : NULL;
-
-		/* An empty name is the working directory. */
-		for (const char *name; (name = strsep(&rest, ":"));)
-			add_resolved(s, *name ? name : ".", &paths);
-	}
-	return paths;
-}
-
-static bool is_listed(struct arena *arena, const char *names, const char *name)
-{
-	return strings_contain(split(arena, names, " ").items, name);
-}
-
-static const char *const *take_assignments(struct search *s, const char *const *args)
-{
-	for (; *args && (*args)[strspn(*args, LETTERS DIGITS "_+]" UNKNOWN_TEXT)] == '='; args++)
-		if (code_step(s->code))
-			*list_add(s->code->arena, &s->env) = *args;
-	return args;
-}
 
 static void examine_export(struct search *s, const char *const *args)
 {
 	for (args++; *args; args++)
-		take_assignments(s, (const char *[]){ *args, NULL });
-}
-
-static void change_directory(struct search *s, const char *name)
-{
-	struct strings paths = { 0 };
-
-	if (name && is_known(name))
-		add_resolved(s, name, &paths);
-	s->is_lost |= !name || !is_known(name) || s->directories.count >= MAX_DIRECTORIES;
-	for_each(path, paths)
-		if (s->directories.count < MAX_DIRECTORIES)
-			add_once(s->code->arena, &s->directories, code_real_path(s->code, *path));
+		search_take_assignments(s, (const char *[]){ *args, NULL });
 }
 
 static void examine_cd(struct search *s, const char *const *args)
 {
 	for (args++; *args && (*args)[0] == '-' && (*args)[1];)
 		args++;
-	change_directory(s, *args);
-}
-
-static const char *const *followed_by(struct arena *arena, struct strings first, const char *const *rest)
-{
-	for (; *rest; rest++)
-		*list_add(arena, &first) = *rest;
-	return strings_or_none(first);
-}
-
-/* Follows the options of `env` that change what it runs. Returns the words to go on with. */
-static const char *const *take_env_option(struct search *s, const char *const *args)
-{
-	const char *text =
-		after_prefix(*args, "--split-string=") ? strchr(*args, '=') + 1 : after_prefix(*args, "-S");
-
-	if (same(*args, "-C") || same(*args, "--chdir"))
-		change_directory(s, args[1]);
-	else if (after_prefix(*args, "-C") || after_prefix(*args, "--c"))
-		change_directory(s, strchr(*args, '=') ? strchr(*args, '=') + 1 : *args + strlen("-C"));
-	if (!text || (!*text && !args[1]))
-		return args;
-	return followed_by(s->code->arena, split(s->code->arena, *text ? text : args[1], " \t"),
-			   args + (*text ? 1 : 2));
-}
-
-static void examine_wrapper(struct search *s, const struct wrapper *wrapper, const char *const *args)
-{
-	const char *name = base_name(*args++);
-
-	while (*args && (*args)[0] == '-') {
-		const char *const *rest = same(name, "env") ? take_env_option(s, args) : args;
-
-		/* This only asks whether there is such a program. */
-		if (same(name, "command") && strcasecmp(*args, "-v") == 0)
-			return;
-		if (rest != args)
-			args = rest;
-		else
-			args += args[1] && is_listed(s->code->arena, wrapper->options_with_value, *args) ? 2
-													 : 1;
-	}
-	for (unsigned operand = 0; operand < wrapper->operands && *args; operand++)
-		args++;
-	args = take_assignments(s, args);
-	if (*args && (*args)[0] == '-')
-		search_skip(s, "what %s runs is not known", name);
-	else if (*args && same(name, "xargs"))
-		examine_command(s, followed_by(s->code->arena, strings_from(s->code->arena, args),
-					       (const char *[]){ UNKNOWN_TEXT, NULL }));
-	else
-		examine_command(s, args);
+	search_change_directory(s, *args);
 }
 
 static void examine_find(struct search *s, const char *const *args)
@@ -192,6 +36,15 @@ static void examine_awk(struct search *s, const char *const *args)
 		examine_unreadable(s, args);
 }
 
+/* What it makes has no source that we read, like any other compiled program. */
+static void examine_compiler(struct search *s, const char *const *args)
+{
+	search_note_written(s, "a.out", CONTENT_COMPILED);
+	for (; *args; args++)
+		if (same(*args, "-o") && args[1])
+			search_note_written(s, args[1], CONTENT_COMPILED);
+}
+
 static examiner examine_busybox;
 
 static const struct {
@@ -199,6 +52,7 @@ static const struct {
 	examiner *examine;
 } programs[] = {
 	{ "python pypy", examine_python },
+	{ "pytest py.test", examine_test_runner },
 	{ "node nodejs", examine_node },
 	{ "sh ash bash dash ksh mksh rbash zsh", examine_shell },
 	{ "eval trap", examine_eval },
@@ -207,8 +61,9 @@ static const struct {
 	{ "declare export local readonly", examine_export },
 	{ "busybox", examine_busybox },
 	{ "find", examine_find },
+	{ "c++ cc clang clang++ g++ gcc gfortran go rustc", examine_compiler },
 	{ "awk gawk mawk", examine_awk },
-	{ "bun chroot csh deno fish ipython lua luajit nsenter perl php pytest Rscript ruby runuser su tclsh tcsh "
+	{ "bun chroot csh deno fish ipython lua luajit nsenter perl php Rscript ruby runuser su tclsh tcsh "
 	  "unshare uv",
 	  examine_unreadable },
 };
@@ -220,18 +75,12 @@ static bool examine_by_name(struct search *s, const char *path, const char *cons
 	const char *name = arena_copy(arena, base_name(path), strcspn(base_name(path), DIGITS));
 
 	for_each_row(program, programs) {
-		if (is_listed(arena, program->names, name)) {
+		if (is_listed(program->names, name)) {
 			program->examine(s, args);
 			return true;
 		}
 	}
-	for_each_row(wrapper, wrappers) {
-		if (is_listed(arena, wrapper->names, name)) {
-			examine_wrapper(s, wrapper, args);
-			return true;
-		}
-	}
-	return false;
+	return examine_wrapper(s, name, args);
 }
 
 static bool descend(struct search *s)
@@ -322,21 +171,24 @@ void examine_command(struct search *s, const char *const *args)
 {
 	const char *compiled = NULL;
 
-	args = s->script ? take_assignments(s, args) : args;
+	args = s->script ? search_take_assignments(s, args) : args;
 	if (!*args || !descend(s))
 		return;
 	struct strings paths = locate(s, args[0]);
 
+	bool is_new = strchr(args[0], '/') && search_is_written(s, args[0], CONTENT_COMPILED);
+
 	for_each(path, paths)
-		if (examine_file(s, *path, args))
+		if ((s->script && is_installed_tool(s->code, *path)) || examine_file(s, *path, args))
 			compiled = *path;
 	/* Any other compiled program has no source. And the runtime reports a missing one better than we
 	 * could. */
-	bool is_named = (compiled || (paths.count == 0 && s->depth > 1)) && examine_by_name(s, args[0], args);
+	bool is_named = (paths.count > 0 || s->depth > 1) && examine_by_name(s, args[0], args);
 
 	if (!is_named && compiled)
 		examine_by_name(s, code_real_path(s->code, compiled), args);
-	else if (!is_named && paths.count == 0 && s->depth > 1 && strchr(args[0], '/') && is_known(args[0]))
+	else if (!is_named && !is_new && paths.count == 0 && s->depth > 1 && strchr(args[0], '/') &&
+		 is_known(args[0]))
 		search_skip(s, "%s does not exist yet", args[0]);
 	s->depth--;
 }

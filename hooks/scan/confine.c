@@ -112,7 +112,7 @@ static int collect(int fd, struct buffer *out)
 	return lseek(fd, 0, SEEK_SET) < 0 ? -1 : read_all(fd, MAX_OUTPUT_BYTES, out);
 }
 
-int confined_finish(struct confined *run, const struct job *job, struct buffer *output, struct error *err)
+int confined_finish(struct confined *run, struct job *job, struct buffer *output, struct error *err)
 {
 	scoped_fd int output_fd = take_fd(&run->output_fd);
 	scoped_fd int errors_fd = take_fd(&run->errors_fd);
@@ -131,6 +131,6 @@ int confined_finish(struct confined *run, const struct job *job, struct buffer *
 		return fail(err, "exit status %d: %s", shell_status(status),
 			    cause_in(job->arena, errors.data));
 	if (job->scanner.sign_of_failure && strstr(errors.data, job->scanner.sign_of_failure))
-		return fail(err, "one of its checks crashed");
+		job_add_gap(job, NULL, "one of its checks gave up");
 	return 0;
 }

@@ -15,4 +15,4 @@ struct confined {
 int confined_start(struct confined *run, const struct job *job, const struct settings *settings,
 		   struct error *err);
 /* Waits for it. Fails unless the scanner ran to its end. */
-int confined_finish(struct confined *run, const struct job *job, struct buffer *output, struct error *err);
+int confined_finish(struct confined *run, struct job *job, struct buffer *output, struct error *err);

@@ -28,6 +28,16 @@ const char *own_directory(struct arena *arena)
 	return parent_of(arena, real_path(arena, "/proc/self/exe"));
 }
 
+const char *install_command(struct arena *arena)
+{
+	const char *installed = path_join(arena, own_directory(arena), "install-scanners");
+
+	if (access(installed, X_OK) == 0)
+		return arena_format(arena, "sudo %s", installed);
+	return path_normalise(arena,
+			      path_join(arena, own_directory(arena), "../../scripts/install-scanners"));
+}
+
 static const char *find_in(struct arena *arena, const char *directory, const char *name)
 {
 	const char *path = arena_format(arena, "%s/bin/%s", directory, name);

@@ -3,8 +3,8 @@
 
 #include "scanner.h"
 
-#define INSTALL_ADVICE "run scripts/install-scanners from maisbx's source"
-
+/* The command that installs the built-in scanners. */
+const char *install_command(struct arena *arena);
 /* Of the hook's own program. */
 const char *own_directory(struct arena *arena);
 /* NULL if it is not installed. */

@@ -2,7 +2,12 @@
 
 #include "command.h"
 #include "modules.h"
-#include "shell.h"
+
+/* Installed modules that are tools. Any other, such as pdb or timeit, may run whatever its arguments name. */
+static const char *const python_tools[] = { "compileall", "ensurepip",	"gzip",	    "http.server",
+					    "json.tool",  "pip",	"platform", "py_compile",
+					    "site",	  "sysconfig",	"tarfile",  "test",
+					    "venv",	  "virtualenv", "zipfile",  NULL };
 
 /* Options of Node.js that take no separate value, by how they start. */
 static const char *const plain_node_options[] = {
@@ -25,11 +30,12 @@ static const struct source *add_text(struct search *s, const char *text, uint32_
 	return NULL;
 }
 
-static struct strings find_script(struct search *s, const char *name)
+static struct strings find_script(struct search *s, const char *name, uint32_t language)
 {
 	struct strings paths = search_resolve(s, name);
+	bool is_new = search_is_written(s, name, CONTENT_SCANNED) && language_of_name(name) == language;
 
-	if (paths.count == 0 && is_known(name))
+	if (paths.count == 0 && is_known(name) && !is_new)
 		search_skip(s, "%s is not a file that can be read", name);
 	return paths;
 }
@@ -68,7 +74,7 @@ static void run_operand(struct search *s, struct interpreter with, const char *c
 
 	args += *args != NULL;
 	if (name || (s->command && s->command->input_file))
-		paths = find_script(s, name ? name : s->command->input_file);
+		paths = find_script(s, name ? name : s->command->input_file, with.language);
 	else if (s->command && s->command->input)
 		run_text(s, with, s->command->input, s->command->input_line, args);
 	else
@@ -102,13 +108,53 @@ static void follow_python(struct search *s, const struct source *source, const c
 
 static const struct interpreter python = { SCAN_PYTHON, follow_python };
 
-static void run_python_module(struct search *s, const char *module)
+static const char *top_module(struct arena *arena, const char *module)
 {
-	const char *top = arena_copy(s->code->arena, module, strcspn(module, "."));
+	return arena_copy(arena, module, strcspn(module, "."));
+}
 
-	/* One that is installed, such as pdb or timeit, may run whatever its arguments name. */
-	if (!add_python_module(s->code, top, python_path(s, NULL)) || s->is_lost)
-		search_skip(s, "the Python module %s is not a local one", module);
+/* A test runner finds its own code, in the working directory and wherever its arguments point. */
+void examine_test_runner(struct search *s, const char *const *args)
+{
+	struct strings places = strings_from(s->code->arena, s->directories.items);
+
+	*list_add(s->code->arena, &s->env) = "PYTHONPATH=.:src";
+	for (args++; *args; args++) {
+		struct strings paths =
+			search_resolve(s, arena_copy(s->code->arena, *args, strcspn(*args, ":")));
+
+		add_python_module(s->code, top_module(s->code->arena, *args), python_path(s, NULL));
+		for_each(path, paths) {
+			if (S_ISDIR(code_mode(s->code, *path)))
+				*list_add(s->code->arena, &places) = *path;
+			else if (ends_with(*path, ".py"))
+				run_file(s, python, *path, NULL);
+		}
+	}
+	if (s->is_lost)
+		search_skip(s, "which tests this runs is known only when it runs");
+	for_each(place, places) {
+		struct strings files = code_list_tree(s->code, *place);
+
+		for_each(file, files)
+			if (ends_with(*file, ".py") && strstr(base_name(*file), "test") &&
+			    !strstr(*file, "/site-packages/"))
+				run_file(s, python, *file, NULL);
+	}
+}
+
+/* `args` starts with the word that names the module. */
+static void run_python_module(struct search *s, const char *module, const char *const *args)
+{
+	struct strings directories = python_path(s, NULL);
+	bool is_local = add_python_module(s->code, top_module(s->code->arena, module), directories);
+
+	/* Even an installed module's imports look here first. */
+	add_python_imports(s->code, &(struct source){ .text = "" }, directories);
+	if (same(module, "pytest") || same(module, "unittest"))
+		examine_test_runner(s, args);
+	else if (s->is_lost || !(is_local || strings_contain(python_tools, module)))
+		search_skip(s, "what the Python module %s runs is not known", module);
 }
 
 /* Takes one word of options, such as "-uc". Returns how many words it used, or 0 when the code is settled. */
@@ -124,7 +170,7 @@ static int take_python_options(struct search *s, const char *const *args)
 		if (*letter == 'c')
 			run_text(s, python, value, 0, NULL);
 		if (*letter == 'm')
-			run_python_module(s, value);
+			run_python_module(s, value, letter[1] ? args : args + 1);
 		if (strchr("cmWX", *letter))
 			return strchr("cm", *letter) ? 0 : letter[1] ? 1 : 2;
 	}
@@ -158,6 +204,25 @@ static bool keeps_arguments(const struct shell_script *script)
 	return !script->has_functions;
 }
 
+static follower follow_shell, follow_node;
+static const struct interpreter shell = { SCAN_SHELL, follow_shell }, node = { SCAN_JAVASCRIPT, follow_node };
+
+/* Agents write a file with `cat >job.py <<END`, and then run it. */
+static void note_output(struct search *s, const struct shell_command *command)
+{
+	uint32_t language = language_of_name(command->output_file);
+	bool is_code = language && command->input && command->words.count == 1 &&
+		       same(command->words.items[0], "cat");
+
+	if (is_code)
+		run_text(s,
+			 language == SCAN_PYTHON  ? python
+			 : language == SCAN_SHELL ? shell
+						  : node,
+			 command->input, command->input_line, NULL);
+	search_note_written(s, command->output_file, is_code ? CONTENT_SCANNED : CONTENT_UNKNOWN);
+}
+
 static void follow_shell(struct search *s, const struct source *source, const char *path,
 			 const char *const *args)
 {
@@ -181,12 +246,12 @@ static void follow_shell(struct search *s, const struct source *source, const ch
 		}
 		s->command = *command;
 		examine_command(s, strings_or_none(words));
+		if ((*command)->output_file)
+			note_output(s, *command);
 	}
 	s->script = outer.script;
 	s->command = outer.command;
 }
-
-static const struct interpreter shell = { SCAN_SHELL, follow_shell };
 
 void examine_shell(struct search *s, const char *const *args)
 {
@@ -248,7 +313,7 @@ void examine_source(struct search *s, const char *const *args)
 		if (S_ISREG(code_mode(s->code, path)))
 			run_file(s, shell, path, NULL);
 	}
-	struct strings paths = args[1] ? find_script(s, args[1]) : (struct strings){ 0 };
+	struct strings paths = args[1] ? find_script(s, args[1], SCAN_SHELL) : (struct strings){ 0 };
 
 	for_each(path, paths)
 		run_file(s, shell, *path, NULL);
@@ -264,11 +329,9 @@ static void follow_node(struct search *s, const struct source *source, const cha
 			add_node_imports(s->code, source, *directory);
 }
 
-static const struct interpreter node = { SCAN_JAVASCRIPT, follow_node };
-
 static void run_node_module(struct search *s, const char *name)
 {
-	bool found = false;
+	bool found = search_is_written(s, name, CONTENT_SCANNED) && language_of_name(name) == SCAN_JAVASCRIPT;
 
 	for_each(directory, s->directories)
 		found |= add_node_module(s->code, name, *directory);

@@ -6,6 +6,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -17,6 +18,8 @@
 #include "linux/userns.h"
 #include "scan.h"
 #include "spec/checks.h"
+
+#define MAX_SEARCH_MEMORY GIB
 
 struct flags {
 	struct settings settings;
@@ -130,6 +133,23 @@ static int find_on_host(struct code *code, struct strings paths, struct error *e
 	return 0;
 }
 
+/* This part reads hostile input outside any sandbox, so its memory is bounded here. */
+static int find(struct code *code, struct strings paths, struct error *err)
+{
+	struct rlimit usual;
+
+	if (getrlimit(RLIMIT_AS, &usual) < 0)
+		return fail_errno(err, "read the memory limit");
+#ifndef __SANITIZE_ADDRESS__
+	setrlimit(RLIMIT_AS, &(struct rlimit){ tighter(usual.rlim_cur, MAX_SEARCH_MEMORY), usual.rlim_max });
+#endif
+	int result = paths.count > 0 ? find_on_host(code, paths, err) : find_in_container(code, err);
+
+	setrlimit(RLIMIT_AS, &usual);
+	release_fd(&code->root_fd);
+	return result;
+}
+
 static int print(struct arena *arena, const struct schema *schema, const void *value, struct error *err)
 {
 	if (json_write(STDOUT_FILENO, schema_encode(arena, schema, value), JSON_ONE_LINE) < 0)
@@ -145,10 +165,7 @@ static int scan(struct arena *arena, const struct flags *flags, struct strings p
 	if (flags->settings.trust &&
 	    policy_level(flags->settings.policy, flags->settings.trust, &level, err) < 0)
 		return -1;
-	int found = paths.count > 0 ? find_on_host(&code, paths, err) : find_in_container(&code, err);
-
-	release_fd(&code.root_fd);
-	if (found < 0)
+	if (find(&code, paths, err) < 0)
 		return -1;
 
 	scoped_fd int cache_fd =

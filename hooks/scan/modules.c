@@ -31,19 +31,40 @@ static bool has_word(const char *text, const char *word)
 	return find_word(text, text, word);
 }
 
-/* The lines that hold the word `import`, each with those that a backslash joins to it. */
-static const char *import_lines(struct arena *arena, const char *text)
+/* Whether `import` at this place ends a `from ... import`, whose further words name no top-level module. */
+static bool follows_from(const char *text, const char *at)
 {
-	scoped_buffer struct buffer lines = { 0 };
+	const char *start = at;
 
-	for (const char *line = text, *end; *line; line = end + (*end != '\0')) {
-		for (end = line; *end && *end != '\n'; end++)
+	while (start > text && (is_in_name(start[-1]) || start[-1] == '.' || start[-1] == ' '))
+		start--;
+	return after_prefix(start + strspn(start, " "), "from ");
+}
+
+/* The word after each `from`, and the rest of the statement after each other `import`. */
+static const char *imported_names(struct arena *arena, const char *text)
+{
+	scoped_buffer struct buffer names = { 0 };
+	const char *end;
+
+	buffer_add_text(&names, "");
+	for (const char *at = text; (at = find_word(text, at, "from"));) {
+		at += strlen("from");
+		at += strspn(at, BLANKS "\f\\");
+		buffer_add(&names, at, strcspn(at, BLANKS "\f\\.;\"'"));
+		buffer_add_text(&names, " ");
+	}
+	for (const char *at = text; (at = find_word(text, at, "import")); at = end) {
+		end = at + strlen("import");
+		if (follows_from(text, at))
+			continue;
+		for (; *end && *end != '\n' && *end != ';'; end++)
 			if (*end == '\\' && end[1])
 				end += after_prefix(end, "\\\r\n") ? 2 : 1;
-		if (memmem(line, (size_t)(end - line), "import", strlen("import")))
-			buffer_add(&lines, line, (size_t)(end - line) + (*end != '\0'));
+		buffer_add(&names, at, (size_t)(end - at));
+		buffer_add_text(&names, " ");
 	}
-	return arena_copy(arena, lines.data ? lines.data : "", lines.length);
+	return arena_copy(arena, names.data, names.length);
 }
 
 static bool is_compiled_python(const char *path)
@@ -83,7 +104,7 @@ static const char *module_name(struct arena *arena, const char *path)
 	return arena_copy(arena, base_name(path), strcspn(base_name(path), "."));
 }
 
-/* A directory without __init__.py gives way to any other module, so it counts only when it is named. */
+/* A directory without __init__.py gives way to the library's modules: `import sys` never means /sys. */
 static bool is_module(struct code *code, const char *path)
 {
 	return !S_ISDIR(code_mode(code, path)) ||
@@ -106,17 +127,17 @@ static struct strings list_all(struct code *code, struct strings directories)
 
 static void add_named_in(struct code *code, const struct source *source, struct strings paths)
 {
-	const char *imports = import_lines(code->arena, source->text);
+	const char *imports = imported_names(code->arena, source->text);
 	bool takes_any = false;
 
 	for (const char *const *loader = python_loaders; *loader; loader++)
 		takes_any |= has_word(source->text, *loader);
 	for_each(path, paths) {
 		const char *name = *path ? module_name(code->arena, *path) : "";
+		bool is_in_library = has_word(embedded_python_library, name);
 
-		if (has_word(imports, name) ||
-		    (*name && (takes_any || has_word(embedded_python_library, name)) &&
-		     is_module(code, *path))) {
+		if ((has_word(imports, name) && !is_in_library) ||
+		    (*name && (takes_any || is_in_library) && is_module(code, *path))) {
 			add_python_entry(code, *path);
 			*path = NULL;
 		}
@@ -155,12 +176,13 @@ bool add_python_module(struct code *code, const char *name, struct strings direc
 static void add_node_file(struct code *code, const char *path)
 {
 	const struct source *source = NULL;
+	size_t known = code->sources.count;
 
 	if (ends_with(path, ".node"))
 		code_skip(code, "%s is a compiled module", path);
 	else if (!ends_with(path, ".json"))
 		source = code_add_file(code, path, SCAN_JAVASCRIPT);
-	if (source)
+	if (code->sources.count > known && !is_installed_tool(code, path))
 		add_node_imports(code, source, code_directory_of(code, path));
 }
 

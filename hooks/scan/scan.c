@@ -260,7 +260,7 @@ struct scanner_states scan_list_scanners(struct arena *arena, const struct setti
 		state->problem = job->results.gaps.items->reason;
 		state->fix = job->program || job->scanner.from_policy
 				     ? "check the policy's scan section, and that `maisbx sandbox` works"
-				     : INSTALL_ADVICE;
+				     : install_command(arena);
 	}
 	return states;
 }

@@ -119,8 +119,9 @@ static int prepare(struct job *job, struct error *err)
 	job_add_copies(job, false);
 	job_add_file(job, "/rules/anchor.pem", embedded_anchor, strlen(embedded_anchor));
 	/* It would otherwise try io_uring, which the sandbox refuses. */
-	job->env = strings_from(
-		job->arena, (const char *[]){ "SSL_CERT_FILE=/rules/anchor.pem", "EIO_BACKEND=posix", NULL });
+	job->env = strings_from(job->arena,
+				(const char *[]){ "SSL_CERT_FILE=/rules/anchor.pem", "EIO_BACKEND=posix",
+						  "SEMGREP_LOG_SRCS=semgrep.engine", NULL });
 	return 0;
 }
 
@@ -177,6 +178,8 @@ const struct scanner semgrep_scanner = {
 	.program = "semgrep-core",
 	.languages = SCAN_ANY_LANGUAGE,
 	.version_option = "-version",
+	/* A pattern that runs into PCRE's limits finds nothing, and only the engine's log says so. */
+	.sign_of_failure = "PCRE2 error",
 	/* Its report says what was wrong with a rule. */
 	.last_exit_code = 2,
 	.prepare = prepare,

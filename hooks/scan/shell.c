@@ -236,7 +236,11 @@ static void read_redirection(struct reader *r, struct shell_command *command)
 		r->at += strspn(r->at, "<>&|");
 		const char *file = read_word(r);
 
-		command->input_file = is_input ? file : command->input_file;
+		if (is_input)
+			command->input_file = file;
+		/* Not `2>&1`. */
+		else if (!consists_of(file, DIGITS "-"))
+			command->output_file = file;
 	}
 }
 

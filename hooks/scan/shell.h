@@ -10,6 +10,7 @@
 struct shell_command {
 	struct strings words;		/* without quotes, redirections and leading keywords */
 	const char *input, *input_file; /* a here-document, and a redirection from a file */
+	const char *output_file;
 	uint32_t line, input_line;
 };
 

@@ -42,6 +42,8 @@ check_cases() {
 	put app/job.py pass
 	put app/job.sh true
 	put app/job.js 1
+	put app/tests/test_job.py 'import job'
+	put bin/pytest '#!/bin/python'
 	put app/package/__main__.py pass
 	put bin/tool '#!/bin/env python\npass'
 	put bin/split '#!/bin/env -S python -u\npass'
@@ -59,6 +61,7 @@ check_cases() {
 		/bin/split <- split
 		job.py <- env -i -u B A=1 timeout -s KILL 5 nice -n 1 python job.py
 		package/__main__.py <- env -C package python __main__.py
+		job.py <- env -iu true --uns true --unset= timeout -vsKILL 5 python job.py
 		job.sh <- sh -eo pipefail job.sh
 		job.sh <- busybox sh job.sh
 		job.js <- node --no-warnings job
@@ -66,7 +69,10 @@ check_cases() {
 		job.js text <- env NODE_OPTIONS=--require=./job node --eval=1
 		? <- python
 		? <- python - job.py
-		? <- python -m http.server
+		? <- python -m timeit pass
+		job.py tests/test_job.py <- python -m unittest
+		/bin/pytest job.py tests/test_job.py <- pytest -q
+		<- python -m venv here
 		? <- python absent.py
 		job.py ? <- python -i job.py
 		? <- sh
@@ -87,6 +93,7 @@ check_cases() {
 	put app/shifty '#!/bin/sh\nshift\nexec "$@"'
 	put app/loop '#!/bin/sh\n./loop'
 	put other/job.py pass
+	put usr/bin/installed '#!/bin/perl'
 	check_cases <<-'CASES'
 		text <- sh -c 'sleep 5 | cat >out 2>&1; echo python job.py # python job.py'
 		job.py text <- sh -c 'A=1 exec python job.py'
@@ -103,7 +110,13 @@ check_cases() {
 		text text <- sh -c $'python - <<\'END\'\nprint("$x")\nEND'
 		text <- sh -c $'cat <<END\npython job.py\nEND'
 		entry job.py <- ./entry python job.py
-		loop <- ./loop
+		entry job.py text <- sh -c './entry true; ./entry python job.py'
+		text text <- sh -c $'cat >new.py <<END\npass\nEND\npython new.py'
+		job.py text ? <- sh -c 'echo pass >job.py; python job.py'
+		job.py text ? <- sh -c 'PYTHONPATH=$SOMEWHERE python job.py'
+		text <- sh -c 'cc -o answer a.c && ./answer; /usr/bin/installed'
+		text ? <- sh -c 'cp a answer && ./answer'
+		loop ? <- ./loop
 		shifty ? <- ./shifty true python job.py
 		text ? <- sh -c '$RUN job.py'
 		text ? <- sh -c 'python j*.py'
@@ -118,6 +131,7 @@ check_cases() {
 @test "the local modules that a script can import are found, and not its other neighbours or the image's" {
 	add_interpreters
 	put usr/lib/python3.11/json.py pass
+	put sys/module.py pass
 	put app/main.py 'import json, helper\nfrom \\\n  package.inner import name'
 	put app/helper.py 'import second'
 	put app/second.py pass
@@ -137,15 +151,19 @@ check_cases() {
 	put node_modules/dependency/index.js 1
 	put dynamic/main.js 'require("./" + name)'
 	put dynamic/any.js 1
+	put usr/lib/node_modules/tool/cli.js 'require("./rest")'
+	put usr/lib/node_modules/tool/rest.js 1
 	check_cases <<-'CASES'
 		helper.py main.py package/inner.py second.py <- python main.py
 		helper.py second.py text <- python -c 'import helper'
+		text <- env -C / python -c 'import sys; from os import usr'
 		/link.py second.py <- python /link.py
 		/dynamic/any.py text <- env PYTHONPATH=/dynamic python -c 'import any'
 		/dynamic/any.py /dynamic/main.py <- python /dynamic/main.py
 		/shadow/main.py /shadow/re.py <- python /shadow/main.py
 		/compiled/main.py ? <- python /compiled/main.py
 		/node_modules/dependency/index.js lib/a.js main.js tail.txt <- node main.js
+		/usr/lib/node_modules/tool/cli.js <- node /usr/lib/node_modules/tool/cli.js
 		/dynamic/any.js /dynamic/main.js <- node /dynamic/main.js
 	CASES
 }

@@ -3,14 +3,26 @@
 # shellcheck disable=SC2016
 
 load ../lib/helpers
+load ../hosts/user
 
 write_job() { printf '%s\n' "$1" >"$ROOTFS/job.py"; }
 
-# Asks the hook alone, so that nothing is run.
-verdict_for() {
-	as_json_array "$@" | jq --arg rootfs "$ROOTFS" '{$rootfs, process: {args: ., cwd: "/", env: ["PATH=/bin"]}}' |
-		"$SCAN_HOOK" --cache "$WORK/cache" 2>/dev/null | jq -r .verdict
+use_policy() {
+	printf '%s\n' "$@" >"$WORK/policy.yaml"
+	RUNTIME=("$MAISBX" --root "$STATE" --audit-dir "$AUDIT" --policy "$WORK/policy.yaml")
 }
+
+# A scanner for the policy's `sarif` list, which runs this shell code.
+use_own_scanner() {
+	printf '#!/bin/sh\n%s\n' "$1" >"$WORK/scanner"
+	chmod 755 "$WORK/scanner"
+	use_policy "scan: {scanners: [], ${2:-} sarif: [{name: own, command: [$WORK/scanner]}]}"
+}
+
+# Inert, as the file is not there. Only Semgrep's rules find it.
+HOSTILE_CODE='print(open("/absent/.ssh/id_rsa").read())'
+# Made up, and in two pieces so that this file holds no token.
+TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 
 @test "a blocked script is refused at create, with its file, line and rule, before any of it runs" {
 	add_python
@@ -55,25 +67,193 @@ verdict_for() {
 	has_status running
 }
 
-@test "the code cannot talk its way past the scan" {
-	cp "$PROBE" "$ROOTFS/bin/python"
-	write_job "$BLOCKED_CODE  # nosec"
-	printf '[bandit]\nskips = B602\n' >"$ROOTFS/.bandit"
-	expect "$(verdict_for python job.py)" blocked
-	mkdir "$ROOTFS/.git"
-	cp "$ROOTFS/job.py" "$ROOTFS/.git/notes.txt"
-	expect "$(verdict_for python .git/notes.txt)" blocked
-	write_job 'def broken(:'
-	expect "$(verdict_for python job.py)" unscanned
-	head -c 3000000 /dev/zero | tr '\0' '\n' >"$ROOTFS/job.py"
-	expect "$(verdict_for python job.py)" unscanned
-	mkfifo "$ROOTFS/pipe.py"
-	expect "$(verdict_for python pipe.py)" unscanned
+@test "hostile Python, shell and JavaScript are refused, also in a module or a here-document" {
+	run -123 maisbx sandbox --lang node -c 'fs.readFileSync("/absent/.aws/credentials")'
+	output_has "/code/snippet.js:1: maisbx.credentials.read-key (semgrep, high)"
+	run -123 maisbx sandbox --lang shell -c $'echo start\npython3 <<"END"\n'"$BLOCKED_CODE"$'\nEND'
+	output_has "/code/snippet.sh:5: B602"
+	add_python
+	write_job 'import helper'
+	echo "$HOSTILE_CODE" >"$ROOTFS/helper.py"
+	run -1 inside --trust=trusted sh -c 'cd / && timeout 5 python3 job.py'
+	output_has "/helper.py:1: maisbx.credentials.read-key"
+}
+
+@test "comments, configuration, ignore files and path names do not switch a scanner off" {
+	mkdir -p "$WORK/tree/.git/node_modules/tests" && cd "$WORK/tree"
+	printf '[bandit]\nskips = B602\n' >.bandit
+	printf '*\n' | tee .semgrepignore >.gitignore
+	printf '[allowlist]\npaths = [".*"]\n' >.gitleaks.toml
+	echo "/code/source0.py:github-pat:5" >.gitleaksignore
+	printf '%s  # nosec nosemgrep gitleaks:allow\n' "$BLOCKED_CODE" "$HOSTILE_CODE" "print('$TOKEN')" |
+		tee .git/node_modules/tests/vendor.min.py >job.py
+	run -123 maisbx scan --json .
+	json_is '[.findings[] | select(.severity != "low") | "\(.line) \(.scanner)"] | sort | join(", ")' \
+		'"3 bandit, 3 bandit, 4 semgrep, 4 semgrep, 4 semgrep, 4 semgrep, 5 gitleaks, 5 gitleaks"'
+}
+
+@test "code that a scanner cannot read as its interpreter would is unscanned" {
+	mkdir "$WORK/tree" && cd "$WORK/tree"
+	echo 'def broken(:' >syntax.py
+	echo 'if then fi' >syntax.sh
+	echo 'function ( {' >syntax.js
+	printf '# coding: utf-7\n+AHA-rint(1)\n' >encoding.py
+	printf '# a comment\rprint(1)\n' >return.py
+	printf 'echo \0\n' >nul.sh
+	# This takes a rule past PCRE's depth limit, which Semgrep does not report.
+	printf -- '-a %.0s' {1..30000} | sed 's/^/rm /' >../deep.sh
+	mkfifo pipe.py
+	ln -s absent.py link.py
+	echo 'print(1)' >plain.py
+	run -0 maisbx scan --json .
+	json_is .verdict '"unscanned"'
+	expect "$(jq -r '.skipped[]' <<<"$output" | grep -o '[a-z]*\.\(py\|sh\|js\)' | sort -u | xargs)" \
+		"encoding.py link.py nul.sh pipe.py return.py syntax.js syntax.py syntax.sh"
+	run -0 maisbx scan ../deep.sh
+	output_has $'one of its checks gave up\nverdict: unscanned'
+}
+
+@test "a scanner that crashes, hangs, runs out of memory, or leaves a file out gives unscanned, which is not cached" {
+	check() {
+		run -0 maisbx scan --json job.py
+		json_is '[.verdict, .cached]' '["unscanned",false]'
+		output_has "$1"
+	}
+	cd "$ROOTFS" && write_job pass
+	use_own_scanner 'kill -SEGV $$'
+	check "exit status 139" && check "exit status 139"
+	use_own_scanner 'sleep 60' 'timeout: 200ms,'
+	check "stopped at the timeout of 200 ms"
+	use_own_scanner 'exec dd if=/dev/zero of=/dev/null bs=64M count=1' 'memory: 16m,'
+	check "stopped at the memory limit of 16 MiB"
+	use_own_scanner 'echo not JSON'
+	check "its report is not JSON"
+	use_own_scanner 'echo "{\"runs\": [{\"results\": [], \"invocations\": [{\"executionSuccessful\": false}]}]}"'
+	check "it says that it failed"
+	mkdir -p "$WORK/idle/bin"
+	printf '#!/bin/sh\necho "{\\"results\\": []}"\n' | tee "$WORK/idle/bin/bandit" >"$WORK/idle/bin/semgrep-core"
+	printf '#!/bin/sh\necho []\n' >"$WORK/idle/bin/gitleaks"
+	chmod -R 755 "$WORK/idle"
+	use_policy "scan: {directory: $WORK/idle}"
+	check "gitleaks did not scan"
+	json_is '.skipped | map(select(endswith("it left the file out"))) | length' 3
+}
+
+@test "a scanner runs in a sandbox of its own, which is neither scanned nor recorded" {
+	echo hidden >"$WORK/private"
+	use_own_scanner 'seen="$(id -u) $(grep -c : /proc/net/dev) $(grep -E "^(CapEff|NoNewPrivs|Seccomp):" /proc/self/status | cut -f 2 | xargs)"
+		for path in '"$WORK/private $WORK/scanner"' /proc/1/exe; do head -c 1 $path >/dev/null 2>&1 && seen="$seen read" || seen="$seen hidden"; done
+		touch "$1" 2>/dev/null || seen="$seen read-only"
+		echo "{\"runs\": [{\"results\": [{\"ruleId\": \"seen\", \"level\": \"note\", \"message\": {\"text\": \"$seen\"},
+			\"locations\": [{\"physicalLocation\": {\"artifactLocation\": {\"uri\": \"file://$1\"}}}]}]}]}"'
+	run -0 maisbx sandbox --json -c pass
+	json_is '.scan | [.verdict, .findings[].message]' '["low","1000 1 0000000000000000 1 2 hidden read hidden read-only"]'
+	expect "$(records .event | xargs)" "decision outcome"
+}
+
+@test "an interrupted scan leaves no scanner behind" {
+	use_own_scanner 'exec sleep 599'
+	"${RUNTIME[@]}" sandbox -c pass 3>&- &
+	eventually pgrep -fx 'sleep 599'
+	kill $!
+	eventually no_process_matches '^sleep 599|maisbx-scan-hook'
+	expect "$(ls "$STATE/.cache/sandboxes") $(find /sys/fs/cgroup -name 'scanner-*')" " "
+}
+
+@test "the policy adds Semgrep rules and regrades findings, and the cache follows both" {
+	cd "$ROOTFS" && write_job 'launch("hunter2hunter2")'
+	mkdir "$WORK/rules"
+	rule() { echo "rules: [{id: no-launch, languages: [python], severity: $1, message: 'launches \$X', pattern: 'launch(\$X)'}]" >"$WORK/rules/mine.yaml"; }
+	outcome() { maisbx scan --json job.py | jq -r '"\(.verdict) \(.cached) \(.findings[0].message)"'; }
+	policy="scanners: [semgrep], rules: [$WORK/rules]"
+	use_policy "scan: {$policy}"
+	rule WARNING
+	expect "$(outcome)" 'high false launches "..."'
+	use_policy "scan: {$policy, grades: {no-launch: high}}"
+	expect "$(outcome)" 'blocked true launches "..."'
+	use_policy "scan: {$policy, grades: {no-launch: ignore}}"
+	expect "$(outcome)" 'low true null'
+	use_policy "scan: {$policy}"
+	rule ERROR
+	expect "$(outcome)" 'blocked false launches "..."'
+	echo 'rules: [{id: broken}]' >"$WORK/rules/mine.yaml"
+	run -0 maisbx scan job.py
+	output_has $'mine.yaml: missing languages\nverdict: unscanned'
+}
+
+@test "the policy adds a scanner that writes SARIF, whose suppressions do not count" {
+	cd "$ROOTFS" && write_job "print('$TOKEN')"
+	gitleaks=$("$SCAN_HOOK" --cache "$WORK/cache" --policy <(echo 'scan: {scanners: [gitleaks]}') --list | jq -r '.[0].path')
+	use_own_scanner "$gitleaks detect --no-git --no-banner -s /code -f sarif -r /dev/stdout | jq '.runs[0].results[].suppressions = [{kind: \"inSource\"}]'"
+	use_policy "scan: {scanners: [], sarif: [{name: leaks, command: [$WORK/scanner], read: [$gitleaks], languages: [python]}]}"
+	run -0 maisbx scan --json job.py
+	json_is '[.verdict, (.findings[] | .scanner, .rule, .file, .line)]' '["high","leaks","github-pat","job.py",1]'
+	output_lacks "$TOKEN"
+	echo true >job.sh
+	run -0 maisbx scan job.sh
+	output_has "the policy has no scanner for $ROOTFS/job.sh"
+}
+
+@test "a wrong scan section is refused by key" {
+	while IFS='|' read -r section complaint; do
+		use_policy "scan: $section"
+		run -1 maisbx scan .
+		output_has "$complaint"
+	done <<-'CASES'
+		{scanners: [bandits]}|"bandits" is not one of bandit, semgrep, gitleaks
+		{grades: {B602: off}}|scan.grades.B602
+		{rules: [relative.yaml]}|scan.rules[0]
+		{rules: [/a], scanners: [bandit]}|need semgrep
+		{sarif: [{name: bandit, command: [a]}]}|is the name of a built-in scanner
+		{sarif: [{name: a, command: [./a]}]}|a program's name or absolute path
+	CASES
+}
+
+@test "scan prints text, JSON or SARIF, exits 123 for blocked, and repeats no secret" {
+	cd "$ROOTFS"
+	printf '%s\n' "$BLOCKED_CODE" "password = '$TOKEN'" >"my job.py"
+	run -123 maisbx scan "my job.py"
+	output_has "my job.py:3: B602 (bandit, high): "
+	output_has "my job.py:4: github-pat (gitleaks, medium): "
+	output_has "verdict: blocked (4 findings in 1 file)"
+	output_lacks "$TOKEN"
+	run -123 maisbx scan --json "my job.py"
+	json_is '[.verdict, .files]' "[\"blocked\",[{\"file\":\"my job.py\",\"sha256\":\"$(sha256sum <"my job.py" | cut -c 1-64)\"}]]"
+	output_lacks "$TOKEN"
+	run -123 maisbx scan --sarif "my job.py"
+	json_is '[.version, (.runs[0].results[] | select(.ruleId == "B602") | .level, .locations[0].physicalLocation)]' \
+		'["2.1.0","error",{"artifactLocation":{"uri":"my%20job.py"},"region":{"startLine":3}}]'
+	output_lacks "$TOKEN"
+	run -1 grep -r "$TOKEN" "$STATE"
+	run -0 maisbx scan bin/probe
+	output_is "verdict: none (0 findings in 0 files)"
+	run -0 maisbx scan etc/passwd
+	output_has "verdict: unscanned"
+	run -1 maisbx scan absent.py
+	output_has "scan absent.py: no such file"
+}
+
+@test "a container cannot reach the cache, even through a share that holds it" {
+	run -0 maisbx sandbox --trust trusted --rw "$WORK:/shared" --lang shell -c 'ls -A /shared/state; test -d /shared/bundle'
+	output_is ""
+	compgen -G "$STATE/.cache/scan-semgrep-*"
+}
+
+@test "an ordinary user's code is scanned, and without a cgroup for the scanners it is unscanned" {
+	make_user
+	echo "$HOSTILE_CODE" >"$USER_HOME/job.py"
+	run -123 as_user_with_cgroup "$USER_MAISBX" sandbox job.py
+	output_has "verdict blocked"
+	echo pass >"$USER_HOME/job.py"
+	run -0 as_user "$USER_MAISBX" scan job.py
+	output_has "needs a cgroup"
+	output_has "verdict: unscanned"
 }
 
 @test "everyday code is low, and a password is not repeated in a finding" {
-	run -0 maisbx sandbox --json -c $'import hashlib, random\ndict(password="hunter2")\nopen("/tmp/a", "w")\nhashlib.md5(b""); random.random()'
-	json_is '[.scan.verdict, .trust, (.scan.findings | any(.rule == "B106"))]' '["low","unknown",true]'
+	run -0 maisbx sandbox --json -c $'import hashlib, random, urllib.request\ndict(password="hunter2")\nopen("/tmp/a", "w")
+hashlib.md5(b""); random.random()\ndef later(url): return urllib.request.urlopen(url), requests.get(url)'
+	json_is '[.scan.verdict, .trust, (.scan.findings | map(.rule) | sort | join(" "))]' '["low","unknown","B106 B108 B113 B310 B311 B324"]'
 	output_lacks hunter2
 	run -1 grep -r hunter2 "$STATE" "$AUDIT"
 }
@@ -101,14 +281,25 @@ verdict_for() {
 	json_is '[.scan.verdict, .trust]' '["unscanned","untrusted"]'
 }
 
-@test "the hook works as a plain prestart hook under runc" {
+@test "the hook works under runc at prestart and at createRuntime, with no environment" {
 	add_python
-	edit_config '.hooks.prestart = [{path: $hook}] | .ociVersion = "1.0.2"' --arg hook "$SCAN_HOOK"
 	set_command python3 job.py
-	write_job 'print("fine")'
-	run -0 runc --root "$WORK/runc" run "$ID"
-	output_is fine
-	write_job "$BLOCKED_CODE"
+	under_runc() {
+		edit_config '.hooks = {($stage): [{path: $hook, args: ["hook", "--cache", $cache], env: []}]} | .ociVersion = "1.0.2"' \
+			--arg stage "$1" --arg hook "$SCAN_HOOK" --arg cache "$WORK/cache"
+		runc --root "$WORK/runc" run "$ID"
+	}
+	for stage in prestart createRuntime; do
+		write_job 'print("fine")'
+		run -0 under_runc $stage
+		output_is fine
+		write_job "$HOSTILE_CODE"
+		run -1 under_runc $stage
+		output_has "/job.py:1: maisbx.credentials.read-key"
+	done
+	set_command sh -s
+	run -0 under_runc createRuntime
+	edit_config '.hooks.createRuntime[0].args += ["--trust", "untrusted"]'
 	run -1 runc --root "$WORK/runc" run "$ID"
-	output_has "/job.py:3: B602"
+	output_has "comes from standard input"
 }

@@ -1,0 +1,81 @@
+/* The scan hook's readers: of shell code, of command lines and imports, and of each scanner's report. */
+
+#include <assert.h>
+
+#include "../../hooks/scan/command.h"
+#include "../../hooks/scan/modules.h"
+#include "../../hooks/scan/scanner.h"
+#include "base/file.h"
+#include "targets.h"
+
+static void shell(struct arena *arena, const char *text, size_t length)
+{
+	struct shell_script script = { 0 };
+
+	shell_split(arena, text, &script);
+	assert(script.commands.count <= length);
+	for_each(command, script.commands)
+		assert((*command)->words.count > 0 && (*command)->line >= 1 && (*command)->line <= length);
+}
+
+/* The root is a small directory that no program is in, so each is known by its name alone. */
+static void code(struct arena *arena, const char *text, size_t length)
+{
+	scoped_fd int root_fd = open_directory(AT_FDCWD, "/proc/self/ns");
+	struct code found = { arena, root_fd, .steps = MAX_STEPS - 2000 };
+	struct search search = { &found, strings_from(arena, (const char *[]){ "/", NULL }), .depth = 1 };
+	const struct source source = { "text", text, length };
+
+	examine_command(&search, (const char *[]){ "sh", "-c", text, "zero", "one", NULL });
+	add_python_imports(&found, &source, search.directories);
+	add_node_imports(&found, &source, "/");
+	assert(search.depth == 1 && !search.script);
+	assert(found.sources.count > 0 && same(found.sources.items[0]->text, text));
+}
+
+static void check_report(struct arena *arena, struct scanner scanner, const char *text, size_t length)
+{
+	const struct source *source = &(struct source){ "job.py", "key = 'abcdef123456'", 20, SCAN_PYTHON };
+	struct job job =
+		job_new(arena, &(struct scan_policy){ 0 }, scanner, (struct sources){ &source, 1, 1 });
+	struct error err;
+
+	if (job_read(&job, text, length, &err) < 0)
+		return;
+	assert(job.covered[0] || job.results.gaps.count > 0);
+	for_each(finding, job.results.findings)
+		assert(job_find(&job, finding->file) == 0 && finding->line >= 1 &&
+		       finding->severity <= SEVERITY_HIGH && !strstr(finding->message, " abcdef123456 "));
+}
+
+static void reports(struct arena *arena, const char *text, size_t length)
+{
+	struct sarif_scanner own = { "own", strings_from(arena, (const char *[]){ "own", NULL }) };
+
+	check_report(arena, bandit_scanner, text, length);
+	check_report(arena, semgrep_scanner, text, length);
+	check_report(arena, gitleaks_scanner, text, length);
+	check_report(arena, sarif_scanner(&own), text, length);
+}
+
+#define SCRIPT \
+	"cd a; A=1 env -S'python3 -uW x' -m a.b \"$@\" 2>&1 <in\ncat >a.py <<-'E'\n\tfrom a import b\n\tE\n" \
+	"case $(node -r ./a -e 'require(\"b\")') in a|b) eval `x` ;; esac; f() { [[ ${a:-$((1))} ]] || . ./b; }\n"
+
+// clang-format off
+FUZZ_TARGETS(
+	{ "shell", shell, SCRIPT },
+	{ "scanned-code", code, SCRIPT },
+	{ "bandit-report", reports, JSON({"metrics": {"/code/source0.py": {}}, "errors": [{"filename": "a", "reason": "b"}],
+		"results": [{"test_id": "B1", "filename": "/code/source0.py", "line_number": 1, "issue_severity": "HIGH",
+			"issue_text": "the abcdef123456 key"}]}) },
+	{ "semgrep-report", reports, JSON({"paths": {"scanned": ["/code/source0.py"]}, "skipped_rules": [],
+		"errors": [{"error_type": ["PartialParsing", []], "location": {"path": "/code/source0.py", "start": {"line": 1}}}],
+		"results": [{"check_id": "a", "path": "/code/source0.py", "start": {"line": 1},
+			"extra": {"severity": "ERROR", "message": "b"}}]}) },
+	{ "gitleaks-report", reports, JSON([{"RuleID": "a", "File": "/code/source0.py", "StartLine": 1, "Description": "b"}]) },
+	{ "sarif-report", reports, JSON({"runs": [{"tool": {"driver": {"rules": [{"id": "a", "defaultConfiguration": {"level": "note"}}]}},
+		"invocations": [{"executionSuccessful": true, "toolExecutionNotifications": [{"level": "error"}]}],
+		"results": [{"ruleId": "a", "message": {"text": "b"}, "locations": [{"physicalLocation":
+			{"artifactLocation": {"uri": "file:///code/source0.py"}, "region": {"startLine": 1}}}]}]}]}) });
+// clang-format on
