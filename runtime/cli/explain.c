@@ -30,8 +30,16 @@ static int load_container(struct container *c, const char *id, struct error *err
 {
 	if (container_open(c, id, err) < 0)
 		return err->errnum == ENOENT ? fail(err, "%s is neither a container nor a bundle", id) : -1;
+	/* Its first process keeps what it began with. A later demotion takes only the network and some
+	 * limits. */
+	c->state.demoted &= !c->state.demoted_by_exec;
 	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0)
 		return -1;
+	if (c->state.demoted_by_exec) {
+		c->state.demoted = true;
+		c->level.no_network = true;
+		c->level.name = STRICTEST_LEVEL;
+	}
 	workdir_add_to_spec(c);
 	/* An update may have changed them. */
 	if (container_status(c) != STATUS_STOPPED)

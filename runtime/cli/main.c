@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,6 +137,9 @@ static int choose_policy(struct invocation *call, const struct command *command,
 		return policy_level(s->policy, s->trust, &level, err) < 0 ? fail_while(err, "--trust") : 0;
 	if (named && policy_level(s->policy, named, &level, err) == 0)
 		s->trust = named;
+	/* It may be a level that the policy has lost. */
+	else if (named && s->policy->path && isalpha((unsigned char)*named))
+		return fail_while(err, "the program's name");
 	else if (s->policy->default_level && !same(s->policy->default_level, "oci"))
 		s->trust = s->policy->default_level;
 	else

@@ -113,8 +113,8 @@ static int run(const struct invocation *call, struct launch *l, const struct bun
 	    config_adopt(c, id, path_join(call->arena, call->settings.root, id), bundle->config, err) < 0 ||
 	    container_run(l, err) < 0)
 		return -1;
-	if (values->out && artifacts_collect(call->arena, l->task.cwd_fd, out_fd, c->level.limits.file_size,
-					     artifacts, err) < 0)
+	if (values->out && artifacts_collect(call->arena, id, l->task.cwd_fd, out_fd,
+					     c->level.limits.file_size, artifacts, err) < 0)
 		return -1;
 	if (artifacts->hit_limit)
 		*list_add(call->arena, &l->task.denied) = "limit:artifacts";

@@ -1,6 +1,9 @@
 #include "container/config.h"
 
+#include <sched.h>
+
 #include "base/file.h"
+#include "policy/secrets.h"
 #include "policy/tighten.h"
 
 #define CONFIG_FILE "config.json"
@@ -106,7 +109,9 @@ static int restore_level(struct container *c, struct error *err)
 	level_narrow(c->arena, &c->level, &annotated);
 	if (state->demoted) {
 		policy_demote(c->arena, c->policy, &c->level);
+		/* What the operator chose for this run stays, but for the network. */
 		limits_override(&c->level.limits, &state->overrides.limits);
+		secrets_keep(c->arena, state->overrides.keep_env, &c->level.keep_env);
 	}
 	return 0;
 }
@@ -124,8 +129,28 @@ int config_restore(struct container *c, struct error *err)
 	return decode(c, config, err);
 }
 
+/* At its creation a container can leave a namespace that it joined. Later, it can only take down its links.
+ */
+static int check_network_can_end(const struct container *c, struct error *err)
+{
+	bool is_own = c->state.init.pid == 0 ? c->state.namespaces & CLONE_NEWNET
+					     : spec_creates_namespace(c->spec, CLONE_NEWNET);
+
+	if (c->level.no_network || is_own)
+		return 0;
+	return fail_as(err, ERROR_REFUSED,
+		       "the verdict calls for trust level " STRICTEST_LEVEL
+		       ", which has no network, and the container's network namespace is not its own");
+}
+
 int config_demote(struct container *c, struct error *err)
 {
+	if (check_network_can_end(c, err) < 0)
+		return -1;
 	c->state.demoted = true;
-	return restore_level(c, err) < 0 ? -1 : config_apply_level(c, err);
+	c->state.demoted_by_exec = c->state.init.pid != 0;
+	if (restore_level(c, err) < 0)
+		return -1;
+	secrets_withhold(c->arena, &c->spec->process->env, &c->level);
+	return config_apply_level(c, err);
 }

@@ -27,6 +27,7 @@ static const struct field state_fields[] = {
 	FIELD(state, "audit_dir", audit_dir, AS_STRING),
 	REQUIRED(state, "trust", trust, AS_STRING),
 	FIELD(state, "demoted", demoted, AS_BOOL),
+	FIELD(state, "demoted_by_exec", demoted_by_exec, AS_BOOL),
 	FIELD(state, "narrowed_from", narrowed_from, AS_STRING),
 	FIELD(state, "is_scanner", is_scanner, AS_BOOL),
 	FIELD(state, "is_pause", is_pause, AS_BOOL),

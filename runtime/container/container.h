@@ -14,7 +14,7 @@ struct state {
 	const char *id, *bundle, *rootfs, *created, *boot_id, *audit_dir;
 	const char *trust;	   /* the level before any demotion */
 	const char *narrowed_from; /* and before any annotation, if that differs */
-	bool demoted, has_policy;
+	bool demoted, demoted_by_exec, has_policy;
 	bool is_scanner; /* the scan hook's own sandbox, which is neither scanned nor recorded */
 	struct overrides overrides;
 	uint32_t namespaces; /* CLONE_NEW* flags of those that are not the creator's */

@@ -29,6 +29,9 @@ static int check_host(struct launch *l, struct error *err)
 
 static int check_binds(struct container *c, struct error *err)
 {
+	/* Code that could edit the policy would choose how the next run is confined. */
+	const char *own[] = { c->settings->root, c->settings->audit_dir, c->policy->path };
+
 	for_each(mount, c->spec->mounts) {
 		if (!mount_binds(mount))
 			continue;
@@ -37,6 +40,9 @@ static int check_binds(struct container *c, struct error *err)
 		if (binds_check(c->arena, mount->source, &c->level, err) < 0)
 			return -1;
 	}
+	for_each_row(path, own)
+		if (*path && binds_hide(c->arena, c->spec, resolve_path(c->arena, *path), &c->level, err) < 0)
+			return -1;
 	return 0;
 }
 
@@ -54,32 +60,18 @@ int preflight_judge(struct container *c, struct namespaces *namespaces, struct e
 	return is_sandbox(&c->level) ? check_binds(c, err) : 0;
 }
 
-static int hide(struct container *c, const char *path, struct error *err)
-{
-	return binds_hide(c->arena, c->spec, resolve_path(c->arena, path), &c->level, err);
-}
-
-static int hide_own_files(struct container *c, struct error *err)
-{
-	const char *directories[] = { c->settings->root, c->settings->audit_dir };
-
-	/* Made now if need be: a directory that appeared later would have no mask. */
-	for_each_row(path, directories) {
-		scoped_fd int fd = *path ? open_private_directory(*path, true, err) : -1;
-
-		if (fd >= 0 && hide(c, *path, err) < 0)
-			return -1;
-	}
-	/* Code that could edit it would choose how the next run is confined. */
-	return c->policy->path ? hide(c, c->policy->path, err) : 0;
-}
-
 int preflight_check(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
+	const char *directories[] = { c->settings->root, c->settings->audit_dir };
 
-	if (task_screen(c, &l->task, err) < 0 || check_host(l, err) < 0 ||
-	    preflight_judge(c, &l->namespaces, err) < 0)
+	if (task_screen(c, &l->task, err) < 0 || check_host(l, err) < 0)
 		return -1;
-	return is_sandbox(&c->level) ? hide_own_files(c, err) : 0;
+	/* Made now if need be: a directory that appeared later would have no mask. */
+	for_each_row(path, directories) {
+		int fd = *path && is_sandbox(&c->level) ? open_private_directory(*path, true, err) : -1;
+
+		release_fd(&fd);
+	}
+	return preflight_judge(c, &l->namespaces, err);
 }

@@ -49,17 +49,20 @@ static bool outlasts(struct container *c, const struct task *task, int relay_fd,
 static void enforce_deadline(struct container *c, const struct task *task, int relay_fd)
 {
 	const struct limits *limits = &c->level.limits;
+	/* Whether it will become a session is not known yet, so a lifetime shorter than the timeout always
+	 * counts. */
+	bool has_lifetime = !task->is_exec && !c->is_disposable,
+	     by_lifetime = has_lifetime && limits->lifetime_ms < limits->timeout_ms;
 
-	if (!outlasts(c, task, relay_fd, limits->timeout_ms))
+	if (!outlasts(c, task, relay_fd, by_lifetime ? limits->lifetime_ms : limits->timeout_ms))
 		return;
-	bool is_session = !task->is_exec && file_exists(c->dir_fd, SESSION_FILE);
-
-	if (is_session && !outlasts(c, task, relay_fd, limits->lifetime_ms))
+	by_lifetime |= has_lifetime && file_exists(c->dir_fd, SESSION_FILE);
+	if (by_lifetime && !outlasts(c, task, relay_fd, limits->lifetime_ms))
 		return;
 	task_stop(c, task, ENDED_TIMEOUT,
 		  arena_format(
-			  c->arena, "stopped at the %s of %s", is_session ? "lifetime" : "timeout",
-			  format_duration(c->arena, is_session ? limits->lifetime_ms : limits->timeout_ms)));
+			  c->arena, "stopped at the %s of %s", by_lifetime ? "lifetime" : "timeout",
+			  format_duration(c->arena, by_lifetime ? limits->lifetime_ms : limits->timeout_ms)));
 }
 
 /* `owner_fd` is -1 unless an owner waits for the task. One that lives dismisses us instead. */

@@ -65,6 +65,15 @@ static const char *pending_name(const struct container *c, const struct task *ta
 	return arena_format(c->arena, PENDING "%s", task->run);
 }
 
+static int check_command(const struct container *c, struct task *task, struct error *err)
+{
+	if (commands_check(c->arena, task->process->args, &c->level, err) == 0)
+		return 0;
+	*list_add(c->arena, &task->denied) =
+		arena_format(c->arena, "command:%s", task->process->args.items[0]);
+	return -1;
+}
+
 int task_screen(const struct container *c, struct task *task, struct error *err)
 {
 	if (c->state.is_pause)
@@ -82,11 +91,7 @@ int task_screen(const struct container *c, struct task *task, struct error *err)
 	if (task->secrets.dropped.count > 0)
 		log_warning("trust level %s withholds %s: keep_env in the policy passes a variable on",
 			    c->level.name, join(c->arena, task->secrets.dropped, ", "));
-	if (commands_check(c->arena, task->process->args, &c->level, err) == 0)
-		return 0;
-	*list_add(c->arena, &task->denied) =
-		arena_format(c->arena, "command:%s", task->process->args.items[0]);
-	return -1;
+	return check_command(c, task, err);
 }
 
 void task_watch_space(const struct container *c, struct task *task, int root_fd)
@@ -103,8 +108,20 @@ void task_watch_space(const struct container *c, struct task *task, int root_fd)
 	}
 }
 
+/* The verdict has moved it to a level with rules of its own, which may have withheld more. */
+static int screen_again(const struct container *c, struct task *task, struct error *err)
+{
+	for_each(name, task->secrets.kept)
+		if (!env_find(task->process->env, *name))
+			*list_add(c->arena, &task->secrets.dropped) = *name;
+	return check_command(c, task, err);
+}
+
 int task_admit(struct container *c, struct task *task, struct error *err)
 {
+	if (c->state.demoted && !c->state.is_pause && screen_again(c, task, err) < 0)
+		return -1;
+
 	const char *name = pending_name(c, task);
 	scoped_fd int fd = openat(c->dir_fd, name, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
 

@@ -1,5 +1,7 @@
 #include "policy/binds.h"
 
+#include <linux/mount.h>
+
 #include "policy/tighten.h"
 
 /* A bind may neither hold one of these, nor lie inside one. */
@@ -66,20 +68,40 @@ int binds_check(struct arena *arena, const char *source, const struct level *lev
 	return 0;
 }
 
+/* A mount point cannot be renamed. Any other directory above the secret could be, and a new one put there. */
+static void pin_directories(struct arena *arena, struct spec *spec, const struct mount *bind,
+			    const char *below)
+{
+	for (const char *end = below; *end && (end = strchr(end + 1, '/'));) {
+		struct mount pin = *bind;
+
+		pin.source = arena_format(arena, "%s%.*s", bind->source, (int)(end - below), below);
+		pin.destination = arena_format(arena, "%s%.*s", bind->destination, (int)(end - below), below);
+		*list_add(arena, &spec->mounts) = pin;
+	}
+}
+
 int binds_hide(struct arena *arena, struct spec *spec, const char *secret, const struct level *level,
 	       struct error *err)
 {
-	for_each(mount, spec->mounts) {
-		if (!mount_binds(mount))
-			continue;
-		if (path_is_within(mount->source, secret))
+	__auto_type given = spec->mounts;
+
+	memset(&spec->mounts, 0, sizeof(spec->mounts));
+	for_each(mount, given) {
+		*list_add(arena, &spec->mounts) = *mount;
+		if (mount_binds(mount) && path_is_within(mount->source, secret))
 			return level_refuses(
 				level,
 				arena_format(arena, "a bind of %s, which is maisbx's own", mount->source),
 				err);
-		if (path_is_within(secret, mount->source))
-			*list_add(arena, &spec->os.masked_paths) = arena_format(
-				arena, "%s%s", mount->destination, secret + strlen(mount->source));
+		if (!mount_binds(mount) || !path_is_within(secret, mount->source))
+			continue;
+		const char *below = secret + strlen(mount->source);
+
+		*list_add(arena, &spec->os.masked_paths) =
+			arena_format(arena, "%s%s", mount->destination, below);
+		if (!((mount->top.set | mount->tree.set) & MOUNT_ATTR_RDONLY))
+			pin_directories(arena, spec, mount, below);
 	}
 	return 0;
 }

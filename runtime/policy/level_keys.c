@@ -85,6 +85,9 @@ static int finish_level(const struct json *node, void *value, struct error *err)
 	json_for_each(member, node)
 		if (member->kind == JSON_NULL)
 			return json_fail(member, err, "has no value");
+	/* `network` replaces an inherited allow-list. */
+	if (json_get(node, "network") && !json_get(node, "allow"))
+		level->allow = (struct strings){ 0 };
 	if (level->allow.count > 0 && same(level->name, STRICTEST_LEVEL))
 		return json_fail(schema_member(node, "allow"), err,
 				 "code that the scan distrusts runs at this level, so it has no network");

@@ -11,10 +11,11 @@
 /* Matched against the name in capitals, with "_" before, after and between its words. */
 static const char *const secret_names[] = {
 	"*TOKEN_*",
-	"*SECRET_*",
-	"*SECRETS_*",
-	"*PASSWORD_*",
-	"*PASSWD_*",
+	"*SECRET*",
+	"*TOKEN[0-9]*",
+	"*_KEY[0-9]_",
+	"*PASSWORD*",
+	"*PASSWD*",
 	"*PASSPHRASE_*",
 	"*_PASS_",
 	"*?_PWD_",
@@ -108,6 +109,7 @@ struct secrets secrets_find(struct arena *arena, struct strings env, const struc
 struct secrets secrets_withhold(struct arena *arena, struct strings *env, const struct level *level)
 {
 	struct secrets found = secrets_find(arena, *env, level);
+	const char *earlier = env_find(*env, DROPPED_VARIABLE);
 	struct strings rest = { 0 };
 
 	if (found.dropped.count == 0)
@@ -115,8 +117,8 @@ struct secrets secrets_withhold(struct arena *arena, struct strings *env, const 
 	for_each(entry, *env)
 		if (!strings_contain(found.dropped.items, name_of(arena, *entry)))
 			*list_add(arena, &rest) = *entry;
-	*list_add(arena, &rest) =
-		arena_format(arena, DROPPED_VARIABLE "=%s", join(arena, found.dropped, ","));
+	*list_add(arena, &rest) = arena_format(arena, DROPPED_VARIABLE "=%s%s%s", earlier ? earlier : "",
+					       earlier ? "," : "", join(arena, found.dropped, ","));
 	*env = rest;
 	return found;
 }

@@ -13,6 +13,7 @@ struct collector {
 	struct arena *arena;
 	int work_fd, out_fd;
 	uint64_t room;
+	const char *temporary; /* ours alone, as runs can share a destination */
 	size_t visits;
 	struct artifacts *artifacts;
 };
@@ -76,7 +77,7 @@ static int copy_file(struct collector *c, const char *path, const struct stat *i
 	scoped_fd int parent_fd = open_parent(c, path);
 
 	if (parent_fd < 0 ||
-	    replace_file(parent_fd, base_name(path), ".maisbx-new", 0666, data.data, data.length) < 0)
+	    replace_file(parent_fd, base_name(path), c->temporary, 0666, data.data, data.length) < 0)
 		return errno == ELOOP || errno == ENOTDIR || errno == EISDIR
 			       ? leave_out(c, path, "something else has its place in the destination")
 			       : fail_errno(err, "--out: write %s", path);
@@ -125,9 +126,12 @@ static int copy_directory(struct collector *c, const char *path, size_t depth, s
 	return 0;
 }
 
-int artifacts_collect(struct arena *arena, int work_fd, int out_fd, uint64_t limit,
+int artifacts_collect(struct arena *arena, const char *name, int work_fd, int out_fd, uint64_t limit,
 		      struct artifacts *artifacts, struct error *err)
 {
-	return copy_directory(&(struct collector){ arena, work_fd, out_fd, limit, .artifacts = artifacts },
-			      ".", 0, err);
+	struct collector collector = {
+		arena, work_fd, out_fd, limit, arena_format(arena, ".%s", name), .artifacts = artifacts
+	};
+
+	return copy_directory(&collector, ".", 0, err);
 }

@@ -20,6 +20,7 @@ struct artifacts {
 
 /* Makes the directory if need be. Comes first, so that a wrong path costs no run. */
 int artifacts_open_destination(const char *path, struct error *err);
-/* Every process that could change `work_fd` has ended. `limit` is on the bytes of all files together. */
-int artifacts_collect(struct arena *arena, int work_fd, int out_fd, uint64_t limit,
+/* `name` is unique to this run. Every process that could change `work_fd` has ended. `limit` is on the bytes
+ * of all files together. */
+int artifacts_collect(struct arena *arena, const char *name, int work_fd, int out_fd, uint64_t limit,
 		      struct artifacts *artifacts, struct error *err);

@@ -57,6 +57,8 @@ check_claims() {
 	run -123 maisbx explain --trust unknown "$BUNDLE"
 	output_has "would not start: trust level unknown refuses a bind of the host's /etc"
 	[[ ! -e $AUDIT && ! -e $STATE ]]
+	edit_config '.mounts[-1].source = $audit' --arg audit "$AUDIT"
+	run -123 maisbx explain --trust unknown "$BUNDLE"
 	run -1 maisbx explain nothing
 	output_has "neither a container nor a bundle"
 }

@@ -112,11 +112,54 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 	expect "${lines[*]}" "1000 []"
 }
 
-@test "code cannot edit the policy through a share" {
-	mkdir "$WORK/project"
-	echo 'version: 1' | tee "$WORK/project/"{policy,other}.yaml
-	maisbx sandbox --policy "$WORK/project/policy.yaml" --rw "$WORK/project:/p" -- tee /p/policy.yaml /p/other.yaml <<<changed || true
-	expect "$(cat "$WORK/project/"{policy,other}.yaml)" $'version: 1\nchanged'
+@test "code cannot edit or replace the policy through a share" {
+	mkdir -p "$WORK"/project/{conf,other}/deep
+	echo 'version: 1' | tee "$WORK"/project/{conf,other}/deep/policy.yaml
+	maisbx sandbox --trust trusted --policy "$WORK/project/conf/deep/policy.yaml" --rw "$WORK/project:/p" --lang shell -c '
+		for top in /p/conf /p/other; do
+			mv $top/deep $top/old; mv $top $top.old; mkdir -p $top/deep
+			echo changed >$top/deep/policy.yaml
+		done' || true
+	expect "$(cat "$WORK"/project/{conf,other}/deep/policy.yaml)" $'version: 1\nchanged'
+}
+
+@test "a program's name can choose a level of the policy, and one that the policy lacks is an error" {
+	ln -s "$MAISBX" "$WORK/maisbx-mine"
+	RUNTIME[0]=$WORK/maisbx-mine
+	use_policy <<<'levels: {open: {extends: unknown, allow: [a.test]}, mine: {extends: open, network: none}}'
+	run -0 maisbx explain --json "$BUNDLE"
+	json_is '[.trust, .network.mode]' '["mine","none"]'
+	use_policy <<<'version: 1'
+	run -1 maisbx run "$ID"
+	output_has '"mine" is not a trust level'
+}
+
+@test "a demotion applies the strictest level's rules, and keeps only what --env named" {
+	use_policy <<<'levels: {unknown: {keep_env: [A_KEY], verdicts: {none: demote}}, untrusted: {deny_arguments: [uname]}}'
+	edit_config '.process.env += ["A_KEY=1", "B_KEY=2"]'
+	run -0 inside --trust=unknown env
+	output_lacks A_KEY=1
+	output_has MAISBX_DROPPED_ENV=B_KEY,A_KEY
+	expect "$(records 'select(.event == "decision") | .dropped_env')" '["B_KEY","A_KEY"]'
+	run -1 inside --trust=unknown uname
+	output_has "trust level untrusted refuses"
+	run -0 maisbx sandbox --json --env C_KEY=3 -- printenv C_KEY
+	json_is '[.trust, .stdout]' '["untrusted","3\n"]'
+}
+
+@test "a demotion never takes down a network that is not the container's own" {
+	use_policy <<<'levels: {trusted: {verdicts: {low: demote}}}'
+	edit_config '.linux.namespaces -= [{type: "network"}]'
+	ip link add policy0 up type veth peer name policy1
+	run -1 inside --trust=trusted sh -c 'echo hello'
+	first=$output
+	start_idle --trust trusted
+	run -255 maisbx exec "$ID" sh -c 'echo hello'
+	links=$(ip -o link show up)
+	ip link delete policy0
+	expect_in "$links" policy0
+	expect_in "$first" "network namespace is not its own"
+	output_has "network namespace is not its own"
 }
 
 @test "the manual's example policy is valid" {

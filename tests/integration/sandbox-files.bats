@@ -38,6 +38,16 @@ time.sleep(60)'
 	output_lacks "it ran"
 }
 
+@test "runs that share a destination do not mix up their files" {
+	for name in a b; do
+		maisbx sandbox --out "$WORK/out" -c "for n in range(900): print('$name', n, sep='', file=open(f'$name{n}', 'w'))" 3>&- &
+		runs+=($!)
+	done
+	wait "${runs[0]}"
+	wait "${runs[1]}"
+	expect "$(cd "$WORK/out" && grep -r . | awk -F: '$1 == $2' | wc -l)" 1800
+}
+
 @test "--max-output caps what is kept and what is passed on" {
 	run -0 maisbx sandbox --json --max-output 3m -- head -c 2M /dev/zero
 	json_is '[(.stdout | length), .truncated]' '[2097152,false]'

@@ -20,6 +20,12 @@ has_outcome() { [[ $(outcomes) ]]; }
 		'["ok",null] ["timeout","stopped at the lifetime of 6 s"] ["timeout","stopped at the timeout of 3 s"]'
 }
 
+@test "a lifetime that is shorter than the timeout counts" {
+	use_policy <<<'levels: {trusted: {lifetime: 300ms}}'
+	run -124 inside --trust=trusted sleep 60
+	output_has "lifetime of 300 ms"
+}
+
 @test "the supervisor is not the container's parent, and holds none of its caller's streams" {
 	start_idle --trust trusted
 	supervisor=$(pid_of maisbx-watch)

@@ -84,9 +84,10 @@ static void any_chunks(struct arena *unused)
 static void variables(struct arena *arena)
 {
 	const struct level level = { .strictness = 1 };
-	const char *const secret[] = { "OPENAI_API_KEY=x", "AWS_ACCESS_KEY_ID=x", "npm_config__authToken=x",
-				       "MYSQL_PWD=x",	   "db.password=x",	  "URL=amqp://a:b@c/d",
-				       "SECRET_KEY_BASE=x" };
+	const char *const secret[] = { "OPENAI_API_KEY=x",  "AWS_ACCESS_KEY_ID=x", "npm_config__authToken=x",
+				       "MYSQL_PWD=x",	    "db.password=x",	   "URL=amqp://a:b@c/d",
+				       "SECRET_KEY_BASE=x", "DB_PASSWORD2=x",	   "JWT_SECRETKEY=x",
+				       "API_KEY2=x" };
 	const char *const ordinary[] = { "PWD=/a",
 					 "OLDPWD=/a",
 					 "GIT_AUTHOR_NAME=a",
