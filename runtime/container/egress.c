@@ -72,8 +72,23 @@ static void add_variables(struct arena *arena, const struct egress_plan *plan, s
 			*list_add(arena, &process->env) = *entry;
 }
 
+/* Whether or not the credential is this container's: the code can bring about its own demotion. */
+static void withhold_secrets(const struct container *c, struct process *process)
+{
+	for_each(credential, c->policy->credentials) {
+		if (!credential->env || !is_sandbox(&c->level))
+			continue;
+		const char *start = arena_format(c->arena, "%s=", credential->env);
+
+		for_each(entry, process->env)
+			if (after_prefix(*entry, start))
+				*entry = arena_format(c->arena, "%s" EGRESS_PLACEHOLDER, start);
+	}
+}
+
 int egress_add_variables(struct container *c, struct process *process, struct error *err)
 {
+	withhold_secrets(c, process);
 	if (egress_restore(c, err) < 0)
 		return -1;
 	if (c->egress)
@@ -100,6 +115,7 @@ static void share_trust_store(struct arena *arena, struct egress_plan *plan, int
 
 int egress_enter(struct container *c, int root_fd, struct error *err)
 {
+	withhold_secrets(c, c->spec->process);
 	if (!c->egress || c->state.demoted)
 		return 0;
 	if (egress_make_sockets(c->arena, c->egress, err) < 0 || egress_point_resolver(root_fd, err) < 0)

@@ -1,6 +1,6 @@
 /*
  * The runtime's side of the network allow-list. The container has only loopback, and reaches out through
- * the gate, a program of its own in runtime/egress. With no allow-list and no credential these do nothing.
+ * the gate, a program of its own in runtime/egress.
  *
  *   init ── sockets ──► gate ── reports, and asks for secrets ──► keeper ──► audit log
  */

@@ -11,12 +11,14 @@
 #include "base/aside.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/redact.h"
 #include "base/syscalls.h"
 #include "container/channel.h"
 #include "container/config.h"
 #include "container/egress_protocol.h"
 #include "container/egress_secret.h"
 #include "policy/policy.h"
+#include "policy/secrets.h"
 
 #define GATE_IN_TREE "runtime/egress/" EGRESS_PROGRAM
 #define START_TIMEOUT_MS (30 * SECOND_MS)
@@ -34,6 +36,7 @@ struct keeper {
 	int link_fd, stop_fd, refusals_fd, init_pidfd, gate_pidfd;
 	uint64_t refusals;
 	struct strings refused_names;
+	struct strings masked; /* secrets that the code was given, and may put in a host's name */
 };
 
 static _Noreturn void become_gate(const struct container *c, int status_fd)
@@ -85,10 +88,31 @@ static bool is_repeated_lookup(struct keeper *k, const struct egress_report *rep
 	return false;
 }
 
+static struct strings find_masked(const struct container *c)
+{
+	struct strings masked = secrets_find(c->arena, c->spec->process->env, &c->level).values;
+
+	for (size_t count = masked.count, index = 0; index < count; index++) {
+		const char *lower = lower_case(c->arena, masked.items[index]);
+
+		*list_add(c->arena, &masked) = lower;
+	}
+	return masked;
+}
+
+static struct json *describe(const struct keeper *k, struct arena *arena, struct egress_report report)
+{
+	report.host = redact(arena, k->masked, report.host);
+	report.reason = redact(arena, k->masked, report.reason);
+	for_each(entry, report.denied)
+		*entry = redact(arena, k->masked, *entry);
+	return schema_encode(arena, &egress_report_schema, &report);
+}
+
 static int record(struct keeper *k, struct arena *arena, const struct egress_report *report,
 		  struct error *err)
 {
-	struct json *details = schema_encode(arena, &egress_report_schema, report);
+	struct json *details = describe(k, arena, *report);
 
 	if (!same(report->decision, "allowed")) {
 		if (is_repeated_lookup(k, report) || k->refusals++ >= MAX_RECORDED_REFUSALS)
@@ -174,6 +198,7 @@ static void keep(struct keeper *k)
 	struct json *opening = begin_note(c->arena, "open"), *closing = begin_note(c->arena, "close");
 	struct error err;
 
+	k->masked = find_masked(c);
 	json_add_strings(opening, "hosts", strings_or_none(c->egress->hosts));
 	json_add_strings(opening, "credentials", strings_or_none(c->egress->credentials));
 	note(c, opening, &err);

@@ -6,8 +6,6 @@
 #include "container/egress_presets.h"
 #include "policy/policy.h"
 
-#define PLACEHOLDER "maisbx-placeholder"
-
 static const char *const proxy_variables[] = { "http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY" };
 
 static bool is_within_project(const char *path, const char *project)
@@ -52,10 +50,7 @@ static void add_credential(struct arena *arena, const struct credential *credent
 	*list_add(arena, &plan->credentials) = credential->name;
 	set(arena, plan, credential->url_variable,
 	    arena_format(arena, "http://%s:%d%s", host, GATE_PORT, credential->upstream.path));
-	set(arena, plan, credential->key_variable, PLACEHOLDER);
-	/* In case the caller passes the variable on as well. */
-	if (credential->env)
-		set(arena, plan, credential->env, PLACEHOLDER);
+	set(arena, plan, credential->key_variable, EGRESS_PLACEHOLDER);
 }
 
 static void add_proxy_variables(struct arena *arena, struct egress_plan *plan)

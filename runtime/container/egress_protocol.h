@@ -6,6 +6,7 @@
 
 #define EGRESS_PROGRAM "maisbx-egress"
 #define EGRESS_PLAN_VERSION 1
+#define EGRESS_PLACEHOLDER "maisbx-placeholder"
 
 /* Inside the container. The proxy and each credential have an address of their own, at the one port. */
 #define PROXY_ADDRESS 0x7f4d0001U	     /* 127.77.0.1 */

@@ -18,6 +18,15 @@
 #define CLIENT_FIRST_MS 100
 #define LINGER_MS SECOND_MS
 
+/* Any kind of record, as some servers pass over an alert that comes before the hello. */
+static bool resembles_tls(const struct stream *own)
+{
+	const char *bytes = own->data + own->start;
+
+	return bytes[0] >= SSL3_RT_CHANGE_CIPHER_SPEC && bytes[0] <= SSL3_RT_APPLICATION_DATA &&
+	       (stream_unused(own) == 1 || bytes[1] == SSL3_VERSION_MAJOR);
+}
+
 static int check_hello(struct client *client, struct error *err)
 {
 	scoped_hello struct hello hello = hello_new(&client->arena, client->gate->hello_context);
@@ -66,7 +75,7 @@ static int carry(struct client *client, struct error *err)
 		return relay(client, err);
 	if (stream_unused(own) == 0 && stream_fill(own) <= 0)
 		return 0;
-	if (!client->secret && own->data[own->start] == SSL3_RT_HANDSHAKE) {
+	if (!client->secret && resembles_tls(own)) {
 		client->language = SPEAKS_TLS;
 		if (check_hello(client, err) < 0)
 			return -1;

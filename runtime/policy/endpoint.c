@@ -21,6 +21,15 @@ static bool is_name(const char *name)
 	       consists_of(name, LETTERS DIGITS "-_.");
 }
 
+const char *lower_case(struct arena *arena, const char *text)
+{
+	char *lower = arena_copy(arena, text, strlen(text));
+
+	for (char *letter = lower; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return lower;
+}
+
 const char *parse_host(struct arena *arena, const char *text)
 {
 	struct in6_addr address;
@@ -28,10 +37,8 @@ const char *parse_host(struct arena *arena, const char *text)
 	if (parse_address(text, &address))
 		return format_address(arena, &address);
 
-	char *name = arena_copy(arena, text, strlen(text) - ends_with(text, "."));
+	const char *name = lower_case(arena, arena_copy(arena, text, strlen(text) - ends_with(text, ".")));
 
-	for (char *letter = name; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
 	return is_name(name) ? name : NULL;
 }
 

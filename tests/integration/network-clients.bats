@@ -39,9 +39,7 @@ setup_file() {
 
 teardown_file() { stop_servers; }
 
-# The clients are large programs, and what the scan makes of them is not at issue here.
 client() {
-	set_policy <<<'levels: {unknown: {verdicts: {high: run, unscanned: run, blocked: run}}}'
 	mkdir -p "$WORK/out"
 	allowing "$1" --json --rw "$WORK/out:/out" -- "${@:2}"
 }

@@ -48,6 +48,16 @@ has_credential() { maisbx "$@" -- env | grep -q API_BASE_URL; }
 	output_lacks quince
 }
 
+@test "a secret's variable is withheld also where the credential is not given" {
+	credential 'env: KEPT_OUTSIDE, levels: [unknown]'
+	export KEPT_OUTSIDE=$SECRET
+	run -0 maisbx sandbox --env KEPT_OUTSIDE --json -c "$HIGH_CODE"$'\nimport os; print(os.environ["KEPT_OUTSIDE"])'
+	json_is '[.trust, .stdout]' '["untrusted","42\nmaisbx-placeholder\n"]'
+	start_idle --trust trusted
+	run -0 maisbx exec --env "KEPT_OUTSIDE=$SECRET" "$ID" env
+	output_has KEPT_OUTSIDE=maisbx-placeholder
+}
+
 @test "a command is run once for the secret's lifetime, and again after it" {
 	printf '#!/bin/sh\necho >>%s/runs\necho "$1-number-$(wc -l <%s/runs)"\n' "$WORK" "$WORK" >"$WORK/vault"
 	chmod +x "$WORK/vault"
@@ -56,7 +66,10 @@ has_credential() { maisbx "$@" -- env | grep -q API_BASE_URL; }
 	call -H 'Connection: close' "$BASE/hello?[1-3]"
 	expect "$(grep -o 'Bearer.*' "$NET/log" | xargs)" "Bearer token-number-1 Bearer token-number-1 Bearer token-number-1"
 	credential 'command: [vault, token], levels: [unknown], lifetime: 100ms'
-	call --rate 4/s "$BASE/hello?[1-2]"
+	start_idle --trust unknown
+	maisbx exec "$ID" wget -q -O - $BASE/hello
+	sleep 0.2
+	maisbx exec "$ID" wget -q -O - $BASE/hello
 	expect "$(grep -o 'Bearer.*' "$NET/log" | xargs)" "Bearer token-number-2 Bearer token-number-3"
 }
 

@@ -9,7 +9,7 @@ load ../network/lib
 setup_file() { start_servers; }
 teardown_file() { stop_servers; }
 
-# send HOST PORT: a raw socket, with standard input as its bytes.
+# send 'ENTRY...' HOST PORT [OPTION...]: a raw socket, with standard input as its bytes.
 send() { allowing "$1" "${@:4}" -- busybox nc "$2" "$3"; }
 gate_pid() { pgrep -f "^maisbx-egress $STATE/"; }
 fetch_by_exec() { maisbx exec "$ID" /bin/wget -q -O - "$@"; }
@@ -154,6 +154,8 @@ fetch_by_exec() { maisbx exec "$ID" /bin/wget -q -O - "$@"; }
 	output_is "GET KEY"
 	run -0 allowing "good.test:7001 $WEB" -- busybox nc good.test 7001 -e busybox timeout 20 sh -c 'read -r line; echo "$line" >&2'
 	output_is welcome
+	run -0 send "good.test:7000 $WEB" good.test 7000 --json < <(printf '\25\3\1\0\2\1\132')
+	expect "$(egress_records '.reason | values')" '"the TLS hello for good.test is not valid"'
 	run -1 send "good.test:7001 $WEB" good.test 7000 <<<'get key'
 	output_has "Connection refused"
 }
@@ -223,6 +225,12 @@ egress lookup refused other.test
 egress close
 outcome"
 	maisbx audit verify
+}
+
+@test "a secret that the code puts in a name is masked in the log and the result" {
+	run -2 allowing good.test --env MODEL_KEY=Plum4711AndQuince --json -- getent ahostsv4 Plum4711AndQuince.other.test
+	json_is .denied '["host:[REDACTED].other.test"]'
+	run -1 grep -ri quince "$AUDIT"
 }
 
 @test "a flood of refusals is counted, and does not fill the log" {
