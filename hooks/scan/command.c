@@ -167,6 +167,19 @@ static struct strings locate(struct search *s, const char *name)
 	return paths;
 }
 
+/* Whether a command that was not found may be in a directory of PATH that is not known. */
+static bool may_be_elsewhere(const struct search *s, const char *name)
+{
+	static const char *const builtins =
+		": [ [[ alias break continue echo exit false for getopts hash let popd printf pwd read "
+		"return set shift shopt test true type ulimit umask unset wait";
+
+	for_each(entry, s->env)
+		if (after_prefix(*entry, "PATH=") && !is_known(*entry))
+			return !is_listed(builtins, name);
+	return false;
+}
+
 void examine_command(struct search *s, const char *const *args)
 {
 	const char *compiled = NULL;
@@ -187,9 +200,9 @@ void examine_command(struct search *s, const char *const *args)
 
 	if (!is_named && compiled)
 		examine_by_name(s, code_real_path(s->code, compiled), args);
-	else if (!is_named && !is_new && paths.count == 0 && s->depth > 1 && strchr(args[0], '/') &&
-		 is_known(args[0]))
-		search_skip(s, "%s does not exist yet", args[0]);
+	else if (!is_named && !is_new && paths.count == 0 && s->depth > 1 && is_known(args[0]) &&
+		 (strchr(args[0], '/') || may_be_elsewhere(s, args[0])))
+		search_skip(s, "%s cannot be found before this runs", args[0]);
 	s->depth--;
 }
 

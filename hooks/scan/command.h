@@ -11,7 +11,7 @@ examiner examine_command;
 /* A file or a tree that a user named. */
 void examine_path(struct search *s, const char *path);
 
-/* From interpreters.c. */
+/* From the file of each language. */
 examiner examine_node, examine_python, examine_test_runner, examine_shell, examine_eval, examine_source;
 /* From wrappers.c. Says whether `name` is of a wrapper. */
 bool examine_wrapper(struct search *s, const char *name, const char *const *args);

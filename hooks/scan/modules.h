@@ -2,9 +2,11 @@
 #pragma once
 
 #include "code.h"
+#include "words.h"
 
 /* `directories` is the local part of Python's module path. */
 void add_python_imports(struct code *code, const struct source *source, struct strings directories);
+bool is_in_python_library(const char *name);
 /* The module or package of that top-level name, with what it imports. Says whether there is one. */
 bool add_python_module(struct code *code, const char *name, struct strings directories);
 

@@ -17,12 +17,6 @@ void search_skip(struct search *s, const char *format, ...)
 		code_skip(s->code, "%s", text);
 }
 
-void add_once(struct arena *arena, struct strings *list, const char *text)
-{
-	if (!strings_contain(strings_or_none(*list), text))
-		*list_add(arena, list) = text;
-}
-
 static void add_resolved(struct search *s, const char *name, struct strings *paths)
 {
 	for_each(directory, s->directories) {
@@ -56,9 +50,9 @@ struct strings search_variable(struct search *s, const char *variable)
 
 		if (rest && !is_known(rest) && !same(variable, "PATH"))
 			search_skip(s, "%s is known only when this runs", variable);
-		/* An empty name is the working directory. */
+		/* An empty name is the working directory, and an unknown one may well be. */
 		for (const char *name; (name = strsep(&rest, ":"));)
-			add_resolved(s, *name ? name : ".", &paths);
+			add_resolved(s, *name && is_known(name) ? name : ".", &paths);
 	}
 	return paths;
 }
@@ -105,19 +99,4 @@ bool search_is_written(struct search *s, const char *name, enum content content)
 		}
 	}
 	return found;
-}
-
-const char *const *followed_by(struct arena *arena, struct strings first, const char *const *rest)
-{
-	for (; *rest; rest++)
-		*list_add(arena, &first) = *rest;
-	return strings_or_none(first);
-}
-
-bool is_listed(const char *names, const char *name)
-{
-	for (size_t length; *names; names += length + (names[length] == ' '))
-		if ((length = strcspn(names, " ")) == strlen(name) && strncmp(names, name, length) == 0)
-			return true;
-	return false;
 }

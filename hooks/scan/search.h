@@ -4,6 +4,7 @@
 
 #include "code.h"
 #include "shell.h"
+#include "words.h"
 
 /* A file that shell code writes. */
 struct written {
@@ -21,7 +22,8 @@ struct search {
 	/* Nobody knows which branches will run, so these only grow, and every value counts. */
 	struct strings directories, env;
 	struct LIST(struct written) written;
-	bool is_lost; /* after a change to a directory that is not known */
+	bool is_lost;	  /* after a change to a directory that is not known */
+	bool is_plain_sh; /* as opposed to Bash */
 	unsigned depth;
 
 	/* The shell code and the command in it that are being followed, if any. */
@@ -44,8 +46,3 @@ void search_change_directory(struct search *s, const char *name);
 void search_note_written(struct search *s, const char *name, enum content content);
 /* Whether earlier shell code writes the file. Content other than what is expected is noted as skipped. */
 bool search_is_written(struct search *s, const char *name, enum content content);
-
-void add_once(struct arena *arena, struct strings *list, const char *text);
-const char *const *followed_by(struct arena *arena, struct strings first, const char *const *rest);
-/* Whether `name` is one of the words in `names`. */
-bool is_listed(const char *names, const char *name);

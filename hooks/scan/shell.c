@@ -72,6 +72,14 @@ static void skip_to(struct reader *r, const char *opener, const char *closer)
 	}
 }
 
+/* If it does not end with "))", Bash reads it again as commands. */
+static void skip_arithmetic(struct reader *r)
+{
+	take(r, "((");
+	skip_to(r, "(", ")");
+	r->failed |= !take(r, ")");
+}
+
 static void read_expansion(struct reader *r, struct buffer *word)
 {
 	if (take(r, "@") || take(r, "{@}")) {
@@ -85,8 +93,8 @@ static void read_expansion(struct reader *r, struct buffer *word)
 	buffer_add_text(word, UNKNOWN_TEXT);
 	if (take(r, "{"))
 		skip_to(r, NULL, "}");
-	else if (after_prefix(r->at, "((") && take(r, "("))
-		skip_to(r, "(", ")");
+	else if (after_prefix(r->at, "(("))
+		skip_arithmetic(r);
 	else if (take(r, "("))
 		read_commands(r, ')');
 	else
@@ -275,7 +283,7 @@ static bool skip_grammar(struct reader *r, const char *word)
 		skip_space(r);
 		read_word(r);
 		skip_pattern(r);
-	} else if (same(word, "[[")) {
+	} else if (same(word, "[[") && !r->script->is_plain_sh) {
 		skip_to(r, NULL, "]]");
 	} else if (same(word, "function")) {
 		r->script->has_functions = true;
@@ -289,19 +297,26 @@ static bool skip_grammar(struct reader *r, const char *word)
 static void read_command(struct reader *r)
 {
 	struct shell_command *command = arena_alloc(r->arena, sizeof(*command));
+	bool has_input = false;
 
 	command->line = r->line;
 	for (; *r->at && !r->failed && !is_at(r, "#\n;&|()"); skip_blanks(r)) {
-		size_t digits = strspn(r->at, DIGITS);
+		const char *sign = r->at + strspn(r->at, DIGITS);
 
-		r->at += r->at[digits] && strchr("<>", r->at[digits]) ? digits : 0;
-		if (is_at(r, "<>")) {
+		if (*sign == '<' || *sign == '>') {
+			/* Standard input is known only if one plain redirection gives it. */
+			bool is_doubtful = *sign == '<' && (sign > r->at || sign[1] == '&' || has_input);
+
+			has_input |= *sign == '<';
+			r->at = sign;
 			read_redirection(r, command);
+			command->input_file = is_doubtful ? UNKNOWN_TEXT : command->input_file;
 			continue;
 		}
-		const char *word = read_word(r);
+		const char *start = r->at, *word = read_word(r);
+		bool is_quoted = (size_t)(r->at - start) != strlen(word);
 
-		if (command->words.count > 0 || !skip_grammar(r, word))
+		if (command->words.count > 0 || is_quoted || !skip_grammar(r, word))
 			*list_add(r->arena, &command->words) = word;
 	}
 	if (command->words.count == 1 && is_at(r, "("))
@@ -316,8 +331,8 @@ static void read_commands(struct reader *r, char closer)
 	for (skip_space(r); *r->at && *r->at != closer && !r->failed; skip_space(r)) {
 		if (take(r, ";;&") || take(r, ";;") || take(r, ";&"))
 			skip_pattern(r);
-		else if (after_prefix(r->at, "((") && take(r, "("))
-			skip_to(r, "(", ")");
+		else if (after_prefix(r->at, "((") && !r->script->is_plain_sh)
+			skip_arithmetic(r);
 		else if (take(r, "("))
 			read_commands(r, ')');
 		else if (is_at(r, ";&|)"))

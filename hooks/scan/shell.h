@@ -17,6 +17,7 @@ struct shell_command {
 struct shell_script {
 	struct LIST(struct shell_command *) commands;
 	bool has_functions;
+	bool is_plain_sh; /* set by the caller: to such a shell, `[[` and `((` are no grammar */
 };
 
 /* Returns false for code that is cut short or nested too deeply. What it read until then is kept. */

@@ -15,6 +15,7 @@ add_interpreters() {
 	cp "$PROBE" "$ROOTFS/bin/python3.11"
 	cp "$PROBE" "$ROOTFS/bin/node"
 	cp "$PROBE" "$ROOTFS/bin/perl"
+	cp "$PROBE" "$ROOTFS/bin/bash"
 	ln -s python3.11 "$ROOTFS/bin/python"
 	echo 'scan: {scanners: []}' >"$WORK/policy.yaml"
 }
@@ -116,6 +117,13 @@ check_cases() {
 		job.py text ? <- sh -c 'PYTHONPATH=$SOMEWHERE python job.py'
 		text <- sh -c 'cc -o answer a.c && ./answer; /usr/bin/installed'
 		text ? <- sh -c 'cp a answer && ./answer'
+		job.py text <- sh -c '((python job.py))'
+		job.py text <- sh -c '[[ ; python job.py; echo ]]'
+		job.py text <- bash -c '"[["; python job.py; [[ $a && $b ]]; (($i < $((1 + (2)))))'
+		text ? <- bash -c '((python job.py) )'
+		text ? <- sh -c 'cat other | python 3<job.py'
+		entry text <- sh -c 'PATH=$PWD:$PATH; entry; echo'
+		text ? <- sh -c 'PATH=$SOMEWHERE; tool'
 		loop ? <- ./loop
 		shifty ? <- ./shifty true python job.py
 		text ? <- sh -c '$RUN job.py'
@@ -147,6 +155,7 @@ check_cases() {
 	put app/main.js 'require("./lib/a"); import b from "dependency"; require("fs"); require("./data.json")'
 	put app/lib/a.js 'require("../tail.txt")'
 	put app/tail.txt 1
+	put app/entry/package.json '{"main": "../tail.txt"}'
 	put app/data.json 1
 	put node_modules/dependency/index.js 1
 	put dynamic/main.js 'require("./" + name)'
@@ -157,6 +166,10 @@ check_cases() {
 		helper.py main.py package/inner.py second.py <- python main.py
 		helper.py second.py text <- python -c 'import helper'
 		text <- env -C / python -c 'import sys; from os import usr'
+		/dynamic/any.py text <- python -c 'sys.path.insert(0, "/dynamic"); import any'
+		/shadow/re.py ? <- env -C /shadow python -Im re
+		tail.txt <- node ./entry
+		tail.txt text <- node -e 'require/**/("./tail.txt")'
 		/link.py second.py <- python /link.py
 		/dynamic/any.py text <- env PYTHONPATH=/dynamic python -c 'import any'
 		/dynamic/any.py /dynamic/main.py <- python /dynamic/main.py

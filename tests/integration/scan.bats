@@ -250,6 +250,16 @@ TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	output_has "verdict: unscanned"
 }
 
+# bats test_tags=guest
+@test "systemd can make the scanners' cgroups, for root and for an ordinary user" {
+	needs_guest "needs a systemd of its own"
+	make_user
+	echo "$BLOCKED_CODE" >"$USER_HOME/job.py"
+	run -123 maisbx --systemd-cgroup scan "$USER_HOME/job.py"
+	run -123 as_user "$USER_MAISBX" --systemd-cgroup scan job.py
+	output_has B602
+}
+
 @test "everyday code is low, and a password is not repeated in a finding" {
 	run -0 maisbx sandbox --json -c $'import hashlib, random, urllib.request\ndict(password="hunter2")\nopen("/tmp/a", "w")
 hashlib.md5(b""); random.random()\ndef later(url): return urllib.request.urlopen(url), requests.get(url)'
