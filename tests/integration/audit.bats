@@ -172,6 +172,7 @@ has_records() { [[ $(maisbx audit log | wc -l) == "$1" ]]; }
 	expect "$(events)" "decision start pause resume update kill outcome delete"
 	run -0 records -s .
 	json_is '[.[4].resources, .[5].signal, .[7].force]' '[{"pids":{"limit":50}},10,true]'
+	json_is '.[1:] | map(.prev_checked) | unique' '[true]'
 	json_is 'map([.container, .caller.uid, .caller.name]) | unique' "[[\"$ID\",0,\"bash\"]]"
 	maisbx audit verify
 }
@@ -293,6 +294,22 @@ with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as server:
 	maisbx audit verify --receipt <(tail -n 1 "$WORK/receipts")
 	sed -i '$d' "$AUDIT"/*.jsonl
 	verify_fails "it was cut short" --receipt <(tail -n 1 "$WORK/receipts")
+}
+
+@test "a receipt also reaches a syslog daemon that listens on a stream socket" {
+	audit_policy "syslog: true, syslog_socket: $WORK/syslog"
+	python3 -c 'import os, socket, sys
+with socket.socket(socket.AF_UNIX) as server:
+    server.bind(sys.argv[1] + ".new")
+    server.listen()
+    server.settimeout(60)
+    os.rename(sys.argv[1] + ".new", sys.argv[1])
+    sys.stdout.write(server.accept()[0].makefile().readline())' "$WORK/syslog" >"$WORK/messages" 3>&- &
+	daemon=$!
+	eventually test -S "$WORK/syslog"
+	inside true
+	wait "$daemon"
+	expect_in "$(<"$WORK/messages")" '"seq":1,'
 }
 
 @test "a mistake in the policy's audit section is named" {
