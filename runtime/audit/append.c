@@ -44,7 +44,7 @@ static void tidy_in_background(struct audit_log *log)
 	int forked = audit_fork(log, &err);
 
 	if (forked == 0)
-		_exit(audit_tidy(log, &(struct pruning){ 0 }, &err) < 0);
+		_exit(audit_tidy(log, 0, &(struct pruning){ 0 }, &err) < 0);
 	if (forked < 0)
 		log_warning("compress and prune the audit log: %s", err.text);
 }

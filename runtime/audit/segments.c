@@ -40,6 +40,8 @@ int segments_list(struct arena *arena, int dir_fd, struct segments *segments, st
 			continue;
 		if (fstatat(dir_fd, *file, &info, 0) < 0)
 			return fail_errno(err, "stat %s", *file);
+		if (S_ISDIR(info.st_mode))
+			continue;
 		segment.size = info.st_size;
 		parse_unsigned(arena_copy(arena, *file, strlen(segment.name) - strlen(SUFFIX)),
 			       &segment.first_seq);

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "policy/audit.h"
 
 /* The seed passes only through buffers of this size on the stack, which are wiped. The heap's are not. */
 #define KEY_FILE_BYTES 512
@@ -54,9 +55,14 @@ int signer_parse(char *text, size_t length, struct signer *signer, struct error 
 	    !json_get_unsigned(root, "version", &version) || version < 1 || version > 2 ||
 	    (version == 2 && !get_link(json_get(root, "follows"), &signer->follows)))
 		return fail(err, "it is not a key of format version 1 or 2");
-	signer->was_upgraded =
-		!parse_time(json_get_string(root, "since"), &signer->since) || json_get(root, "upgraded");
+	const char *since = json_get_string(root, "since");
+
+	snprintf(signer->since, sizeof(signer->since), "%s", parse_time(since, &(int64_t){ 0 }) ? since : "");
+	signer->was_upgraded = !since || json_get(root, "upgraded");
+	/* The first release promised never to prune. */
+	signer->retention_ms = since ? 0 : KEEP_FOREVER;
 	json_get_unsigned(root, "retention_ms", &signer->retention_ms);
+	signer->retention_ms = signer->retention_ms ? signer->retention_ms : DEFAULT_RETENTION_MS;
 	return key_from_seed(signer->seed, &signer->key, err);
 }
 
@@ -77,22 +83,22 @@ int signer_load(int dir_fd, const char *name, struct signer *signer, struct erro
 int signer_store(int dir_fd, const char *name, struct signer *signer, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
-	const char *now = timestamp(&arena);
 	char seed[2 * KEY_BYTES + 1], text[KEY_FILE_BYTES];
 
+	if (is_empty(signer->since))
+		snprintf(signer->since, sizeof(signer->since), "%s", timestamp(&arena));
 	hex_encode(signer->seed, KEY_BYTES, seed);
 	/* A maisbx that knows only version 1 always writes to the first segment, so it must refuse a later
 	 * key. */
 	snprintf(text, sizeof(text),
 		 "{\"version\":%d," SEED_KEY ":\"%s\",\"follows\":{\"seq\":%" PRIu64
 		 ",\"hash\":\"%s\"},\"since\":\"%s\",\"retention_ms\":%" PRIu64 "%s}\n",
-		 signer->follows.seq > 0 ? 2 : 1, seed, signer->follows.seq, signer->follows.hash.hex, now,
-		 signer->retention_ms, signer->was_upgraded ? ",\"upgraded\":true" : "");
+		 signer->follows.seq > 0 ? 2 : 1, seed, signer->follows.seq, signer->follows.hash.hex,
+		 signer->since, signer->retention_ms, signer->was_upgraded ? ",\"upgraded\":true" : "");
 	int result = store_durably(dir_fd, name, 0600, text, strlen(text), err);
 
 	explicit_bzero(seed, sizeof(seed));
 	explicit_bzero(text, sizeof(text));
-	parse_time(now, &signer->since);
 	return result;
 }
 

@@ -10,12 +10,14 @@
 /* There only in the middle of a rotation. */
 #define NEXT_KEY_FILE "next-key.json"
 
+#define DEFAULT_RETENTION_MS (HOUR_MS * 24 * 30)
+
 struct signer {
 	unsigned char seed[KEY_BYTES];
 	struct key key;
 	struct link follows;   /* the record before its segment's first */
-	int64_t since;	       /* 0 in a file of format 1's own */
-	uint64_t retention_ms; /* the last that a policy gave, or 0 */
+	char since[32];	       /* when its segment began; empty in a file that the first release wrote */
+	uint64_t retention_ms; /* the log's, which outlasts any one writer's policy */
 	bool was_upgraded;     /* the log's first segment was begun by a maisbx that knew no rotation */
 };
 
@@ -27,7 +29,7 @@ int signer_generate(struct signer *signer, struct error *err);
 int signer_load(int dir_fd, const char *name, struct signer *signer, struct error *err);
 /* Overwrites the seed in `text`. */
 int signer_parse(char *text, size_t length, struct signer *signer, struct error *err);
-/* The segment's age counts from here. */
+/* Fills in an empty `since`. */
 int signer_store(int dir_fd, const char *name, struct signer *signer, struct error *err);
 /* Makes the log's first key, and the file with its public half. */
 int signer_create(int dir_fd, struct signer *signer, struct error *err);

@@ -78,7 +78,8 @@ static int load_signer(struct tail *tail, struct error *err)
 		return 0;
 	if (err->errnum != ENOENT || require_no_records(dir_fd, PRIVATE_KEY_FILE, err) < 0)
 		return -1;
-	tail->signer.retention_ms = tail->log->policy.retention_ms;
+	tail->signer.retention_ms =
+		tail->log->policy.retention_ms ? tail->log->policy.retention_ms : DEFAULT_RETENTION_MS;
 	return signer_create(dir_fd, &tail->signer, err);
 }
 
@@ -120,20 +121,23 @@ static int begin_next_segment(struct tail *tail, struct error *err)
 bool tail_is_due(const struct tail *tail)
 {
 	const struct audit_policy *policy = &tail->log->policy;
+	int64_t since = INT64_MAX;
 
+	parse_time(tail->signer.since, &since);
 	return (uint64_t)tail->size >= audit_segment_size(policy) ||
-	       tail->signer.since <= time_ago(audit_segment_age_ms(policy));
+	       since <= time_ago(audit_segment_age_ms(policy));
 }
 
-uint64_t tail_retention_ms(const struct tail *tail)
+int tail_set_retention(struct tail *tail, uint64_t retention_ms, struct error *err)
 {
-	return tail->log->policy.retention_ms ? tail->log->policy.retention_ms : tail->signer.retention_ms;
+	tail->signer.retention_ms = retention_ms;
+	return signer_renew(tail->log->dir_fd, &tail->signer, err);
 }
 
 int tail_rotate(struct tail *tail, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
-	scoped_signer struct signer next = { .retention_ms = tail_retention_ms(tail),
+	scoped_signer struct signer next = { .retention_ms = tail->signer.retention_ms,
 					     .was_upgraded = tail->signer.was_upgraded };
 	scoped_sealed struct sealed closing = { 0 };
 	struct json *body = json_new(&arena, JSON_OBJECT);
@@ -223,23 +227,35 @@ static int recover(struct tail *tail, const struct buffer *torn, struct error *e
 	return tail_append(tail, body, true, &sealed, err);
 }
 
+/* The next writer tries again if this fails. */
+static void update_signer(struct tail *tail)
+{
+	struct signer *signer = &tail->signer;
+	uint64_t wanted_ms = tail->log->policy.retention_ms;
+
+	if (tail->size == 0 && tail_is_due(tail))
+		signer->since[0] = '\0';
+	/* An upgraded log ages from now, so that the old maisbx can still record the ends of its containers.
+	 */
+	if (is_empty(signer->since) || wanted_ms > signer->retention_ms)
+		/* Never shorter: the writer's policy may be an old copy, or meant for one run. */
+		tail_set_retention(tail, wanted_ms > signer->retention_ms ? wanted_ms : signer->retention_ms,
+				   &(struct error){ 0 });
+}
+
 int tail_open(struct tail *tail, uint64_t patience_ms, struct error *err)
 {
 	scoped_buffer struct buffer torn = { 0 };
 	int dir_fd = tail->log->dir_fd;
 	bool is_closed = false;
-	struct error ignored;
 
 	if (tail->lock_fd < 0 && (tail->lock_fd = segments_lock(dir_fd, LOCK_EX, patience_ms, err)) < 0)
 		return -1;
 	if (load_signer(tail, err) < 0 || open_segment(tail, false, err) < 0 ||
 	    find_last(tail, &torn, &is_closed, err) < 0)
 		return -1;
-	if (is_closed)
-		return begin_next_segment(tail, err);
-	/* An upgraded log ages from now, so that the old maisbx can still record the ends of its containers.
-	 */
-	if (tail->signer.since == 0 || (tail->size == 0 && tail_is_due(tail)))
-		signer_renew(dir_fd, &tail->signer, &ignored);
-	return torn.length > 0 ? recover(tail, &torn, err) : 0;
+	if (is_closed && begin_next_segment(tail, err) < 0)
+		return -1;
+	update_signer(tail);
+	return torn.length > 0 && !is_closed ? recover(tail, &torn, err) : 0;
 }

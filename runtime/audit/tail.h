@@ -30,7 +30,7 @@ int tail_append(struct tail *tail, struct json *body, bool sync, struct sealed *
 
 /* Whether the segment has reached the policy's size or age. */
 bool tail_is_due(const struct tail *tail);
-/* The policy's, else the last that the log was given, else 0: a writer with no policy must not shorten it. */
-uint64_t tail_retention_ms(const struct tail *tail);
+/* Any writer's policy can lengthen the log's retention, but only this can shorten it. */
+int tail_set_retention(struct tail *tail, uint64_t retention_ms, struct error *err);
 /* Closes the segment unless it is empty. The tail must be opened again after a failure. */
 int tail_rotate(struct tail *tail, struct error *err);

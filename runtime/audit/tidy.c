@@ -9,8 +9,6 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#define DEFAULT_RETENTION_MS (HOUR_MS * 24 * 30)
-
 /* The segments that are past their time. */
 struct expired {
 	uint64_t retention_ms, last_closed;
@@ -87,7 +85,7 @@ static int remove_through(int dir_fd, uint64_t last, struct error *err)
 
 		if ((torn || is_segment_file(*name)) &&
 		    parse_unsigned(arena_copy(&arena, number, strspn(number, DIGITS)), &seq) && seq <= last &&
-		    segments_remove(dir_fd, *name, err) < 0)
+		    segments_remove(dir_fd, *name, err) < 0 && err->errnum != EISDIR)
 			return -1;
 	}
 	return 0;
@@ -97,7 +95,7 @@ static int remove_through(int dir_fd, uint64_t last, struct error *err)
 static int prune(struct audit_log *log, uint64_t retention_ms, uint64_t last_closed, struct pruning *pruning,
 		 struct error *err)
 {
-	struct expired expired = { retention_ms ? retention_ms : DEFAULT_RETENTION_MS, last_closed };
+	struct expired expired = { retention_ms, last_closed };
 	scoped_key struct key first = { 0 };
 	scoped_chain struct chain chain = { 0 };
 	const struct verification wanted = { &first, .watch = collect, .context = &expired };
@@ -129,7 +127,7 @@ static int compress_closed(int dir_fd, uint64_t first, uint64_t last_closed, str
 	return 0;
 }
 
-int audit_tidy(struct audit_log *log, struct pruning *pruning, struct error *err)
+int audit_tidy(struct audit_log *log, uint64_t older_than_ms, struct pruning *pruning, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
 	scoped_tail struct tail tail = tail_new(log);
@@ -141,17 +139,22 @@ int audit_tidy(struct audit_log *log, struct pruning *pruning, struct error *err
 	    tail_open(&tail, LOCK_PATIENCE_MS, err) < 0 ||
 	    segments_list(&arena, log->dir_fd, &segments, err) < 0)
 		return -1;
-	uint64_t last_closed = tail.signer.follows.seq, retention_ms = tail_retention_ms(&tail);
-	/* An old maisbx that still watches a container would make that segment anew. Closed, it refuses it.
-	 */
-	uint64_t first_to_compress = tail.signer.was_upgraded ? 2 : 1;
+	uint64_t last_closed = tail.signer.follows.seq;
+	uint64_t retention_ms = older_than_ms ? older_than_ms : tail.signer.retention_ms;
+	bool was_upgraded = tail.signer.was_upgraded;
 
 	tail_close(&tail);
 	if (segments.count < 2)
 		return 0;
 	int pruned = prune(log, retention_ms, last_closed, pruning, err);
 
-	return compress_closed(log->dir_fd, first_to_compress, last_closed, pruned < 0 ? &later : err) < 0
-		       ? -1
-		       : pruned;
+	/*
+	 * An old maisbx that still watches a container would make its one segment anew. So that stays as it
+	 * is, closed, until it is pruned, and then a directory keeps the name.
+	 */
+	if (was_upgraded)
+		mkdirat(log->dir_fd, segment_name(&arena, 1), 0700);
+	if (compress_closed(log->dir_fd, was_upgraded ? 2 : 1, last_closed, pruned < 0 ? &later : err) < 0)
+		return -1;
+	return pruned;
 }

@@ -8,5 +8,6 @@ struct pruning {
 	uint64_t first, last;
 };
 
-/* Prunes the segments that are past the policy's retention, and compresses the other closed ones. */
-int audit_tidy(struct audit_log *log, struct pruning *pruning, struct error *err);
+/* Prunes the segments that are past the log's retention, or `older_than_ms` if that is not 0, and compresses
+ * the rest. */
+int audit_tidy(struct audit_log *log, uint64_t older_than_ms, struct pruning *pruning, struct error *err);

@@ -23,7 +23,7 @@ struct verifier {
 	struct buffer unproven;	   /* else the last record's signed bytes, and its signature */
 	struct signature signature;
 	bool is_closed; /* the last record ended its segment */
-	bool has_blamed;
+	bool has_blamed, has_seen_enough;
 };
 
 void chain_free(struct chain *chain)
@@ -125,7 +125,10 @@ static int check_line(struct verifier *v, const struct log_line *line, struct er
 	    check_place(v->chain, &record, line, err) < 0 || advance(v, &record, line, err) < 0 ||
 	    check_anchors(v, err) < 0)
 		return -1;
-	return !wanted->watch || wanted->watch(v->chain, &record, line, wanted->context) ? 0 : ENDED_EARLY;
+	v->has_seen_enough = v->has_seen_enough ||
+			     (wanted->watch && !wanted->watch(v->chain, &record, line, wanted->context));
+	/* Until the chain has shown the prune record, anyone may have written our copy of it. */
+	return v->has_seen_enough && v->chain->last.seq >= v->pruned.record.seq ? ENDED_EARLY : 0;
 }
 
 static int visit(const struct log_line *line, void *context, struct error *err)
@@ -151,7 +154,7 @@ static int walk(struct verifier *v, int dir_fd, struct segments segments, struct
 				 .pruned = v->pruned.through.seq,
 				 .segments = segments.count };
 	v->proven = chain->last.seq;
-	v->is_closed = v->has_blamed = false;
+	v->is_closed = v->has_blamed = v->has_seen_enough = false;
 	if (key_from_hex(v->pruned.start.next_key, &chain->key, err) < 0 || check_anchors(v, err) < 0)
 		return -1;
 	for (; result == 0 && chain->segment < segments.count; chain->segment++)
@@ -168,12 +171,13 @@ static int check_within(const struct chain *chain, const char *what, uint64_t se
 			    "it ends at record %" PRIu64 ", but the %s is for record %" PRIu64
 			    ": it was cut short",
 			    chain->last.seq, what, seq);
-	if (seq < chain->pruned)
-		return fail(err,
-			    "the %s is for record %" PRIu64 ", and records up to %" PRIu64
-			    " were pruned: give a later one",
-			    what, seq, chain->pruned);
-	return 0;
+	if (seq >= chain->pruned)
+		return 0;
+	fail(err,
+	     "the %s is for record %" PRIu64 ", and records up to %" PRIu64 " were pruned: give a later one",
+	     what, seq, chain->pruned);
+	err->errnum = ERANGE;
+	return -1;
 }
 
 static int check_end(const struct verifier *v, bool has_next_segment, struct error *err)

@@ -23,12 +23,14 @@ struct verification {
 	const struct checkpoint *checkpoint;
 	/* Also check the signatures that a later record vouches for. */
 	bool every_signature;
-	/* Optional. Sees each record, whose signature may be checked only later. Returns false to end there.
+	/* Optional. Sees each record, whose signature may be checked only later. Returns false to see no
+	 * more.
 	 */
 	bool (*watch)(const struct chain *chain, const struct record *record, const struct log_line *line,
 		      void *context);
 	void *context;
 };
 
-/* Checks every record's form, signature and place, and names the first bad one. */
+/* Checks every record's form, signature and place, and names the first bad one. Fails with `errnum` ERANGE
+ * for a log that is intact, but pruned past the receipt or checkpoint. */
 int audit_verify(int dir_fd, const struct verification *wanted, struct chain *chain, struct error *err);

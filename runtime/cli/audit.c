@@ -24,9 +24,10 @@ int verify_log(const char *path, int dir_fd, const struct verification *wanted, 
 
 	if (segments_lock_closed(dir_fd, LOCK_SH, &lock_fd, err) < 0)
 		return fail_while(err, "audit log %s", path);
-	return audit_verify(dir_fd, wanted, chain, err) < 0
-		       ? fail_while(err, "the audit log %s is not intact", path)
-		       : 0;
+	if (audit_verify(dir_fd, wanted, chain, err) == 0)
+		return 0;
+	return fail_while(err, err->errnum == ERANGE ? "audit log %s" : "the audit log %s is not intact",
+			  path);
 }
 
 static struct audit_log log_of(const struct invocation *call)
@@ -81,9 +82,13 @@ static int print_checkpoint(const struct invocation *call, struct error *err)
 	scoped_key struct key first = { 0 };
 	scoped_chain struct chain chain = { 0 };
 	const struct verification wanted = { &first, &tail.last, .watch = is_before, .context = &tail.last };
+	scoped_fd int dir_fd = open_log_to_read(log.path, err);
+	scoped_fd int lock_fd = -1;
 	const char *note;
 
-	if (open_tail(&tail, &first, err) < 0)
+	/* That lock comes first, so that no pruning can pass the end that we find. */
+	if (dir_fd < 0 || segments_lock_closed(dir_fd, LOCK_SH, &lock_fd, err) < 0 ||
+	    open_tail(&tail, &first, err) < 0)
 		return -1;
 	/* A checkpoint must never cover a record that a power cut could take. */
 	if (fdatasync(tail.fd) < 0)
@@ -109,14 +114,14 @@ static int maintain(const struct invocation *call, bool must_rotate, uint64_t ol
 	struct pruning pruning = { 0 };
 
 	if (open_tail(&tail, &first, err) < 0 ||
+	    (log.policy.retention_ms > 0 && log.policy.retention_ms < tail.signer.retention_ms &&
+	     tail_set_retention(&tail, log.policy.retention_ms, err) < 0) ||
 	    ((must_rotate || tail_is_due(&tail)) && tail_rotate(&tail, err) < 0))
 		return -1;
 	if (tail.has_rotated)
 		printf("closed a segment at record %" PRIu64 "\n", tail.last.seq);
 	tail_close(&tail);
-	if (older_than_ms > 0)
-		log.policy.retention_ms = older_than_ms;
-	int result = audit_tidy(&log, &pruning, err);
+	int result = audit_tidy(&log, older_than_ms, &pruning, err);
 
 	if (pruning.last > 0)
 		printf("pruned records %" PRIu64 " to %" PRIu64 "\n", pruning.first, pruning.last);
@@ -142,7 +147,7 @@ static const struct option key_options[] = {
 };
 
 static const struct option prune_options[] = {
-	{ "older-than", NULL, "TIME", set_quantity, 0, "such as 7d, in place of the policy's retention", &duration_quantity },
+	{ "older-than", NULL, "TIME", set_quantity, 0, "such as 7d, in place of the log's retention", &duration_quantity },
 	{ 0 },
 };
 // clang-format on

@@ -101,6 +101,7 @@ sys.exit(3)' "$(pgrep -f -x "${RUNTIME[*]} create $ID")" "$1"
 	expect "$(segments) $(events)" "13.jsonl prune decision outcome"
 	maisbx audit verify --key "$WORK/key.pem"
 	verify_fails "were pruned: give a later one" --receipt "$WORK/result.json"
+	output_lacks "not intact"
 	run -0 manual_verifier
 	output_is "verified up to record 15"
 	sed -i 's/"ok"/"no"/' "$AUDIT"/*.jsonl
@@ -123,18 +124,28 @@ sys.exit(3)' "$(pgrep -f -x "${RUNTIME[*]} create $ID")" "$1"
 	{ head -n 1 "$WORK/pruned" && cat "$WORK/closing" && echo "$forged"; } >pruned
 	verify_fails "it is not the prune record"
 	run -1 manual_verifier
+	# Nor by a prune record that lies beyond where these two would stop reading.
+	sed -i '$s/"seq":8,/"seq":1000000,/' pruned
+	run -1 maisbx audit checkpoint
+	run -1 maisbx audit prune --older-than 1ms
+	output_has "is for record 1000000"
 	rm pruned
 	verify_fails "a segment, or the end of one, was removed"
 }
 
-@test "retention is 30 days, applies by itself, and is not shortened by a writer with no policy" {
+@test "retention is 30 days, applies by itself, and is lengthened by any writer but shortened only on command" {
 	days() { records 'select(.event == "prune") | .retention_ms / 86400000'; }
 	# Written with the clock set to 2020.
 	use_sample old-segment
-	maisbx audit rotate --policy <(echo 'audit: {retention: forever}')
-	inside true
+	echo 'audit: {retention: forever, segment_age: 365d}' >"$WORK/long.yaml"
+	echo 'audit: {retention: 1ms, segment_size: 1}' >"$WORK/short.yaml"
+	inside --policy="$WORK/long.yaml" true
+	inside --policy="$WORK/short.yaml" true
 	maisbx audit rotate
 	expect "$(days)" ""
+	eventually no_process_matches "maisbx.* --root $STATE"
+	run -0 maisbx audit prune --policy "$WORK/short.yaml"
+	output_has "pruned records 1 to"
 	use_sample old-segment
 	inside true
 	eventually test ! -e "$AUDIT/000000000001.jsonl.gz"
@@ -216,6 +227,13 @@ sys.exit(3)' "$(pgrep -f -x "${RUNTIME[*]} create $ID")" "$1"
 	still_checks
 	expect "$(segments)" "1.jsonl 12.jsonl.gz 15.jsonl"
 	manual_verifier
+	expect "$(grep -o '"retention_ms":[0-9]*' "$AUDIT/private-key.json")" '"retention_ms":18446744073709551615'
+	cp -a "$AUDIT" "$WORK/whole"
+	for _ in 1 2; do maisbx audit prune --older-than 1ms && maisbx audit rotate; done
+	[[ -d $AUDIT/000000000001.jsonl ]]
+	maisbx audit verify --key "$SAMPLE/key.pem"
+	manual_verifier
+	rm -r "$AUDIT" && mv "$WORK/whole" "$AUDIT"
 	sed -i '3s/python3/python2/' "$AUDIT/000000000001.jsonl"
 	verify_fails "record 3 (000000000001.jsonl, line 3): its signature does not match"
 }

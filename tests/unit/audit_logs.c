@@ -45,9 +45,7 @@ uint64_t tidy_log(struct audit_log *log, uint64_t retention_ms)
 	struct pruning pruning = { 0 };
 
 	usleep(2000);
-	log->policy.retention_ms = retention_ms;
-	CHECK(audit_tidy(log, &pruning, &(struct error){ 0 }) == 0);
-	log->policy.retention_ms = 0;
+	CHECK(audit_tidy(log, retention_ms, &pruning, &(struct error){ 0 }) == 0);
 	return pruning.last;
 }
 
