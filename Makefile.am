@@ -50,6 +50,7 @@ bench: check
 	$(srcdir)/tests/bench/run
 	$(srcdir)/tests/bench/scan
 	$(srcdir)/tests/bench/egress
+	$(srcdir)/tests/bench/audit
 stress: check
 	cd $(srcdir) && tests/hosts/private env STRESS=1 tests/hosts/bats tests/integration/stress.bats </dev/null
 deb:
@@ -57,7 +58,7 @@ deb:
 
 EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/bench/run tests/differential tests/engines \
 	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/lib/helpers.bash \
-	tests/lib/canary.bash tests/lib/peer.py tests/network
+	tests/lib/canary.bash tests/lib/peer.py tests/network tests/workloads
 
 # Each of the other programs brings its own rules.
 include $(srcdir)/hooks/scan/local.am
