@@ -3,7 +3,7 @@
 #
 #   A paths   B procfs   C device inodes   D leaked fds   E the runtime's program
 #   F credentials   G parsing   H defaults   I the terminal   J state on the host
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load ../lib/helpers
 load ../lib/canary
