@@ -13,7 +13,7 @@ struct move {
 	const char *name;
 	int host_socket, guest_socket, namespace_fd;
 	uint32_t host_index, guest_index;
-	struct LIST(struct nlmsghdr *) addresses;
+	struct LIST(void *) addresses; /* a request that adds each */
 };
 
 static struct nlmsghdr *new_request(struct arena *arena, uint16_t type, uint16_t flags, const void *body,
