@@ -161,6 +161,7 @@ stop_podman() {
 # Settings for containerd's CRI plugin, in which maisbx is yet to be registered. Pods get a bridge.
 configure_containerd() {
 	export CONTAINERD_NAMESPACE=k8s.io CONTAINER_RUNTIME_ENDPOINT=unix:///run/containerd/containerd.sock
+	export CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=1
 	mkdir -p /etc/containerd "$ENGINE/cni"
 	jq -n '{cniVersion: "1.0.0", name: "pods", plugins: [{type: "bridge", bridge: "pods", isGateway: true,
 		ipam: {type: "host-local", subnet: "10.88.0.0/24"}}]}' >"$ENGINE/cni/pods.conflist"
