@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Credentials that the code can use and cannot read.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load ../lib/helpers
 load ../hosts/user
