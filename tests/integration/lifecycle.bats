@@ -206,3 +206,14 @@ load ../lib/helpers
 	maisbx kill "$ID" KILL
 	eventually no_process_matches '^sleep 601'
 }
+
+@test "a foreground terminal follows a resize of ours" {
+	edit_config '.process.terminal = true'
+	set_command sh -c 'trap "stty size; exit" WINCH; touch /dev/shm/ready; while sleep 0.05; do :; done'
+	mkfifo "$WORK/keys"
+	script -qec "tty >$WORK/tty; ${RUNTIME[*]} run $ID" /dev/null <>"$WORK/keys" >"$WORK/output" 3>&- &
+	eventually maisbx exec "$ID" test -e /dev/shm/ready
+	python3 -c 'import termios, sys; termios.tcsetwinsize(open(sys.argv[1]), (33, 111))' "$(<"$WORK/tty")"
+	wait $!
+	expect_in "$(<"$WORK/output")" "33 111"
+}

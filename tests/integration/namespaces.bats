@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016
 
 load ../lib/helpers
+load ../hosts/user
 
 TYPES=(cgroup ipc mnt net pid time user uts)
 LIST='for type in cgroup ipc mnt net pid time user uts; do readlink /proc/self/ns/$type; done'
@@ -111,4 +112,30 @@ LIST='for type in cgroup ipc mnt net pid time user uts; do readlink /proc/self/n
 	expect "$(</proc/self/mountinfo)" "$before"
 	run -0 inside --trust=trusted readlink /proc/self/ns/mnt
 	output_lacks "$(readlink /proc/self/ns/mnt)"
+}
+
+@test "an ordinary user maps its subordinate ids, and runs with neither a cgroup nor a pid namespace" {
+	make_user
+	first=$(awk -F : '$1 == "tester" { print $2 }' /etc/subuid)
+	set_command sh -c 'cat /proc/self/uid_map; id -u'
+	edit_config ".linux.namespaces = [{type: \"mount\"}, {type: \"user\"}] | del(.hostname, .linux.resources)
+		| .mounts = [{destination: \"/proc\", source: \"/proc\", options: [\"rbind\"]}, .mounts[1]] | .process.user.uid = 5
+		| .linux.uidMappings = [{containerID: 0, hostID: $USER_ID, size: 1}, {containerID: 1, hostID: $first, size: 9}]
+		| .linux.gidMappings = (.linux.uidMappings | .[0].hostID = $(id -g tester))"
+	cp -a . "$USER_HOME/$ID"
+	chown -hR tester: "$USER_HOME/$ID"
+	run -0 as_user "$USER_MAISBX" run --bundle "$ID" "$ID"
+	expect "$(xargs <<<"$output")" "0 $USER_ID 1 1 $first 9 5"
+}
+
+@test "in a user namespace a bind keeps its source's locked flags, and cannot shed one" {
+	mkdir "$WORK/source"
+	mount -t tmpfs -o nosuid,nodev,noatime tmpfs "$WORK/source"
+	use_user_namespace
+	bind "$WORK/source" /mnt bind,ro
+	run -0 inside awk '$5 == "/mnt" { print $6 }' /proc/self/mountinfo
+	output_is ro,nosuid,nodev,noatime
+	edit_config '.mounts[-1].options += ["suid"]'
+	run -1 inside true
+	output_has "operation not permitted"
 }
