@@ -78,6 +78,7 @@ const struct source *code_add(struct code *code, struct source source)
 	if (strlen(source.text) < source.length || !is_utf8(source.text))
 		code_skip(code, "%s is not UTF-8 text", source.name);
 	code->bytes += source.length;
+	// NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers.
 	return *list_add(code->arena, &code->sources) = arena_copy(code->arena, &source, sizeof(source));
 }
 

@@ -12,6 +12,7 @@ struct job job_new(struct arena *arena, const struct scan_policy *policy, struct
 
 	for_each(source, sources)
 		if ((*source)->language & scanner.languages)
+			// NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers.
 			*list_add(arena, &job.sources) = *source;
 	job.covered = arena_alloc(arena, job.sources.count + 1);
 	return job;

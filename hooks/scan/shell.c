@@ -322,6 +322,7 @@ static void read_command(struct reader *r)
 	if (command->words.count == 1 && is_at(r, "("))
 		r->script->has_functions = true;
 	else if (command->words.count > 0)
+		// NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers.
 		*list_add(r->arena, &r->script->commands) = command;
 }
 

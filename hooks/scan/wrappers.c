@@ -26,10 +26,12 @@ static const struct wrapper {
 static char take_option(const struct wrapper *wrapper, const char *const **args, const char **value)
 {
 	const char *word = *(*args)++, *rest = word + 1 + strcspn(word + 1, wrapper->letters);
-	char letter = word[1] == '-' ? '\0' : *rest;
+	char letter = *rest;
 
-	if (word[1] == '-')
+	if (word[1] == '-') {
+		letter = '\0';
 		rest = strchrnul(word, '=');
+	}
 	for (size_t i = 0; word[1] == '-' && rest > word + 2 && wrapper->words[i]; i++)
 		if (strncmp(wrapper->words[i], word + 2, (size_t)(rest - word - 2)) == 0)
 			letter = wrapper->letters[i];

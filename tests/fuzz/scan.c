@@ -22,11 +22,11 @@ static void shell(struct arena *arena, const char *text, size_t length)
 static void code(struct arena *arena, const char *text, size_t length)
 {
 	scoped_fd int root_fd = open_directory(AT_FDCWD, "/proc/self/ns");
-	struct code found = { arena, root_fd, .steps = MAX_STEPS - 2000 };
+	struct code found = { arena, root_fd, .steps = MAX_STEPS - 300 };
 	struct search search = { &found, strings_from(arena, (const char *[]){ "/", NULL }), .depth = 1 };
 	const struct source source = { "text", text, length };
 
-	examine_command(&search, (const char *[]){ "sh", "-c", text, "zero", "one", NULL });
+	examine_command(&search, (const char *[]){ "sh", "-c", "--", text, "zero", "one", NULL });
 	add_python_imports(&found, &source, search.directories);
 	add_node_imports(&found, &source, "/");
 	assert(search.depth == 1 && !search.script);

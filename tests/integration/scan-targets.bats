@@ -30,11 +30,11 @@ found_for() {
 
 # Each line of standard input is what is found, "<-" and a command.
 check_cases() {
-	local line command
+	local line command words
 	while read -r line; do
 		command=${line#*<- }
-		eval "set -- $command"
-		expect "$(found_for "$@") <- $command" "${line/#<-/ <-}" || ! cat "$WORK/report" || return
+		eval "words=($command)"
+		expect "$(found_for "${words[@]}") <- $command" "${line/#<-/ <-}" || ! cat "$WORK/report" || return
 	done
 }
 
