@@ -20,7 +20,7 @@ static const char *const readonly_paths[] = {
 
 /* Written after the typed limits, so they would undo them. */
 static const char *const reserved_cgroup_files[] = {
-	"cpu.max", "cpu.max.burst", "memory.max", "memory.swap.max", "pids.max", NULL,
+	"cpu.max", "cpu.max.burst", "memory.max", "pids.max", NULL,
 };
 
 int level_refuses(const struct level *level, const char *what, struct error *err)
@@ -125,10 +125,14 @@ int tighten_update(struct arena *arena, struct resources *resources, const struc
 {
 	if (!is_sandbox(level))
 		return 0;
-	for_each(file, resources->unified)
+	for_each(file, resources->unified) {
+		/* A kubelet sets this for every container. */
+		if (same(file->key, "memory.swap.max"))
+			file->value = "0";
 		if (strings_contain(reserved_cgroup_files, file->key))
 			return level_refuses(
 				level, arena_format(arena, "%s in linux.resources.unified", file->key), err);
+	}
 	resources->memory.disable_oom_killer = false;
 	resources->memory.swap = 0;
 	resources->memory.swappiness = NULL;

@@ -238,6 +238,19 @@ static void saved_files(struct arena *arena)
 	}
 }
 
+static void kubelet_swap(struct arena *arena)
+{
+	struct level level = level_named("unknown");
+	struct resources resources = { 0 };
+	struct error err;
+
+	*list_add(arena, &resources.unified) = (struct pair){ "memory.swap.max", "max" };
+	CHECK(tighten_update(arena, &resources, &level, &err) == 0);
+	CHECK_TEXT(resources.unified.items->value, "0");
+	*list_add(arena, &resources.unified) = (struct pair){ "memory.max", "max" };
+	CHECK(tighten_update(arena, &resources, &level, &err) < 0);
+}
+
 static void binds(struct arena *arena)
 {
 	const char *const refused[] = {
@@ -288,6 +301,7 @@ UNIT_TESTS(
 	{ "an annotation chooses a stricter built-in level, and no looser one", annotations },
 	{ "neither an annotation nor a demotion loosens any value of any level", narrowing },
 	{ "a policy reads the same with a BOM, CRLF, comments or capitals in its units", saved_files },
+	{ "the swap that a kubelet sets becomes none, and a raw memory limit is refused", kubelet_swap },
 	{ "a sandbox level refuses sensitive binds, and no others", binds },
 	{ "the worst finding or gap decides the verdict", verdicts }
 );
