@@ -3,7 +3,10 @@
 # Call start_X in setup_file and stop_X in teardown_file. Each engine then has the image `box`: BusyBox and the probe.
 # shellcheck shell=bash disable=SC2034 # The tests use these variables.
 
-CGROUP_DRIVER=$([[ ${MAISBX_TEST_HOST:-} == guest ]] && echo systemd || echo cgroupfs)
+# Here, since bats runs a teardown even after a failed setup, and these remove files under /etc.
+require_test_host || exit
+
+CGROUP_DRIVER=$([[ $MAISBX_TEST_HOST == guest ]] && echo systemd || echo cgroupfs)
 
 # Flags for `docker run` and `podman run` that lend a container the host's Python.
 HOST_PYTHON=() HOST_DIRECTORIES=()
@@ -35,7 +38,6 @@ box_archive() {
 }
 
 prepare_engine() {
-	require_test_host
 	export ENGINE=$BATS_FILE_TMPDIR
 	# Engines write to these whatever their settings are.
 	hide /opt /var/lib

@@ -60,6 +60,14 @@ teardown() {
 	output_has "id -u >/made"
 }
 
+@test "under a policy that makes the root read-only, a flag lets podman build write" {
+	use_timeout 1min
+	printf '%s\n' 'FROM box' 'RUN ["touch", "/made"]' >Containerfile
+	run -1 podman build --network none .
+	output_has "Read-only file system"
+	podman --runtime-flag trust=oci build --network none .
+}
+
 @test "podman update changes a limit, and a checkpoint is refused" {
 	podman run -d --name idle box sleep 600
 	podman exec idle probe allocate 64
@@ -72,7 +80,9 @@ teardown() {
 # bats test_tags=guest
 @test "after setup, the name maisbx is a sandbox, and after undo it is unknown to Podman" {
 	"$MAISBX" setup podman
-	PROGRAM=maisbx run -0 podman run --rm --pids-limit 8 box probe forks 30
+	# A kubelet sets this on cgroup v2, for every container.
+	if is_cgroup_v2; then swap=(--cgroup-conf memory.swap.max=0); fi
+	PROGRAM=maisbx run -0 podman run --rm --pids-limit 8 "${swap[@]}" box probe forks 30
 	output_is 7
 	run -0 "$MAISBX" audit log
 	output_has 'trust=unknown verdict=none ["probe","forks","30"]'

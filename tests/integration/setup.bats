@@ -8,12 +8,8 @@ load ../hosts/user
 POLICY=/etc/maisbx/policy.yaml
 CRI='plugins."io.containerd.grpc.v1.cri".containerd'
 
-setup() {
-	require_test_host
-	cd "$BATS_TEST_TMPDIR" || return
-}
-
-teardown() { rm -rf /etc/maisbx /etc/crio "$TMPDIR/tester/.config"; }
+setup() { require_test_host && cd "$BATS_TEST_TMPDIR" || return; }
+teardown() { require_test_host && rm -rf /etc/maisbx /etc/crio "$TMPDIR/tester/.config"; }
 
 register() { "$MAISBX" setup --config file "$@"; }
 unchanged() { cmp file original; }
