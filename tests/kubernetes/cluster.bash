@@ -52,7 +52,7 @@ api() {
 		"https://127.0.0.1:6443$1" "${@:2}"
 }
 
-post() { api "$1?fieldValidation=Strict" --header "Content-Type: application/yaml" --data-binary "@$2"; }
+post() { api "$1?fieldValidation=Strict" --header "Content-Type: application/yaml" --data-binary "@$2" | jq -r ".message // .kind"; }
 holds() { api "$1" | jq -en "input | $2"; }
 
 # await DAEMON COMMAND...: on giving up, shows that daemon's log and the cluster's events.

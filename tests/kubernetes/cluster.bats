@@ -18,7 +18,8 @@ setup_file() {
 	start_node
 }
 
-# The guest ends with this file.
+# The guest ends with this file, so nothing needs a clean end.
+teardown_file() { cat "$ENGINE"/*.pid | xargs kill -KILL; }
 setup() { :; }
 teardown() { :; }
 
@@ -34,6 +35,7 @@ job() {
 		post /apis/batch/v1/namespaces/default/jobs -
 	await kubelet holds "/apis/batch/v1/namespaces/default/jobs/$1" '.status.succeeded or .status.failed'
 	POD=$(api "$PODS?labelSelector=job-name=$1" | jq .items[0])
+	pod .status.containerStatuses
 }
 
 pod() { jq -r "$1" <<<"$POD"; }
