@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 #include "base/fd.h"
+#include "base/number.h"
 #include "base/text.h"
 
 static int set_link(const char *name, bool up, struct error *err)
@@ -42,17 +44,37 @@ static int lower_links(void *unused, struct error *err)
 	return result;
 }
 
+struct visit {
+	int pidfd, result;
+	int (*act)(void *context, struct error *err);
+	void *context;
+	struct error *err;
+};
+
+static int visitor_main(void *argument)
+{
+	struct visit *visit = argument;
+
+	visit->result = setns(visit->pidfd, CLONE_NEWNET) < 0
+				? fail_errno(visit->err, "enter the container's network namespace")
+				: visit->act(visit->context, visit->err);
+	return 0;
+}
+
+/* In a child that shares our memory and fds: under a rootless engine, nobody may return to the host's
+ * network. */
 int network_visit(int pidfd, int (*act)(void *context, struct error *err), void *context, struct error *err)
 {
-	scoped_fd int own_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	const size_t stack_bytes = 256 * KIB;
+	scoped_mem char *stack = xrealloc(NULL, stack_bytes);
+	struct visit visit = { pidfd, fail(err, "the visit to the container's network was cut short"), act,
+			       context, err };
+	pid_t pid = clone(visitor_main, stack + stack_bytes, CLONE_VM | CLONE_FILES | CLONE_VFORK, &visit);
 
-	if (own_fd < 0 || setns(pidfd, CLONE_NEWNET) < 0)
-		return fail_errno(err, "enter the container's network namespace");
-	int result = act(context, err);
-
-	if (setns(own_fd, CLONE_NEWNET) < 0)
-		return fail_errno(err, "return to our own network namespace");
-	return result;
+	if (pid < 0)
+		return fail_errno(err, "start a process for the container's network");
+	TEMP_FAILURE_RETRY(waitpid(pid, NULL, __WALL));
+	return visit.result;
 }
 
 int network_disconnect(int pidfd, struct error *err)
