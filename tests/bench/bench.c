@@ -15,8 +15,6 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#define WARM_UP_ROUNDS 3
-
 struct contender {
 	const char *name;
 	struct strings commands;
@@ -83,8 +81,9 @@ int main(int argc, char **argv)
 		*list_add(&arena, &all) = (struct contender){ name, split(&arena, *arg ? *arg : "", ";"),
 							      arena_alloc(&arena, rounds * sizeof(double)) };
 	}
+	/* To warm up, unless the rounds are few, and so long. */
 	for_each(contender, all) {
-		for (int round = 0; round < WARM_UP_ROUNDS; round++)
+		for (size_t round = 0; round < (rounds > 3 ? 3 : 0); round++)
 			time_round(contender);
 		contender->peak_kib = 0;
 	}
