@@ -34,6 +34,14 @@ static ssize_t advance(struct flow *flow)
 	return reads ? count : 0;
 }
 
+/* What comes in is not counted, so it can be passed on without another poll. */
+static ssize_t download(struct flow *flow)
+{
+	ssize_t count = advance(flow);
+
+	return count > 0 ? advance(flow) : count;
+}
+
 int relay(struct client *client, struct error *err)
 {
 	struct flow out = { &client->own, &client->server }, in = { &client->server, &client->own };
@@ -50,7 +58,7 @@ int relay(struct client *client, struct error *err)
 		/* Keep-alives find a dead peer, but not one that leaves its half open for ever. */
 		if (poll(events, ARRAY_SIZE(events),
 			 out.has_ended || in.has_ended ? (int)IDLE_TIMEOUT_MS : -1) <= 0 ||
-		    (events[1].revents && advance(&in) < 0))
+		    (events[1].revents && download(&in) < 0))
 			break;
 		/* A server that takes no more may still have something to say. */
 		if ((leaving = events[0].revents ? advance(&out) : 0) < 0) {
