@@ -6,24 +6,26 @@ load ../hosts/user
 load ../network/lib
 load lib
 
-setup() { needs_guest "a rootless engine has cgroups only with v2"; }
+setup_file() {
+	start_servers
+	prepare_engine
+	make_user
+}
 
-teardown() {
-	[[ $NET ]] || return 0
-	remove_podman_containers
+teardown_file() {
 	podman system migrate
 	rm -rf "$USER_HOME"/.{config,local}
 	stop_servers
 	clean_up_engine
 }
 
-podman() { as_user podman --storage-driver vfs --runtime "$USER_MAISBX" "$@"; }
+setup() { :; }
+teardown() { remove_podman_containers; }
+
+podman() { as_user_with_cgroup env PODMAN_IGNORE_CGROUPSV1_WARNING=1 podman --storage-driver vfs --runtime "$USER_MAISBX" "$@"; }
 
 # bats test_tags=guest
 @test "an ordinary user's Podman container reaches what the user's policy allows, and nothing else" {
-	start_servers
-	prepare_engine
-	make_user
 	as_user mkdir -p .config/{containers,maisbx}
 	podman_settings | as_user tee .config/containers/containers.conf
 	as_user tee .config/maisbx/policy.yaml <<<"{default_level: unknown, levels: {unknown: {allow: [good.test, $WEB]}}}"
