@@ -88,20 +88,21 @@ static void let_task_end(struct launch *l)
 }
 
 /* An owner that gives up dismisses the supervisor, so the supervisor's end counts only after the owner's. */
-static void copy_and_watch(struct launch *l, const int *watched)
+static void copy_and_watch(struct launch *l, int owner_fd, int supervisor_fd)
 {
+	int watched_fd = owner_fd;
 	bool stopped = false, was_abandoned = false;
 
 	for (;;) {
 		struct pollfd events[EVENTS] = {
 			[EVENT_STAND_IN] = { .fd = l->streams.relay_end, .events = POLLIN },
-			[EVENT_WATCHED] = { .fd = *watched, .events = POLLIN },
+			[EVENT_WATCHED] = { .fd = watched_fd, .events = POLLIN },
 		};
 
 		streams_watch(&l->streams, events);
 		if (events[STDOUT_FILENO].fd < 0 && events[STDERR_FILENO].fd < 0) {
 			let_task_end(l);
-			if (*watched < 0)
+			if (watched_fd < 0)
 				break;
 		}
 		poll(events, EVENTS, -1);
@@ -111,7 +112,10 @@ static void copy_and_watch(struct launch *l, const int *watched)
 			let_task_end(l);
 		}
 		stopped = stopped || relay_stop_at_limit(l);
-		if (events[EVENT_WATCHED].revents && *++watched < 0 && process_is_alive(l->task.pidfd)) {
+		if (!events[EVENT_WATCHED].revents)
+			continue;
+		watched_fd = watched_fd == owner_fd ? supervisor_fd : -1;
+		if (watched_fd < 0 && process_is_alive(l->task.pidfd)) {
 			task_stop(l->container, &l->task, ENDED_ERROR, SUPERVISOR_KILLED);
 			was_abandoned = true;
 		}
@@ -148,6 +152,6 @@ int relay_start(struct launch *l, int supervisor_fd, int owner_fd, struct error 
 	/* Now the supervisor may start, and after it the task. */
 	write_all(supervisor_fd, "", 1);
 	relay_set_filters(l);
-	copy_and_watch(l, (const int[]){ owner_fd, supervisor_fd, -1 });
+	copy_and_watch(l, owner_fd, supervisor_fd);
 	_exit(0);
 }

@@ -23,16 +23,15 @@ struct level {
 	const char *name;
 	const char *narrowed_from; /* the operator's level, if an annotation or a verdict led from it to this
 				      one */
-	unsigned strictness; /* of the built-in level that it extends. 0 leaves the config as it is, and scans
-				nothing */
 	struct limits limits;
-	bool read_only_root, no_new_privileges, replaces_root, redacts;
-	uint32_t strict_seccomp, no_network;
 	uint64_t capabilities; /* those that a config may keep */
 	struct strings allow; /* hosts. With any, `no_network` is set and they are reached through the gate */
 	struct strings keep_env, deny_arguments;
 	struct command_list commands;
-	uint32_t on_verdict[VERDICTS];
+	/* Of the built-in level that it extends. 0 leaves the config as it is, and scans nothing. */
+	unsigned strictness;
+	uint32_t strict_seccomp, no_network, on_verdict[VERDICTS];
+	bool read_only_root, no_new_privileges, replaces_root, redacts;
 };
 
 static inline bool is_sandbox(const struct level *level)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2153,SC2154
 # What a policy does to a container whose user gave the engine no flag but --runtime.
 
 load ../lib/helpers

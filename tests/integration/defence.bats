@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 # Withheld variables, masked output, and the command allow-list.
 
 load ../lib/helpers

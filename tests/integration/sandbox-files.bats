@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 # What goes into a sandbox and comes out of it, other users, gVisor, and the templates.
 
 load ../lib/helpers

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 # Load, races and injected faults. `make stress` runs these at full size.
 
 load ../lib/helpers

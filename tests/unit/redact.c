@@ -97,7 +97,7 @@ static void variables(struct arena *arena)
 					 "API_KEY=",
 					 "URL=ssh://git@a:22/b@c",
 					 "PASSWORD_FILE=/a",
-					 DROPPED_VARIABLE "=API_KEY" };
+					 "MAISBX_DROPPED_ENV=API_KEY" };
 
 	for_each_row(entry, secret)
 		check_that(secrets_find(arena, split(arena, *entry, " "), &level).dropped.count == 1, *entry,
