@@ -38,7 +38,7 @@ EMBEDDED = seccomp-profiles/default.json seccomp-profiles/strict.json \
 	bundle-templates/node.json bundle-templates/shell.json bundle-templates/rootless.json
 runtime/base/embedded.$(OBJEXT): $(EMBEDDED)
 
-# `make check` builds these. The tests need root, so tests/run tests/sanitize starts them.
+# `make check` builds these. The tests need root, so tests/run starts them.
 check_PROGRAMS = tests/lib/probe tests/unit/unit tests/bench/bench
 tests_lib_probe_SOURCES = tests/lib/probe.c
 tests_bench_bench_SOURCES = tests/bench/bench.c
@@ -56,7 +56,7 @@ stress: check
 deb:
 	$(srcdir)/packaging/build-deb
 
-EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/bench/run tests/bench/footprint.bash tests/differential tests/engines \
+EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/sanitize tests/bench/egress tests/bench/run tests/bench/footprint.bash tests/differential tests/engines \
 	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/legacy tests/lib/helpers.bash \
 	tests/lib/canary.bash tests/lib/peer.py tests/network tests/workloads
 

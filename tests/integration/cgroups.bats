@@ -53,9 +53,11 @@ control() {
 }
 
 @test "a cpuset confines to its CPUs" {
+	set_second_cpu 1
 	cpu=$(awk -F '[-,\t]' '/Cpus_allowed_list/ { print $NF }' /proc/self/status)
 	limit "{cpu: {cpus: \"$cpu\", mems: \"0\"}}"
 	run -0 inside sh -c 'taskset ffff grep Cpus_allowed_list /proc/self/status'
+	set_second_cpu 0
 	output_is $'Cpus_allowed_list:\t'"$cpu"
 }
 

@@ -46,13 +46,13 @@ start_in_scope() {
 
 @test "limits bite, follow an update that lacks the flag, and outlast a reload of systemd" {
 	needs_systemd
-	edit_config '.linux.resources += {memory: {limit: 33554432, swap: 33554432}, pids: {limit: 20}, cpu: {quota: 55500, cpus: "1"}}
+	edit_config '.linux.resources += {memory: {limit: 33554432, swap: 33554432}, pids: {limit: 20}, cpu: {quota: 55500, cpus: "0"}}
 		| .linux.devices = [{path: "/dev/extra", type: "c", major: 1, minor: 200}]'
 	start_in_scope
 	expect "$(<"$CGROUP/cpu.max")" "55500 100000"
 	maisbx update --pids-limit 10 "$ID"
 	systemctl daemon-reload
-	expect "$(cd "$CGROUP" && cat memory.max memory.swap.max pids.max cpu.max cpuset.cpus | xargs)" "33554432 0 10 56000 100000 1"
+	expect "$(cd "$CGROUP" && cat memory.max memory.swap.max pids.max cpu.max cpuset.cpus | xargs)" "33554432 0 10 56000 100000 0"
 	run -137 maisbx exec "$ID" probe allocate 64
 	expect "$(maisbx exec "$ID" probe call openat 0 /dev/extra 0) $(maisbx exec "$ID" probe forks 30)" "EPERM 8"
 }

@@ -136,6 +136,8 @@ add_python() {
 
 is_cgroup_v2() { [[ $(stat -f -c %T /sys/fs/cgroup) == cgroup2fs ]]; }
 needs_cgroup_v2() { is_cgroup_v2 || skip "needs cgroup v2: the guest runs it"; }
+# set_second_cpu 1|0: the guest's is offline but for a test that needs it.
+set_second_cpu() { if [[ $MAISBX_TEST_HOST == guest ]]; then echo "$1" >/sys/devices/system/cpu/cpu1/online; fi; }
 needs_guest() { [[ $MAISBX_TEST_HOST == guest ]] || skip "$1: the guest runs it"; }
 
 # Bandit rates these high and medium. Both only print.
