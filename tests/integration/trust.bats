@@ -191,3 +191,15 @@ shorten() {
 	output_is 42
 	expect "$(limits_of_init)" "134217728 100 100000"
 }
+
+@test "a container whose state has only the keys of the first release keeps its level" {
+	start_idle --trust unknown
+	jq '{version, id, bundle, rootfs, created, boot_id, audit_dir, trust, demoted, namespaces, owns_pid_namespace,
+		keeps_keyring, cgroup, init, scope: (.scope | {unit, slice, of_user}), overrides: (.overrides | del(.output_bytes))}' \
+		"$STATE/$ID/maisbx.json" >"$WORK/state.json"
+	mv "$WORK/state.json" "$STATE/$ID/maisbx.json"
+	run -0 maisbx exec --user 0 "$ID" id -u
+	output_is 1000
+	maisbx update --memory 8g "$ID"
+	expect "$(limits_of_init)" "1073741824 256 200000"
+}
