@@ -92,13 +92,13 @@ start_in_scope() {
 	done
 }
 
-@test "an ordinary user's sandbox is told how to get a cgroup, and then has its limits" {
+@test "an ordinary user's sandbox that cannot reach a systemd is told how to get a cgroup, and then has its limits" {
 	needs_systemd
 	make_user
 	cd /
 	sandbox=("$USER_MAISBX" sandbox --memory 32m --ro "$USER_HOME/probe:/probe" -- /probe allocate 64)
 	cp "$PROBE" "$USER_HOME"
-	run -125 as_user "${sandbox[@]}"
+	USER_ENV=XDG_RUNTIME_DIR=$USER_HOME run -125 as_user "${sandbox[@]}"
 	output_has "systemd-run --user --scope"
 	run -137 as_user_with_cgroup "${sandbox[@]}"
 	output_is "maisbx: stopped at the memory limit of 32 MiB"
