@@ -47,6 +47,8 @@ static const struct token_shape {
 	{ "BEGIN OPENSSH PRIVATE KEY-----", PEM_BODY, 32 },
 };
 
+_Static_assert(ARRAY_SIZE(shapes) <= 32, "the index has one bit for each shape");
+
 enum match {
 	NO_MATCH,
 	MATCH,
@@ -130,11 +132,12 @@ static bool note_matches(struct redactor *r, bool is_end)
 	}
 	if (r->token && !is_in(r->token->alphabet, *here))
 		r->token = NULL;
-	for_each_row(shape, shapes) {
-		enum match match =
-			!r->token && (r->index.last[(unsigned char)here[-1]] & bit_for(shape - shapes))
-				? match_token(shape, here, available)
-				: NO_MATCH;
+	uint32_t candidates =
+		r->index.last[(unsigned char)here[-1]] & r->index.before_last[(unsigned char)here[-2]];
+
+	for (; candidates && !r->token; candidates &= candidates - 1) {
+		const struct token_shape *shape = &shapes[__builtin_ctz(candidates)];
+		enum match match = match_token(shape, here, available);
 
 		if (match == NEEDS_MORE && !is_end)
 			return false;

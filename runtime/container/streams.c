@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 
 #include "base/file.h"
 #include "base/signals.h"
@@ -218,10 +219,13 @@ static size_t take(struct streams *s, int stream)
 static void give(struct streams *s, int stream, short ready)
 {
 	struct held *held = &s->held[stream];
-	size_t left = held->bytes.length - held->start;
-	ssize_t count =
-		write(sink_of(s, stream), held->bytes.data + held->start, left < PIPE_BUF ? left : PIPE_BUF);
+	struct iovec rest = { held->bytes.data + held->start, held->bytes.length - held->start };
+	/* All at once, where the file can promise not to block. */
+	ssize_t count = rest.iov_len > PIPE_BUF ? pwritev2(sink_of(s, stream), &rest, 1, -1, RWF_NOWAIT) : -1;
 
+	if (count <= 0)
+		count = write(sink_of(s, stream), rest.iov_base,
+			      rest.iov_len < PIPE_BUF ? rest.iov_len : PIPE_BUF);
 	if (count > 0) {
 		held->start += (size_t)count;
 		return;
