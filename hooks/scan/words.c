@@ -1,11 +1,5 @@
 #include "words.h"
 
-void add_once(struct arena *arena, struct strings *list, const char *text)
-{
-	if (!strings_contain(strings_or_none(*list), text))
-		*list_add(arena, list) = text;
-}
-
 const char *const *followed_by(struct arena *arena, struct strings first, const char *const *rest)
 {
 	for (; *rest; rest++)

@@ -5,7 +5,6 @@
 
 #define BLANKS " \t\r\n"
 
-void add_once(struct arena *arena, struct strings *list, const char *text);
 const char *const *followed_by(struct arena *arena, struct strings first, const char *const *rest);
 /* Whether `name` is one of the words in `names`. */
 bool is_listed(const char *names, const char *name);

@@ -76,6 +76,12 @@ bool strings_contain(const char *const *array, const char *text)
 	return false;
 }
 
+void add_once(struct arena *arena, struct strings *list, const char *text)
+{
+	if (text && !strings_contain(list->items, text))
+		*list_add(arena, list) = text;
+}
+
 const char *env_find(struct strings env, const char *name)
 {
 	const char *value = NULL;

@@ -33,6 +33,8 @@ struct strings strings_from(struct arena *arena, const char *const *array);
 /* The reverse, which is never NULL. */
 const char *const *strings_or_none(struct strings list);
 bool strings_contain(const char *const *array, const char *text);
+/* Adds `text` unless it is NULL or is there already. */
+void add_once(struct arena *arena, struct strings *list, const char *text);
 /* The value of the last NAME=VALUE entry for `name`, or NULL. */
 const char *env_find(struct strings env, const char *name);
 

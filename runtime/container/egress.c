@@ -169,12 +169,6 @@ int egress_close(const struct container *c, struct error *err)
 	return 0;
 }
 
-static void add_once(struct arena *arena, struct strings *list, const char *text)
-{
-	if (text && !strings_contain(list->items, text))
-		*list_add(arena, list) = text;
-}
-
 void egress_conclude(const struct container *c, struct strings *denied, struct strings *reasons)
 {
 	scoped_buffer struct buffer text = { 0 };

@@ -57,8 +57,7 @@ static struct strings joined(struct arena *arena, struct strings a, struct strin
 	struct strings all = strings_from(arena, strings_or_none(a));
 
 	for_each(text, b)
-		if (!strings_contain(all.items, *text))
-			*list_add(arena, &all) = *text;
+		add_once(arena, &all, *text);
 	return all;
 }
 

@@ -82,12 +82,6 @@ static const char *name_of(struct arena *arena, const char *entry)
 	return arena_copy(arena, entry, strcspn(entry, "="));
 }
 
-static void add_once(struct arena *arena, struct strings *list, const char *text)
-{
-	if (!strings_contain(list->items, text))
-		*list_add(arena, list) = text;
-}
-
 struct secrets secrets_find(struct arena *arena, struct strings env, const struct level *level)
 {
 	struct secrets found = { 0 };

@@ -159,8 +159,7 @@ static int tighten_resources(struct arena *arena, struct resources *resources, c
 static void add_missing(struct arena *arena, struct strings *list, const char *const *wanted)
 {
 	for (; *wanted; wanted++)
-		if (!strings_contain(list->items, *wanted))
-			*list_add(arena, list) = *wanted;
+		add_once(arena, list, *wanted);
 }
 
 static void tighten_filesystem(struct arena *arena, struct spec *spec, const struct level *level)
