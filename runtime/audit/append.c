@@ -10,17 +10,6 @@
 
 #define LONG_PATIENCE_MS (5 * MINUTE_MS)
 
-int audit_open(struct audit_log *log, struct error *err)
-{
-	scoped_key struct key any = { 0 };
-
-	if (audit_open_directory(log, err) < 0 ||
-	    key_from_seed((unsigned char[KEY_BYTES]){ 0 }, &any, err) < 0)
-		return -1;
-	/* OpenSSL sets itself up during a process's first signature. */
-	return key_sign(&any, "", 0, &(struct signature){ 0 }, err);
-}
-
 static int append_at(struct tail *tail, struct json *body, struct receipt *receipt, struct error *err)
 {
 	scoped_sealed struct sealed sealed = { 0 };

@@ -5,9 +5,6 @@
 #include "audit/log.h"
 #include "audit/receipt.h"
 
-/* Does the slow part of a first append, for a caller that is waiting anyway. */
-int audit_open(struct audit_log *log, struct error *err);
-
 /* The record is on disk when this returns. */
 int audit_append(struct audit_log *log, struct json *body, struct receipt *receipt, struct error *err);
 

@@ -1,8 +1,8 @@
 #include "audit/checkpoint.h"
 
 #include <inttypes.h>
-#include <openssl/evp.h>
 
+#include "base/base64.h"
 #include "base/text.h"
 
 #define EM_DASH "\xe2\x80\x94"
@@ -20,32 +20,11 @@ struct note_signature {
 	unsigned char bytes[SIGNATURE_BYTES];
 };
 
-static const char *to_base64(struct arena *arena, const void *bytes, size_t count)
-{
-	unsigned char *text = arena_alloc(arena, (count + 2) / 3 * 4 + 1);
-
-	EVP_EncodeBlock(text, bytes, (int)count);
-	return (const char *)text;
-}
-
-/* Takes only the one spelling of exactly `count` bytes. */
-static bool from_base64(const char *text, void *bytes, size_t count)
-{
-	scoped_arena struct arena arena = { 0 };
-	unsigned char *decoded = arena_alloc(&arena, count + 3);
-
-	if (!text || strlen(text) != (count + 2) / 3 * 4 ||
-	    EVP_DecodeBlock(decoded, (const unsigned char *)text, (int)strlen(text)) < 0)
-		return false;
-	memcpy(bytes, decoded, count);
-	return same(to_base64(&arena, bytes, count), text);
-}
-
 static struct typed_key with_type(const struct key *key)
 {
 	struct typed_key typed = { .type = 1 }; /* Ed25519 */
 
-	hex_decode(key->public_hex, typed.bytes, KEY_BYTES);
+	memcpy(typed.bytes, key->bytes, KEY_BYTES);
 	return typed;
 }
 
@@ -62,7 +41,7 @@ static struct key_id id_of(const char *origin, const struct key *key)
 
 const char *checkpoint_origin(struct arena *arena, const struct key *first)
 {
-	return arena_format(arena, ORIGIN_PREFIX "%s", first->public_hex);
+	return arena_format(arena, ORIGIN_PREFIX "%s", first->hex);
 }
 
 const char *checkpoint_verifier_key(struct arena *arena, const char *origin, const struct key *key)
@@ -75,21 +54,18 @@ const char *checkpoint_verifier_key(struct arena *arena, const char *origin, con
 	return arena_format(arena, "%s+%s+%s", origin, hex, to_base64(arena, &typed, sizeof(typed)));
 }
 
-int checkpoint_sign(struct arena *arena, const char *origin, const struct tree *tree, const struct key *key,
-		    const char **note, struct error *err)
+const char *checkpoint_sign(struct arena *arena, const char *origin, const struct tree *tree,
+			    const struct key_pair *pair)
 {
 	struct node root = tree_root(tree);
 	const char *text = arena_format(arena, "%s\n%" PRIu64 "\n%s\n", origin, tree->size,
 					to_base64(arena, &root, sizeof(root)));
-	struct note_signature signed_by = { .id = id_of(origin, key) };
-	struct signature signature;
+	struct note_signature signed_by = { .id = id_of(origin, &pair->public) };
+	struct signature signature = key_pair_sign(pair, text, strlen(text));
 
-	if (key_sign(key, text, strlen(text), &signature, err) < 0)
-		return -1;
 	hex_decode(signature.hex, signed_by.bytes, SIGNATURE_BYTES);
-	*note = arena_format(arena, "%s\n" EM_DASH " %s %s\n", text, origin,
-			     to_base64(arena, &signed_by, sizeof(signed_by)));
-	return 0;
+	return arena_format(arena, "%s\n" EM_DASH " %s %s\n", text, origin,
+			    to_base64(arena, &signed_by, sizeof(signed_by)));
 }
 
 int checkpoint_parse(struct arena *arena, const char *note, struct checkpoint *checkpoint, struct error *err)

@@ -20,8 +20,8 @@ const char *checkpoint_origin(struct arena *arena, const struct key *first);
 /* `key` in the form that other verifiers of notes take. */
 const char *checkpoint_verifier_key(struct arena *arena, const char *origin, const struct key *key);
 
-int checkpoint_sign(struct arena *arena, const char *origin, const struct tree *tree, const struct key *key,
-		    const char **note, struct error *err);
+const char *checkpoint_sign(struct arena *arena, const char *origin, const struct tree *tree,
+			    const struct key_pair *pair);
 /* Checks the note's form, and nothing about its signatures. */
 int checkpoint_parse(struct arena *arena, const char *note, struct checkpoint *checkpoint, struct error *err);
 /* Signatures by others, such as witnesses, are passed over. */

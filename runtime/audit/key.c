@@ -1,69 +1,96 @@
 #include "audit/key.h"
 
-#include <openssl/evp.h>
-#include <openssl/pem.h>
+#include <sodium/core.h>
+#include <sodium/crypto_sign_ed25519.h>
 
+#include "base/base64.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
 
-static void start_openssl(void)
+#define PEM_BEGIN "-----BEGIN PUBLIC KEY-----"
+#define PEM_END "-----END PUBLIC KEY-----"
+#define NOT_A_KEY "not an Ed25519 key"
+
+/* RFC 8410 gives every Ed25519 public key the same DER before its bytes. */
+#define DER_PREFIX "\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00"
+struct der_key {
+	unsigned char prefix[sizeof(DER_PREFIX) - 1], bytes[KEY_BYTES];
+};
+
+static int start_sodium(struct error *err)
 {
-	/* A config file can load modules, and the environment can choose the file. */
-	OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT |
-				    OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS | OPENSSL_INIT_NO_ADD_ALL_CIPHERS |
-				    OPENSSL_INIT_NO_ADD_ALL_DIGESTS,
-			    NULL);
+	return sodium_init() < 0 ? fail(err, "libsodium could not start") : 0;
 }
 
-static void release_digest_context(EVP_MD_CTX **context)
+static int key_from_bytes(const unsigned char bytes[KEY_BYTES], struct key *key, struct error *err)
 {
-	EVP_MD_CTX_free(*context);
-}
-#define scoped_digest_context __attribute__((cleanup(release_digest_context)))
-
-static void release_bio(BIO **bio)
-{
-	BIO_free(*bio);
-}
-#define scoped_bio __attribute__((cleanup(release_bio)))
-
-void key_free(struct key *key)
-{
-	EVP_PKEY_free(key->handle);
-	key->handle = NULL;
+	memcpy(key->bytes, bytes, KEY_BYTES);
+	hex_encode(bytes, KEY_BYTES, key->hex);
+	return start_sodium(err);
 }
 
-static int adopt(EVP_PKEY *handle, struct key *key, struct error *err)
+int key_pair_complete(struct key_pair *pair, struct error *err)
 {
-	unsigned char bytes[KEY_BYTES];
-	size_t length = sizeof(bytes);
+	unsigned char bytes[KEY_BYTES], secret[crypto_sign_ed25519_SECRETKEYBYTES];
 
-	key_free(key);
-	key->handle = handle;
-	if (!handle || EVP_PKEY_get_base_id(handle) != EVP_PKEY_ED25519 ||
-	    EVP_PKEY_get_raw_public_key(handle, bytes, &length) != 1) {
-		key_free(key);
-		return fail(err, "not an Ed25519 key");
-	}
-	hex_encode(bytes, sizeof(bytes), key->public_hex);
-	return 0;
+	if (start_sodium(err) < 0)
+		return -1;
+	crypto_sign_ed25519_seed_keypair(bytes, secret, pair->seed);
+	explicit_bzero(secret, sizeof(secret));
+	return key_from_bytes(bytes, &pair->public, err);
 }
 
-int key_from_seed(const unsigned char seed[KEY_BYTES], struct key *key, struct error *err)
+struct signature key_pair_sign(const struct key_pair *pair, const void *data, size_t length)
 {
-	start_openssl();
-	return adopt(EVP_PKEY_new_raw_private_key_ex(NULL, "ED25519", NULL, seed, KEY_BYTES), key, err);
+	unsigned char bytes[SIGNATURE_BYTES];
+	struct signature signature;
+
+	/* libsodium's secret key is the seed and then the public key, which is how a pair begins. */
+	_Static_assert(offsetof(struct key_pair, public.bytes) == KEY_BYTES, "a pair has no padding");
+	crypto_sign_ed25519_detached(bytes, NULL, data, length, (const unsigned char *)pair);
+	hex_encode(bytes, sizeof(bytes), signature.hex);
+	return signature;
 }
 
-int key_from_hex(const char *public_hex, struct key *key, struct error *err)
+int key_from_hex(const char *hex, struct key *key, struct error *err)
 {
 	unsigned char bytes[KEY_BYTES];
 
-	if (!public_hex || !hex_decode(public_hex, bytes, sizeof(bytes)))
-		return fail(err, "not an Ed25519 key");
-	start_openssl();
-	return adopt(EVP_PKEY_new_raw_public_key_ex(NULL, "ED25519", NULL, bytes, KEY_BYTES), key, err);
+	return hex && hex_decode(hex, bytes, sizeof(bytes)) ? key_from_bytes(bytes, key, err)
+							    : fail(err, NOT_A_KEY);
+}
+
+bool key_verifies(const struct key *key, const void *data, size_t length, const struct signature *signature)
+{
+	unsigned char bytes[SIGNATURE_BYTES];
+
+	return hex_decode(signature->hex, bytes, sizeof(bytes)) &&
+	       crypto_sign_ed25519_verify_detached(bytes, data, length, key->bytes) == 0;
+}
+
+int key_from_pem(const char *pem, struct key *key, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	const char *begin = strstr(pem, PEM_BEGIN), *body = begin ? begin + strlen(PEM_BEGIN) : "";
+	const char *end = strstr(body, PEM_END);
+	struct strings lines =
+		split(&arena, arena_copy(&arena, body, end ? (size_t)(end - body) : 0), " \t\r\n");
+	struct der_key der;
+
+	if (!from_base64(join(&arena, lines, ""), &der, sizeof(der)) ||
+	    memcmp(der.prefix, DER_PREFIX, sizeof(der.prefix)) != 0)
+		return fail(err, NOT_A_KEY);
+	return key_from_bytes(der.bytes, key, err);
+}
+
+const char *key_to_pem(struct arena *arena, const struct key *key)
+{
+	struct der_key der;
+
+	memcpy(der.prefix, DER_PREFIX, sizeof(der.prefix));
+	memcpy(der.bytes, key->bytes, KEY_BYTES);
+	return arena_format(arena, PEM_BEGIN "\n%s\n" PEM_END "\n", to_base64(arena, &der, sizeof(der)));
 }
 
 int key_load_public(int dir_fd, const char *path, struct key *key, struct error *err)
@@ -72,46 +99,5 @@ int key_load_public(int dir_fd, const char *path, struct key *key, struct error 
 
 	if (read_file(dir_fd, path, 64 * KIB, &text) < 0)
 		return fail_errno(err, "read the public key %s", path);
-	start_openssl();
-	scoped_bio BIO *bio = BIO_new_mem_buf(text.data, (int)text.length);
-
-	return adopt(PEM_read_bio_PUBKEY(bio, NULL, NULL, ""), key, err) < 0 ? fail_while(err, "%s", path)
-									     : 0;
-}
-
-int key_to_pem(const struct key *key, struct buffer *pem, struct error *err)
-{
-	scoped_bio BIO *bio = BIO_new(BIO_s_mem());
-	char *text;
-
-	if (!bio || PEM_write_bio_PUBKEY(bio, key->handle) != 1)
-		return fail(err, "OpenSSL could not write the public key");
-	long length = BIO_get_mem_data(bio, &text);
-
-	buffer_add(pem, text, (size_t)length);
-	return 0;
-}
-
-int key_sign(const struct key *key, const void *data, size_t length, struct signature *signature,
-	     struct error *err)
-{
-	scoped_digest_context EVP_MD_CTX *context = EVP_MD_CTX_new();
-	unsigned char bytes[SIGNATURE_BYTES];
-	size_t size = sizeof(bytes);
-
-	if (!context || EVP_DigestSignInit(context, NULL, NULL, NULL, key->handle) != 1 ||
-	    EVP_DigestSign(context, bytes, &size, data, length) != 1)
-		return fail(err, "OpenSSL could not sign");
-	hex_encode(bytes, sizeof(bytes), signature->hex);
-	return 0;
-}
-
-bool key_verifies(const struct key *key, const void *data, size_t length, const struct signature *signature)
-{
-	scoped_digest_context EVP_MD_CTX *context = EVP_MD_CTX_new();
-	unsigned char bytes[SIGNATURE_BYTES];
-
-	return context && hex_decode(signature->hex, bytes, sizeof(bytes)) &&
-	       EVP_DigestVerifyInit(context, NULL, NULL, NULL, key->handle) == 1 &&
-	       EVP_DigestVerify(context, bytes, sizeof(bytes), data, length) == 1;
+	return key_from_pem(text.data, key, err) < 0 ? fail_while(err, "%s", path) : 0;
 }

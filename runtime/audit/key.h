@@ -1,7 +1,6 @@
-/* Ed25519 keys. OpenSSL is only ever used in the parent, never in a process that enters a container. */
+/* Ed25519 keys and signatures. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/memory.h"
 
 #define KEY_BYTES 32
@@ -10,24 +9,28 @@
 #define PUBLIC_KEY_FILE "public-key.pem"
 
 struct key {
-	struct evp_pkey_st *handle;
-	char public_hex[2 * KEY_BYTES + 1];
+	unsigned char bytes[KEY_BYTES];
+	char hex[2 * KEY_BYTES + 1];
+};
+
+/* Whoever holds one wipes it. */
+struct key_pair {
+	unsigned char seed[KEY_BYTES];
+	struct key public;
 };
 
 struct signature {
 	char hex[2 * SIGNATURE_BYTES + 1];
 };
 
-void key_free(struct key *key);
-#define scoped_key __attribute__((cleanup(key_free)))
+/* Works out the public key from the seed. */
+int key_pair_complete(struct key_pair *pair, struct error *err);
+struct signature key_pair_sign(const struct key_pair *pair, const void *data, size_t length);
 
-/* Each of these three replaces what `key` held. */
-int key_from_seed(const unsigned char seed[KEY_BYTES], struct key *key, struct error *err);
-int key_from_hex(const char *public_hex, struct key *key, struct error *err);
-/* From a PEM file, as `openssl pkey` reads and writes it. */
-int key_load_public(int dir_fd, const char *path, struct key *key, struct error *err);
-int key_to_pem(const struct key *key, struct buffer *pem, struct error *err);
-
-int key_sign(const struct key *key, const void *data, size_t length, struct signature *signature,
-	     struct error *err);
+int key_from_hex(const char *hex, struct key *key, struct error *err);
 bool key_verifies(const struct key *key, const void *data, size_t length, const struct signature *signature);
+
+/* PEM, as `openssl pkey` reads and writes it. */
+int key_from_pem(const char *pem, struct key *key, struct error *err);
+const char *key_to_pem(struct arena *arena, const struct key *key);
+int key_load_public(int dir_fd, const char *path, struct key *key, struct error *err);

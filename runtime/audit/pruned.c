@@ -16,7 +16,7 @@ static int take_closing(struct loader *l, const struct record *record, const cha
 {
 	struct pruned *pruned = l->pruned;
 
-	if (!same(record->key, l->key.public_hex))
+	if (!same(record->key, l->key.hex))
 		return fail(err, "it names another key");
 	if (!record_is_signed_by(record, line, &l->key))
 		return fail(err, "its signature does not match: it was changed");
@@ -25,7 +25,7 @@ static int take_closing(struct loader *l, const struct record *record, const cha
 	pruned->through = record->link;
 	if (record->link.seq < l->first_seq) {
 		pruned->start.last = record->link;
-		memcpy(pruned->start.next_key, l->key.public_hex, sizeof(pruned->start.next_key));
+		memcpy(pruned->start.next_key, l->key.hex, sizeof(pruned->start.next_key));
 	}
 	return 0;
 }
@@ -64,18 +64,13 @@ int pruned_load(int dir_fd, const struct key *first, uint64_t first_seq, struct 
 		struct error *err)
 {
 	const struct segment file = { .name = PRUNED_FILE, .size = INT64_MAX };
-	struct loader l = { pruned, first_seq };
+	struct loader l = { pruned, first_seq, *first };
 
 	*pruned = (struct pruned){ .through = chain_start(), .start.last = chain_start() };
-	memcpy(pruned->start.next_key, first->public_hex, sizeof(pruned->start.next_key));
+	memcpy(pruned->start.next_key, first->hex, sizeof(pruned->start.next_key));
 	if (!file_exists(dir_fd, PRUNED_FILE))
 		return 0;
-	int result = key_from_hex(first->public_hex, &l.key, err) < 0
-			     ? -1
-			     : segment_read(dir_fd, &file, 0, visit, &l, err);
-
-	key_free(&l.key);
-	if (result == 0 && pruned->record.seq == 0)
-		return fail(err, PRUNED_FILE " does not end with a prune record");
-	return result;
+	if (segment_read(dir_fd, &file, 0, visit, &l, err) < 0)
+		return -1;
+	return pruned->record.seq > 0 ? 0 : fail(err, PRUNED_FILE " does not end with a prune record");
 }

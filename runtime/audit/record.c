@@ -93,7 +93,7 @@ static uint64_t version_for(const char *event)
 	return same(event, ROTATION_EVENT) || same(event, PRUNE_EVENT) ? 2 : 1;
 }
 
-int record_seal(const struct key *key, struct link previous, bool prev_checked, struct json *body,
+int record_seal(const struct key_pair *pair, struct link previous, bool prev_checked, struct json *body,
 		struct sealed *sealed, struct error *err)
 {
 	struct json *record = json_new(body->arena, JSON_OBJECT);
@@ -107,13 +107,12 @@ int record_seal(const struct key *key, struct link previous, bool prev_checked, 
 	json_add_string(record, "prev", previous.hash.hex);
 	if (prev_checked)
 		json_add_bool(record, "prev_checked", true);
-	json_add_string(record, "key", key->public_hex);
+	json_add_string(record, "key", pair->public.hex);
 	json_print(record, JSON_ONE_LINE, &text);
 	add_inert_json(line, text.data, text.length - strlen("}\n"));
 	if (line->length + TRAILER_LENGTH > MAX_RECORD_BYTES)
 		return fail(err, "the record is larger than %s", format_size(body->arena, MAX_RECORD_BYTES));
-	if (key_sign(key, line->data, line->length, &sealed->signature, err) < 0)
-		return -1;
+	sealed->signature = key_pair_sign(pair, line->data, line->length);
 	buffer_add_text(line, before_signature);
 	buffer_add_text(line, sealed->signature.hex);
 	buffer_add_text(line, after_signature);
@@ -155,6 +154,6 @@ int record_parse(struct arena *arena, const char *line, size_t length, struct re
 
 bool record_is_signed_by(const struct record *record, const char *line, const struct key *key)
 {
-	return same(record->key, key->public_hex) &&
+	return same(record->key, key->hex) &&
 	       key_verifies(key, line, record->signed_length, &record->signature);
 }

@@ -50,7 +50,7 @@ void sealed_free(struct sealed *sealed);
 #define scoped_sealed __attribute__((cleanup(sealed_free)))
 
 /* Makes the record that follows `previous` and holds the members of `body`, which it takes. */
-int record_seal(const struct key *key, struct link previous, bool prev_checked, struct json *body,
+int record_seal(const struct key_pair *pair, struct link previous, bool prev_checked, struct json *body,
 		struct sealed *sealed, struct error *err);
 
 /* Moves the members of `from`, which may be NULL, to the end of `object`. */

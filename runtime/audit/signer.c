@@ -17,15 +17,14 @@
 
 void signer_free(struct signer *signer)
 {
-	key_free(&signer->key);
 	explicit_bzero(signer, sizeof(*signer));
 }
 
 int signer_generate(struct signer *signer, struct error *err)
 {
-	if (getrandom(signer->seed, KEY_BYTES, 0) != KEY_BYTES)
+	if (getrandom(signer->pair.seed, KEY_BYTES, 0) != KEY_BYTES)
 		return fail_errno(err, "get random bytes");
-	return key_from_seed(signer->seed, &signer->key, err);
+	return key_pair_complete(&signer->pair, err);
 }
 
 static bool take_seed(char *text, unsigned char seed[KEY_BYTES])
@@ -51,7 +50,7 @@ int signer_parse(char *text, size_t length, struct signer *signer, struct error 
 
 	signer_free(signer);
 	signer->follows = chain_start();
-	if (!take_seed(text, signer->seed) || json_parse(&arena, text, length, &root, err) < 0 ||
+	if (!take_seed(text, signer->pair.seed) || json_parse(&arena, text, length, &root, err) < 0 ||
 	    !json_get_unsigned(root, "version", &version) || version < 1 || version > 2 ||
 	    (version == 2 && !get_link(json_get(root, "follows"), &signer->follows)))
 		return fail(err, "it is not a key of format version 1 or 2");
@@ -63,7 +62,7 @@ int signer_parse(char *text, size_t length, struct signer *signer, struct error 
 	signer->retention_ms = since ? 0 : KEEP_FOREVER;
 	json_get_unsigned(root, "retention_ms", &signer->retention_ms);
 	signer->retention_ms = signer->retention_ms ? signer->retention_ms : DEFAULT_RETENTION_MS;
-	return key_from_seed(signer->seed, &signer->key, err);
+	return key_pair_complete(&signer->pair, err);
 }
 
 int signer_load(int dir_fd, const char *name, struct signer *signer, struct error *err)
@@ -87,7 +86,7 @@ int signer_store(int dir_fd, const char *name, struct signer *signer, struct err
 
 	if (is_empty(signer->since))
 		snprintf(signer->since, sizeof(signer->since), "%s", timestamp(&arena));
-	hex_encode(signer->seed, KEY_BYTES, seed);
+	hex_encode(signer->pair.seed, KEY_BYTES, seed);
 	/* A maisbx that knows only version 1 always writes to the first segment, so it must refuse a later
 	 * key. */
 	snprintf(text, sizeof(text),
@@ -104,11 +103,14 @@ int signer_store(int dir_fd, const char *name, struct signer *signer, struct err
 
 int signer_create(int dir_fd, struct signer *signer, struct error *err)
 {
-	scoped_buffer struct buffer pem = { 0 };
+	scoped_arena struct arena arena = { 0 };
 
 	signer->follows = chain_start();
-	if (signer_generate(signer, err) < 0 || key_to_pem(&signer->key, &pem, err) < 0 ||
-	    store_durably(dir_fd, PUBLIC_KEY_FILE, 0644, pem.data, pem.length, err) < 0)
+	if (signer_generate(signer, err) < 0)
+		return -1;
+	const char *pem = key_to_pem(&arena, &signer->pair.public);
+
+	if (store_durably(dir_fd, PUBLIC_KEY_FILE, 0644, pem, strlen(pem), err) < 0)
 		return -1;
 	/* The private key goes last: once it is there, the pair is whole. */
 	return signer_store(dir_fd, PRIVATE_KEY_FILE, signer, err);

@@ -13,8 +13,7 @@
 #define DEFAULT_RETENTION_MS (HOUR_MS * 24 * 30)
 
 struct signer {
-	unsigned char seed[KEY_BYTES];
-	struct key key;
+	struct key_pair pair;
 	struct link follows;   /* the record before its segment's first */
 	char since[32];	       /* when its segment began; empty in a file that the first release wrote */
 	uint64_t retention_ms; /* the log's, which outlasts any one writer's policy */

@@ -49,7 +49,7 @@ static int write_line(struct tail *tail, const struct sealed *sealed, bool sync,
 
 static int seal(const struct tail *tail, struct json *body, struct sealed *sealed, struct error *err)
 {
-	return record_seal(&tail->signer.key, tail->last, tail->last_checked, body, sealed, err);
+	return record_seal(&tail->signer.pair, tail->last, tail->last_checked, body, sealed, err);
 }
 
 int tail_append(struct tail *tail, struct json *body, bool sync, struct sealed *sealed, struct error *err)
@@ -147,7 +147,7 @@ int tail_rotate(struct tail *tail, struct error *err)
 	if (signer_generate(&next, err) < 0)
 		return -1;
 	json_add_string(body, "event", ROTATION_EVENT);
-	json_add_string(body, "next_key", next.key.public_hex);
+	json_add_string(body, "next_key", next.pair.public.hex);
 	if (seal(tail, body, &closing, err) < 0)
 		return -1;
 	next.follows = closing.link;
@@ -204,7 +204,7 @@ static int find_last(struct tail *tail, struct buffer *torn, bool *is_closed, st
 		return fail_while(err, "its last record is damaged (see `maisbx audit verify`)");
 	tail->last = record.link;
 	tail->last_checked = same_link(record.link, tail->log->written) ||
-			     record_is_signed_by(&record, line, &tail->signer.key);
+			     record_is_signed_by(&record, line, &tail->signer.pair.public);
 	*is_closed = same(record.event, ROTATION_EVENT);
 	return 0;
 }

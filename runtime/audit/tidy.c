@@ -96,8 +96,8 @@ static int prune(struct audit_log *log, uint64_t retention_ms, uint64_t last_clo
 		 struct error *err)
 {
 	struct expired expired = { retention_ms, last_closed };
-	scoped_key struct key first = { 0 };
-	scoped_chain struct chain chain = { 0 };
+	struct key first = { 0 };
+	struct chain chain = { 0 };
 	const struct verification wanted = { &first, .watch = collect, .context = &expired };
 	int result = 0;
 

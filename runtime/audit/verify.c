@@ -26,11 +26,6 @@ struct verifier {
 	bool has_blamed, has_seen_enough;
 };
 
-void chain_free(struct chain *chain)
-{
-	key_free(&chain->key);
-}
-
 static int prove_last(struct verifier *v, struct error *err)
 {
 	if (v->proven != v->chain->last.seq &&
@@ -45,7 +40,7 @@ static int check_key(const struct verifier *v, const struct record *record, cons
 {
 	if (v->is_closed && line->number > 1)
 		return fail(err, "it comes after the record that closed its segment");
-	if (same(record->key, v->chain->key.public_hex))
+	if (same(record->key, v->chain->key.hex))
 		return 0;
 	if (line->number == 1 && record->link.seq > v->chain->last.seq + 1)
 		return fail(err,
@@ -148,7 +143,6 @@ static int walk(struct verifier *v, int dir_fd, struct segments segments, struct
 	struct chain *chain = v->chain;
 	int result = 0;
 
-	chain_free(chain);
 	*chain = (struct chain){ .last = v->pruned.start.last,
 				 .tree = v->pruned.tree,
 				 .pruned = v->pruned.through.seq,

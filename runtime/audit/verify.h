@@ -13,9 +13,6 @@ struct chain {
 	size_t segment, segments;
 };
 
-void chain_free(struct chain *chain);
-#define scoped_chain __attribute__((cleanup(chain_free)))
-
 struct verification {
 	const struct key *key; /* the log's first */
 	/* The log must hold what each of these names, unless it is NULL. */

@@ -51,15 +51,13 @@ static int print_key(const struct invocation *call, struct error *err)
 {
 	const bool *as_note = call->values;
 	scoped_fd int dir_fd = open_log_to_read(call->settings.audit_dir, err);
-	scoped_key struct key first = { 0 };
-	scoped_buffer struct buffer pem = { 0 };
-	scoped_chain struct chain chain = { 0 };
+	struct key first = { 0 };
+	struct chain chain = { 0 };
 
-	if (dir_fd < 0 || key_load_public(dir_fd, PUBLIC_KEY_FILE, &first, err) < 0 ||
-	    key_to_pem(&first, &pem, err) < 0)
+	if (dir_fd < 0 || key_load_public(dir_fd, PUBLIC_KEY_FILE, &first, err) < 0)
 		return -1;
 	if (!*as_note)
-		fputs(pem.data, stdout);
+		fputs(key_to_pem(call->arena, &first), stdout);
 	else if (verify_log(call->settings.audit_dir, dir_fd, &(struct verification){ &first }, &chain,
 			    err) == 0)
 		puts(checkpoint_verifier_key(call->arena, checkpoint_origin(call->arena, &first),
@@ -79,12 +77,11 @@ static int print_checkpoint(const struct invocation *call, struct error *err)
 {
 	scoped_audit_log struct audit_log log = log_of(call);
 	scoped_tail struct tail tail = tail_new(&log);
-	scoped_key struct key first = { 0 };
-	scoped_chain struct chain chain = { 0 };
+	struct key first = { 0 };
+	struct chain chain = { 0 };
 	const struct verification wanted = { &first, &tail.last, .watch = is_before, .context = &tail.last };
 	scoped_fd int dir_fd = open_log_to_read(log.path, err);
 	scoped_fd int lock_fd = -1;
-	const char *note;
 
 	/* That lock comes first, so that no pruning can pass the end that we find. */
 	if (dir_fd < 0 || segments_lock_closed(dir_fd, LOCK_SH, &lock_fd, err) < 0 ||
@@ -96,12 +93,11 @@ static int print_checkpoint(const struct invocation *call, struct error *err)
 	release_fd(&tail.lock_fd);
 	if (verify_log(log.path, log.dir_fd, &wanted, &chain, err) < 0)
 		return -1;
-	if (!same(chain.key.public_hex, tail.signer.key.public_hex))
+	if (!same(chain.key.hex, tail.signer.pair.public.hex))
 		return fail(err, PRIVATE_KEY_FILE " is not the key of the audit log's open segment");
-	if (checkpoint_sign(call->arena, checkpoint_origin(call->arena, &first), &chain.tree,
-			    &tail.signer.key, &note, err) < 0)
-		return -1;
-	fputs(note, stdout);
+	fputs(checkpoint_sign(call->arena, checkpoint_origin(call->arena, &first), &chain.tree,
+			      &tail.signer.pair),
+	      stdout);
 	return 0;
 }
 
@@ -110,7 +106,7 @@ static int maintain(const struct invocation *call, bool must_rotate, uint64_t ol
 {
 	scoped_audit_log struct audit_log log = log_of(call);
 	scoped_tail struct tail tail = tail_new(&log);
-	scoped_key struct key first = { 0 };
+	struct key first = { 0 };
 	struct pruning pruning = { 0 };
 
 	if (open_tail(&tail, &first, err) < 0 ||

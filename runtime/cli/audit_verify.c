@@ -81,8 +81,8 @@ static int verify_one(const struct invocation *call, const char *path, size_t in
 {
 	const struct values *values = call->values;
 	scoped_fd int dir_fd = open_log_to_read(path, err);
-	scoped_key struct key key = { 0 };
-	scoped_chain struct chain chain = { 0 };
+	struct key key = { 0 };
+	struct chain chain = { 0 };
 	uint64_t next_ms = 0;
 	struct verification wanted = { &key, .every_signature = values->every_signature,
 				       .watch = isatty(STDERR_FILENO) ? show_progress : NULL,

@@ -107,8 +107,6 @@ static int guide_init(struct launch *l, struct error *err)
 	struct container *c = l->container;
 	scoped_fd int root_fd = -1;
 
-	/* Loading the key is slow, and init is busy too. A failure shows again at the decision. */
-	audit_open(&c->audit, err);
 	/* The scan comes after the config's hooks, which may still change the files. */
 	// clang-format off
 	if (launch_await(l, MSG_MOUNTED, &root_fd, err) < 0 ||

@@ -166,7 +166,7 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 
 	l->task.is_exec = true;
 	inherit(process, c->spec->process);
-	/* The scan is slow, so it comes before the lock. The key is loaded after the child has our memory. */
+	/* The scan is slow, so it comes before the lock. */
 	// clang-format off
 	if (launch_check(l, process, err) < 0 ||
 	    await_resume(l, err) < 0 ||

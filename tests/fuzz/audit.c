@@ -8,7 +8,7 @@
 
 static void checkpoint(struct arena *arena, const char *text, size_t length)
 {
-	struct key key = { .public_hex = "" };
+	struct key key = { .hex = "" };
 	struct checkpoint parsed;
 
 	if (checkpoint_parse(arena, text, &parsed, &(struct error){ 0 }) == 0)
@@ -21,7 +21,16 @@ static void key_file(struct arena *arena, const char *text, size_t length)
 	scoped_signer struct signer signer = { 0 };
 
 	if (signer_parse(arena_copy(arena, text, length), length, &signer, &(struct error){ 0 }) == 0)
-		assert(signer.key.handle && strlen(signer.follows.hash.hex) == 64);
+		assert(strlen(signer.pair.public.hex) == 64 && strlen(signer.follows.hash.hex) == 64);
+}
+
+static void public_key(struct arena *arena, const char *text, size_t length)
+{
+	struct key key, again;
+	struct error err;
+
+	if (key_from_pem(text, &key, &err) == 0)
+		assert(key_from_pem(key_to_pem(arena, &key), &again, &err) == 0 && same(key.hex, again.hex));
 }
 
 static void record_text(struct arena *arena, const char *text, size_t length)
@@ -54,6 +63,7 @@ FUZZ_TARGETS(
 	{ "audit_checkpoint", checkpoint, "log\n5\n" BASE64 "Hh8=\n\n\xe2\x80\x94 log " BASE64 BASE64 "AAECAwQFBgc=\n" },
 	{ "audit_key_file", key_file, "{\"version\":2,\"ed25519_seed\":\"" HEX "\",\"follows\":{\"seq\":1,\"hash\":\"" HEX
 		"\"},\"since\":\"2026-01-01T00:00:00Z\"}" },
+	{ "audit_public_key", public_key, "-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEA" BASE64 "Hh8=\n-----END PUBLIC KEY-----\n" },
 	{ "audit_text", record_text, "2026-02-28T23:59:59.25+01:00" },
 	{ "audit_subtrees", subtrees, "{\"seq\":3,\"subtrees\":[\"" HEX "\",\"" HEX "\"]}" }
 );

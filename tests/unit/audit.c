@@ -106,15 +106,15 @@ static void any_text(struct arena *arena)
 	remove_log(&log);
 }
 
-/* Adds a record to the named file as someone would who holds `key`. */
-static struct link forge(const struct audit_log *log, const char *name, const struct key *key,
+/* Adds a record to the named file as someone would who holds `pair`. */
+static struct link forge(const struct audit_log *log, const char *name, const struct key_pair *pair,
 			 struct link after)
 {
 	scoped_arena struct arena arena = { 0 };
 	scoped_sealed struct sealed sealed = { 0 };
 	scoped_fd int fd = openat(log->dir_fd, name, O_WRONLY | O_APPEND | O_CLOEXEC);
 
-	CHECK(record_seal(key, after, true, body_with(&arena, "text", "forged"), &sealed,
+	CHECK(record_seal(pair, after, true, body_with(&arena, "text", "forged"), &sealed,
 			  &(struct error){ 0 }) == 0);
 	buffer_add_text(&sealed.line, "\n");
 	CHECK(write_all(fd, sealed.line.data, sealed.line.length) == 0);
@@ -135,16 +135,16 @@ static void keys_out_of_place(struct arena *arena)
 
 	scoped_buffer struct buffer intact = get_file(&log, closed);
 
-	forge(&log, open, &old.key, new.follows);
+	forge(&log, open, &old.pair, new.follows);
 	check_fault(&log, "record 3 ", "another key than its segment's");
 	put_file(&log, open, &(struct buffer){ 0 });
-	forge(&log, closed, &new.key, new.follows);
+	forge(&log, closed, &new.pair, new.follows);
 	check_fault(&log, "record 3 ", "after the record that closed its segment");
 	put_file(&log, closed, &(struct buffer){ 0 });
-	forge(&log, closed, &new.key, chain_start());
+	forge(&log, closed, &new.pair, chain_start());
 	check_fault(&log, "record 1 ", "another key than its segment's");
 	put_file(&log, closed, &intact);
-	forge(&log, open, &new.key, new.follows);
+	forge(&log, open, &new.pair, new.follows);
 	CHECK(verified(&log) == 3);
 	remove_log(&log);
 }
@@ -160,8 +160,8 @@ static void no_laundering(struct arena *arena)
 
 	CHECK(signer_load(log.dir_fd, PRIVATE_KEY_FILE, &signer, &err) == 0 &&
 	      signer_generate(&forger, &err) == 0);
-	memcpy(forger.key.public_hex, signer.key.public_hex, sizeof(forger.key.public_hex));
-	last = forge(&log, name, &forger.key, forge(&log, name, &forger.key, last));
+	memcpy(forger.pair.public.hex, signer.pair.public.hex, sizeof(forger.pair.public.hex));
+	last = forge(&log, name, &forger.pair, forge(&log, name, &forger.pair, last));
 	check_fault(&log, "record 2 ", "its signature does not match");
 	CHECK(add_record(&log, "honest").seq == last.seq + 1);
 	add_record(&log, "and another");
@@ -180,9 +180,9 @@ static void every_signature(struct arena *arena)
 
 	CHECK(signer_load(log.dir_fd, PRIVATE_KEY_FILE, &signer, &err) == 0 &&
 	      signer_generate(&other, &err) == 0);
-	memcpy(other.key.public_hex, signer.key.public_hex, sizeof(other.key.public_hex));
-	forge(&log, segment_name(arena, 1), &signer.key,
-	      forge(&log, segment_name(arena, 1), &other.key, last));
+	memcpy(other.pair.public.hex, signer.pair.public.hex, sizeof(other.pair.public.hex));
+	forge(&log, segment_name(arena, 1), &signer.pair,
+	      forge(&log, segment_name(arena, 1), &other.pair, last));
 	CHECK(verified(&log) == 3);
 	CHECK(verify_with(&log, (struct verification){ .every_signature = true }, &err) == 0);
 	CHECK(after_prefix(err.text, "record 2 ") != NULL);

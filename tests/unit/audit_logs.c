@@ -11,7 +11,7 @@ struct audit_log new_log(struct arena *arena)
 	struct audit_log log = { .path = mkdtemp(arena_format(arena, "/tmp/maisbx-unit-XXXXXX")),
 				 .dir_fd = -1 };
 
-	CHECK(audit_open(&log, &(struct error){ 0 }) == 0);
+	CHECK(audit_open_directory(&log, &(struct error){ 0 }) == 0);
 	return log;
 }
 
@@ -57,8 +57,8 @@ void remove_log(struct audit_log *log)
 
 uint64_t verify_with(const struct audit_log *log, struct verification wanted, struct error *err)
 {
-	scoped_key struct key first = { 0 };
-	scoped_chain struct chain chain = { 0 };
+	struct key first = { 0 };
+	struct chain chain = { 0 };
 
 	wanted.key = &first;
 	if (key_load_public(log->dir_fd, PUBLIC_KEY_FILE, &first, err) < 0 ||
