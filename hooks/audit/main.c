@@ -95,7 +95,8 @@ static int record_end(struct container *c, struct error *err)
 		task.run = json_get_string(memo, "run");
 		task.outcome.message = "a hook is not told how the process ended";
 		unlinkat(c->audit.dir_fd, memo_name(c), 0);
-		if (record_outcome_of(c, &task, json_get(memo, "decided"), err) < 0)
+		if (record_outcome_of(c, &task, json_get(memo, "decided"), err) < 0 ||
+		    unsynced_finish(&task.unsynced, &task.receipt, err) < 0)
 			return -1;
 	}
 	record_event(c, "delete", NULL);

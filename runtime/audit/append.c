@@ -6,11 +6,12 @@
 #include "audit/tail.h"
 #include "audit/tidy.h"
 #include "base/clock.h"
+#include "base/fd.h"
 #include "base/log.h"
 
 #define LONG_PATIENCE_MS (5 * MINUTE_MS)
 
-static int append_at(struct tail *tail, struct json *body, struct receipt *receipt, struct error *err)
+static int append_at(struct tail *tail, struct json *body, struct unsynced *record, struct error *err)
 {
 	scoped_sealed struct sealed sealed = { 0 };
 
@@ -20,10 +21,11 @@ static int append_at(struct tail *tail, struct json *body, struct receipt *recei
 		if (tail_open(tail, 0, err) < 0)
 			return -1;
 	}
-	if (tail_append(tail, body, receipt != NULL, &sealed, err) < 0)
+	if (tail_append(tail, body, false, &sealed, err) < 0)
 		return -1;
-	if (receipt)
-		*receipt = (struct receipt){ tail->log->path, sealed.link, sealed.signature };
+	if (record)
+		*record = (struct unsynced){ { tail->log->path, sealed.link, sealed.signature },
+					     take_fd(&tail->fd) };
 	return 0;
 }
 
@@ -38,14 +40,14 @@ static void tidy_in_background(struct audit_log *log)
 		log_warning("compress and prune the audit log: %s", err.text);
 }
 
-static int append(struct audit_log *log, struct json *body, uint64_t patience_ms, struct receipt *receipt,
+static int append(struct audit_log *log, struct json *body, uint64_t patience_ms, struct unsynced *record,
 		  struct error *err)
 {
 	struct tail tail = tail_new(log);
 
 	if (audit_open_directory(log, err) < 0)
 		return -1;
-	int result = tail_open(&tail, patience_ms, err) < 0 ? -1 : append_at(&tail, body, receipt, err);
+	int result = tail_open(&tail, patience_ms, err) < 0 ? -1 : append_at(&tail, body, record, err);
 
 	tail_close(&tail);
 	if (tail.has_rotated)
@@ -53,17 +55,17 @@ static int append(struct audit_log *log, struct json *body, uint64_t patience_ms
 	return result < 0 ? fail_while(err, "audit log %s", log->path) : 0;
 }
 
-int audit_append(struct audit_log *log, struct json *body, struct receipt *receipt, struct error *err)
+int audit_append(struct audit_log *log, struct json *body, struct unsynced *record, struct error *err)
 {
-	return append(log, body, LOCK_PATIENCE_MS, receipt, err);
+	return append(log, body, LOCK_PATIENCE_MS, record, err);
 }
 
-int audit_submit(struct audit_log *log, struct json *body, uint64_t patience_ms, struct receipt *receipt,
+int audit_submit(struct audit_log *log, struct json *body, uint64_t patience_ms, struct unsynced *record,
 		 struct error *err)
 {
 	const char *occurred = timestamp(body->arena);
 
-	if (append(log, body, patience_ms, receipt, err) == 0)
+	if (append(log, body, patience_ms, record, err) == 0)
 		return 0;
 	if (err->errnum != EWOULDBLOCK)
 		return -1;
@@ -71,7 +73,8 @@ int audit_submit(struct audit_log *log, struct json *body, uint64_t patience_ms,
 	int forked = audit_fork(log, err);
 
 	if (forked == 0)
-		_exit(append(log, body, LONG_PATIENCE_MS, receipt, err) < 0);
+		_exit(append(log, body, LONG_PATIENCE_MS, record, err) < 0 ||
+		      (record && unsynced_finish(record, &(struct receipt){ 0 }, err) < 0));
 	return forked < 0 ? fail_while(err, "audit log %s is locked", log->path) : 0;
 }
 

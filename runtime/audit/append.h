@@ -3,16 +3,16 @@
 #pragma once
 
 #include "audit/log.h"
-#include "audit/receipt.h"
+#include "audit/unsynced.h"
 
-/* The record is on disk when this returns. */
-int audit_append(struct audit_log *log, struct json *body, struct receipt *receipt, struct error *err);
+/* The caller must finish `record`. */
+int audit_append(struct audit_log *log, struct json *body, struct unsynced *record, struct error *err);
 
 /*
  * For what has happened anyway, and must not be held up. If the log stays locked for `patience_ms`, a process
- * is left behind to write the record, and `receipt` is left alone. Without a `receipt` there is no sync.
+ * is left behind to write the record, and `record` is left alone. Without a `record` there is no sync.
  */
-int audit_submit(struct audit_log *log, struct json *body, uint64_t patience_ms, struct receipt *receipt,
+int audit_submit(struct audit_log *log, struct json *body, uint64_t patience_ms, struct unsynced *record,
 		 struct error *err);
 #define SHORT_PATIENCE_MS 500
 

@@ -1,9 +1,7 @@
 #include "audit/segments.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -69,47 +67,12 @@ int segments_remove(int dir_fd, const char *name, struct error *err)
 	return held_fd < 0 || unlinkat(dir_fd, name, 0) < 0 ? fail_errno(err, "remove %s", name) : 0;
 }
 
-static void interrupt(int signal)
-{
-}
-
-/* Not lock_file(): dozens of writers that poll would take the processor from the one that holds the lock. */
-static int wait_for_lock(int fd, int operation, uint64_t patience_ms)
-{
-	const struct itimerspec ticks = { .it_interval.tv_nsec = 50000000, .it_value.tv_nsec = 50000000 };
-	struct sigevent tick = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMAX };
-	uint64_t deadline = now_ms() + patience_ms;
-	struct sigaction old_action;
-	sigset_t only_tick, old_mask;
-	timer_t timer;
-	int result = flock(fd, operation | LOCK_NB);
-
-	if (result == 0 || errno != EWOULDBLOCK)
-		return result;
-	if (timer_create(CLOCK_MONOTONIC, &tick, &timer) < 0)
-		return lock_file(fd, operation, deadline);
-	sigemptyset(&only_tick);
-	sigaddset(&only_tick, SIGRTMAX);
-	sigaction(SIGRTMAX, &(struct sigaction){ .sa_handler = interrupt }, &old_action);
-	sigprocmask(SIG_UNBLOCK, &only_tick, &old_mask);
-	timer_settime(timer, 0, &ticks, NULL);
-	while ((result = flock(fd, operation)) < 0 && errno == EINTR && now_ms() < deadline)
-		continue;
-	int cause = errno == EINTR ? EWOULDBLOCK : errno;
-
-	timer_delete(timer);
-	sigprocmask(SIG_SETMASK, &old_mask, NULL);
-	sigaction(SIGRTMAX, &old_action, NULL);
-	errno = cause;
-	return result;
-}
-
 int segments_lock(int dir_fd, int operation, uint64_t patience_ms, struct error *err)
 {
 	/* A new open of the directory: an inherited one would share its lock with our parent. */
 	scoped_fd int fd = open_directory(dir_fd, ".");
 
-	if (fd >= 0 && wait_for_lock(fd, operation, patience_ms) == 0)
+	if (fd >= 0 && lock_file(fd, operation, now_ms() + patience_ms) == 0)
 		return take_fd(&fd);
 	return fail_errno(err, errno == EWOULDBLOCK ? "another process keeps it locked" : "lock the log");
 }
@@ -122,7 +85,7 @@ int segments_lock_closed(int dir_fd, int operation, int *fd, struct error *err)
 	/* A reader may have been given a copy of the segments alone. */
 	if (*fd < 0 && operation == LOCK_SH)
 		return 0;
-	if (*fd < 0 || wait_for_lock(*fd, operation, CLOSED_PATIENCE_MS) < 0)
+	if (*fd < 0 || lock_file(*fd, operation, now_ms() + CLOSED_PATIENCE_MS) < 0)
 		return fail_errno(err, "lock the closed segments");
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
+#include "base/lock.h"
 #include "base/number.h"
 
 #define GZIP_SUFFIX ".gz"

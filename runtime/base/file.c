@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/vfs.h>
 
-#include "base/clock.h"
 #include "base/syscalls.h"
 #include "base/text.h"
 
@@ -92,14 +91,6 @@ int replace_file(int dir_fd, const char *path, const char *temporary, mode_t mod
 	unlinkat(dir_fd, temporary, 0);
 	errno = cause;
 	return -1;
-}
-
-int lock_file(int fd, int operation, uint64_t deadline)
-{
-	while (flock(fd, operation | LOCK_NB) < 0)
-		if (errno != EWOULDBLOCK || !pause_before_retry(deadline))
-			return -1;
-	return 0;
 }
 
 bool file_exists(int dir_fd, const char *path)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <dirent.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "base/fd.h"
@@ -21,8 +20,6 @@ int create_file(int dir_fd, const char *path, mode_t mode, const void *data, siz
 /* Readers see the old contents or the new, never a part. Writes to `temporary` first. */
 int replace_file(int dir_fd, const char *path, const char *temporary, mode_t mode, const void *data,
 		 size_t length);
-/* flock(), which fails with EWOULDBLOCK at the deadline. */
-int lock_file(int fd, int operation, uint64_t deadline);
 bool file_exists(int dir_fd, const char *path);
 bool same_file(int a_fd, int b_fd);
 bool is_on_filesystem(int fd, unsigned long magic);

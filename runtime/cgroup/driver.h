@@ -31,9 +31,9 @@ struct counter {
 };
 
 struct cgroup_driver {
-	/* Readies `dir_fd`, just made in `parent_fd`, or lets it have children. Either may be NULL. */
-	int (*prepare_child)(const struct cgroup_dir *dir, int parent_fd, int dir_fd);
-	void (*prepare_parent)(int parent_fd);
+	/* Readies a directory that was just made, or lets it have children. Either may be NULL. */
+	int (*prepare_child)(const struct cgroup_dir *parent, const struct cgroup_dir *child);
+	void (*prepare_parent)(const struct cgroup_dir *parent);
 	void (*set_resources)(struct writer *w, const struct resources *resources);
 	int (*set_devices)(const struct cgroup *cgroup, struct device_rules rules, struct error *err);
 
@@ -56,6 +56,7 @@ int cgroup_path_of_process(struct arena *arena, pid_t pid, const char *controlle
 			   struct error *err);
 
 /* These return -1 and set errno. A file is found by the controller that its name starts with. */
+int cgroup_open_in(const struct cgroup_dir *dir, const char *file, int flags);
 int cgroup_open_dir(const struct cgroup_dir *dir);
 int cgroup_open(const struct cgroup *cgroup, const char *file, int flags);
 int cgroup_read(const struct cgroup *cgroup, const char *file, struct buffer *text);

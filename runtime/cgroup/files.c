@@ -19,19 +19,28 @@ const struct cgroup_dir *cgroup_dir_for(const struct cgroup *cgroup, const char 
 	return NULL;
 }
 
+int cgroup_open_in(const struct cgroup_dir *dir, const char *file, int flags)
+{
+	scoped_mem char *path = xformat(CGROUP_ROOT "/%s/%s", dir->path, file);
+
+	/* A cgroup filesystem has no symlinks, so only this could lead out of it. */
+	if (path_climbs(path)) {
+		errno = EXDEV;
+		return -1;
+	}
+	return open(path, flags | O_CLOEXEC);
+}
+
 int cgroup_open_dir(const struct cgroup_dir *dir)
 {
-	scoped_fd int root_fd = open(CGROUP_ROOT, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	return root_fd < 0 ? -1 : open_in_root(root_fd, dir->path, O_RDONLY | O_DIRECTORY);
+	return cgroup_open_in(dir, "", O_RDONLY | O_DIRECTORY);
 }
 
 int cgroup_open(const struct cgroup *cgroup, const char *file, int flags)
 {
 	const struct cgroup_dir *dir = cgroup_dir_for(cgroup, file);
-	scoped_fd int dir_fd = dir ? cgroup_open_dir(dir) : -1;
 
-	return dir_fd < 0 ? -1 : openat(dir_fd, file, flags | O_CLOEXEC);
+	return dir ? cgroup_open_in(dir, file, flags) : -1;
 }
 
 int cgroup_read(const struct cgroup *cgroup, const char *file, struct buffer *text)

@@ -1,5 +1,6 @@
 /* Where a container's cgroup is, and making, entering and removing it. */
 #include <linux/magic.h>
+#include <sys/vfs.h>
 
 #include "base/clock.h"
 #include "cgroup/driver.h"
@@ -53,6 +54,16 @@ struct cgroup cgroup_plan(struct arena *arena, uint32_t version, const char *own
 	return cgroup;
 }
 
+static bool is_mounted(struct arena *arena, uint32_t version, const struct cgroup_dir *dir)
+{
+	const char *top =
+		arena_format(arena, CGROUP_ROOT "/%s", hierarchy_name(arena, version, dir->controllers));
+	struct statfs info;
+
+	return statfs(top, &info) == 0 &&
+	       info.f_type == (is_empty(dir->controllers) ? CGROUP2_SUPER_MAGIC : CGROUP_SUPER_MAGIC);
+}
+
 int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, struct error *err)
 {
 	scoped_fd int root_fd = open_directory(AT_FDCWD, CGROUP_ROOT);
@@ -70,10 +81,7 @@ int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, 
 
 	*cgroup = (struct cgroup){ .version = version };
 	for_each(dir, plan.dirs) {
-		scoped_fd int fd = open_directory(root_fd, hierarchy_name(arena, version, dir->controllers));
-
-		if (!is_on_filesystem(fd,
-				      is_empty(dir->controllers) ? CGROUP2_SUPER_MAGIC : CGROUP_SUPER_MAGIC))
+		if (!is_mounted(arena, version, dir))
 			continue;
 		if (path_climbs(dir->path))
 			return fail(
@@ -143,26 +151,23 @@ int cgroup_check_unused(const struct cgroup *cgroup, struct error *err)
 	return cgroup_is_frozen(cgroup) ? fail(err, "container's cgroup unexpectedly frozen") : 0;
 }
 
+/* From the top of its hierarchy down. Each level must be ready before it can have children. */
 static int create_dir(const struct cgroup_driver *driver, const struct cgroup_dir *dir)
 {
 	scoped_arena struct arena arena = { 0 };
 	struct strings names = split(&arena, dir->path, "/");
-	scoped_fd int parent_fd = cgroup_open_dir(&(struct cgroup_dir){ .path = names.items[0] });
+	struct cgroup_dir parent = { dir->controllers, names.items[0] }, child = parent;
 
-	for (size_t i = 1; i < names.count && parent_fd >= 0; i++) {
+	for (size_t i = 1; i < names.count; i++, parent = child) {
+		child.path = arena_format(&arena, "%s/%s", parent.path, names.items[i]);
 		if (driver->prepare_parent)
-			driver->prepare_parent(parent_fd);
-		if (mkdirat(parent_fd, names.items[i], 0755) < 0 && errno != EEXIST)
+			driver->prepare_parent(&parent);
+		if (mkdir(arena_format(&arena, CGROUP_ROOT "/%s", child.path), 0755) < 0 && errno != EEXIST)
 			return -1;
-
-		scoped_fd int fd = open_directory(parent_fd, names.items[i]);
-
-		if (fd >= 0 && driver->prepare_child && driver->prepare_child(dir, parent_fd, fd) < 0)
+		if (driver->prepare_child && driver->prepare_child(&parent, &child) < 0)
 			return -1;
-		release_fd(&parent_fd);
-		parent_fd = take_fd(&fd);
 	}
-	return parent_fd < 0 ? -1 : 0;
+	return 0;
 }
 
 int cgroup_create(const struct cgroup *cgroup, struct error *err)
@@ -225,11 +230,11 @@ int cgroup_join(const struct cgroup *cgroup, struct error *err)
 	for_each(dir, cgroup->dirs) {
 		if (is_empty(dir->controllers))
 			continue;
-		scoped_fd int dir_fd = cgroup_open_dir(dir);
-
 		/* A thread that moves itself skips a machine-wide lock, which cgroup.procs waits milliseconds
 		 * for. */
-		if (dir_fd < 0 || write_control(dir_fd, "tasks", "0") < 0)
+		scoped_fd int fd = cgroup_open_in(dir, "tasks", O_WRONLY);
+
+		if (fd < 0 || write_all(fd, "0", 1) < 0)
 			return fail_errno(err, "join the cgroup " CGROUP_ROOT "/%s", dir->path);
 	}
 	return 0;

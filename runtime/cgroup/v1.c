@@ -15,10 +15,12 @@ static int inherit_if_empty(int parent_fd, int dir_fd, const char *file)
 }
 
 /* A new cpuset has no CPUs and no memory, and nothing can join it. */
-static int fill_cpuset(const struct cgroup_dir *dir, int parent_fd, int dir_fd)
+static int fill_cpuset(const struct cgroup_dir *parent, const struct cgroup_dir *child)
 {
-	if (!strstr(dir->controllers, "cpuset"))
+	if (!strstr(child->controllers, "cpuset"))
 		return 0;
+	scoped_fd int parent_fd = cgroup_open_dir(parent), dir_fd = cgroup_open_dir(child);
+
 	if (inherit_if_empty(parent_fd, dir_fd, "cpuset.cpus") < 0)
 		return -1;
 	return inherit_if_empty(parent_fd, dir_fd, "cpuset.mems");

@@ -5,8 +5,9 @@
 #include "cgroup/driver.h"
 
 /* Engines read statistics from every controller, so all are enabled. A limit without one fails later. */
-static void enable_controllers(int parent_fd)
+static void enable_controllers(const struct cgroup_dir *parent)
 {
+	scoped_fd int parent_fd = cgroup_open_dir(parent);
 	scoped_arena struct arena arena = { 0 };
 	scoped_buffer struct buffer available = { 0 };
 	scoped_buffer struct buffer enabled = { 0 };

@@ -18,6 +18,7 @@ int anchor_start(struct launch *l, struct error *err)
 		return 0;
 	if (make_pipe(&end_fd, &l->task.lifeline_fd) < 0)
 		return fail_errno(err, "make a pipe for the anchor");
+	namespaces_await(&l->namespaces);
 	pid_t pid = process_spawn(CLONE_NEWPID, -1, err);
 
 	if (pid == 0) {

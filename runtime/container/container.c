@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/lock.h"
 #include "base/log.h"
 
 /* Engines give one root to every runtime, so this name is also how we know a directory to be ours. */

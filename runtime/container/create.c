@@ -25,6 +25,7 @@ static int claim(struct launch *l, struct error *err)
 	struct container *c = l->container;
 	struct cgroup cgroup = { 0 };
 
+	namespaces_make_ahead(c->arena, &l->namespaces);
 	/* The state names the cgroup before it is made, so that `delete` can always find it. */
 	if (placement_plan(c, &cgroup, err) < 0 || container_claim(c, err) < 0 ||
 	    cgroup_check_unused(&cgroup, err) < 0)
@@ -101,6 +102,18 @@ static int scan(struct launch *l, int root_fd, struct error *err)
 	return 0;
 }
 
+static int remember_init(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+
+	if (process_identify((pid_t)l->task.id.pid, &l->task.id, err) < 0)
+		return -1;
+	c->state.init = l->task.id;
+	if ((c->pidfd = fcntl(l->task.pidfd, F_DUPFD_CLOEXEC, 0)) < 0)
+		return fail_errno(err, "keep hold of the container's process");
+	return container_save(c, err);
+}
+
 /* Our half of the set-up. Init's is in init.c. */
 static int guide_init(struct launch *l, struct error *err)
 {
@@ -116,20 +129,10 @@ static int guide_init(struct launch *l, struct error *err)
 	    scan(l, root_fd, err) < 0 ||
 	    channel_send(l->channel, MSG_PROCEED, c->state.demoted, -1, err) < 0 ||
 	    task_admit(c, &l->task, err) < 0 ||
-	    process_identify((pid_t)l->task.id.pid, &l->task.id, err) < 0)
+	    remember_init(l, err) < 0)
 		return -1;
 	// clang-format on
 	return launch_await(l, MSG_READY, NULL, err);
-}
-
-static int commit(struct launch *l, struct error *err)
-{
-	struct container *c = l->container;
-
-	c->state.init = l->task.id;
-	if ((c->pidfd = fcntl(l->task.pidfd, F_DUPFD_CLOEXEC, 0)) < 0)
-		return fail_errno(err, "keep hold of the container's process");
-	return container_save(c, err) < 0 || launch_commit(l, err) < 0 ? -1 : launch_write_pid_file(l, err);
 }
 
 static int undo(struct launch *l, struct error *cause)
@@ -155,7 +158,8 @@ int container_create(struct launch *l, struct error *err)
 	    spawn_init(l, err) < 0 ||
 	    guide_init(l, err) < 0 ||
 	    egress_start(l->container, l->task.pidfd, err) < 0 ||
-	    commit(l, err) < 0)
+	    launch_commit(l, err) < 0 ||
+	    launch_write_pid_file(l, err) < 0)
 		return undo(l, err);
 	// clang-format on
 	return 0;
@@ -168,6 +172,8 @@ int container_run(struct launch *l, struct error *err)
 		return -1;
 	if (l->container->is_disposable && l->task.warning && !l->streams.capture)
 		tell_user("%s", l->task.warning);
+	if (l->container->is_attended)
+		foreground_hold_mounts(l);
 	l->task.started_ms = now_ms();
 	if (container_start(l->container, err) < 0)
 		return undo(l, err);
@@ -176,9 +182,10 @@ int container_run(struct launch *l, struct error *err)
 	struct error lost_output;
 	int attended = foreground_attend(l, &lost_output);
 
-	if (!l->options->keep && container_destroy(l->container, err) < 0)
-		return -1;
-	if (attended < 0)
+	int destroyed = l->options->keep ? 0 : container_destroy(l->container, err);
+
+	task_await_receipt(l->container, &l->task);
+	if (destroyed == 0 && attended < 0)
 		*err = lost_output;
-	return attended;
+	return destroyed < 0 ? -1 : attended;
 }

@@ -12,7 +12,6 @@
 #include "container/reaper.h"
 #include "linux/apparmor.h"
 #include "linux/credentials.h"
-#include "linux/devices.h"
 #include "linux/executable.h"
 #include "linux/keyring.h"
 #include "linux/landlock.h"
@@ -95,7 +94,7 @@ int enter_session(struct launch *l, int root_fd, struct error *err)
 	if (setsid() < 0)
 		return fail_errno(err, "setsid");
 	if (!l->task.process->terminal)
-		return devices_reopen_null_stdio(root_fd, err);
+		return 0;
 
 	scoped_fd int master_fd = terminal_create(root_fd, l->task.process->console_size, err);
 

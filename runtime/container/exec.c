@@ -17,6 +17,7 @@
 #include "container/supervisor.h"
 #include "container/workdir.h"
 #include "linux/credentials.h"
+#include "linux/devices.h"
 #include "linux/procfs.h"
 #include "linux/userns.h"
 #include "policy/tighten.h"
@@ -62,7 +63,11 @@ static int start_session(struct launch *l, struct error *err)
 	scoped_fd int root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 	reset_signals();
-	return root_fd < 0 ? fail_errno(err, "open the container's root") : enter_session(l, root_fd, err);
+	if (root_fd < 0)
+		return fail_errno(err, "open the container's root");
+	if (!l->task.process->terminal && devices_reopen_null_stdio(root_fd, err) < 0)
+		return -1;
+	return enter_session(l, root_fd, err);
 }
 
 static int exec_main(struct launch *l, struct error *err)

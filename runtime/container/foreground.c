@@ -104,10 +104,24 @@ static struct exit_status collect_status(const struct launch *l)
 	return exit;
 }
 
+void foreground_hold_mounts(struct launch *l)
+{
+	l->mounts_fd = open(arena_format(l->container->arena, "/proc/%u/ns/mnt", l->task.id.pid),
+			    O_RDONLY | O_CLOEXEC);
+}
+
+static void *release_mounts(void *fd)
+{
+	release_fd(fd);
+	return NULL;
+}
+
 int foreground_attend(struct launch *l, struct error *err)
 {
 	relay_set_filters(l);
 	copy_until_exit(l);
+	if (l->mounts_fd >= 0)
+		meanwhile_start(&l->unmounting, release_mounts, &l->mounts_fd);
 
 	struct exit_status exit = collect_status(l);
 	/* Only with a limit can the rest of the output change the outcome. Else a stalled reader must not

@@ -21,7 +21,6 @@
 #include "linux/masks.h"
 #include "linux/mount_api.h"
 #include "linux/mounts.h"
-#include "linux/network.h"
 #include "linux/procfs.h"
 #include "linux/rootfs.h"
 #include "linux/sysctl.h"
@@ -36,7 +35,7 @@ struct init {
 	struct spec *spec;
 	int proc_fd;
 	struct mounter mounter;
-	bool groups_are_fixed;
+	bool may_proceed, groups_are_fixed;
 	const char *program;
 };
 
@@ -66,7 +65,8 @@ static int create_user_namespace(const struct launch *l, struct error *err)
 static int enter_namespaces(struct init *init, struct error *err)
 {
 	struct launch *l = init->launch;
-	uint32_t created = l->namespaces.created, own = created | l->namespaces.joined;
+	uint32_t created = l->namespaces.created & ~l->namespaces.made_ahead,
+		 own = created | l->namespaces.joined;
 
 	/* The user namespace comes before the other new ones, so that it owns them. */
 	// clang-format off
@@ -75,8 +75,7 @@ static int enter_namespaces(struct init *init, struct error *err)
 	    ((created & CLONE_NEWUSER) && create_user_namespace(l, err) < 0) ||
 	    ((own & CLONE_NEWUSER) && userns_take_ids(init->spec, err) < 0) ||
 	    namespaces_create(created & ~(uint32_t)(CLONE_NEWUSER | CLONE_NEWPID), err) < 0 ||
-	    ((created & CLONE_NEWTIME) && namespaces_enter_time(init->proc_fd, &init->spec->os.time_offsets, err) < 0) ||
-	    ((created & CLONE_NEWNET) && network_raise_loopback(err) < 0))
+	    ((created & CLONE_NEWTIME) && namespaces_enter_time(init->proc_fd, &init->spec->os.time_offsets, err) < 0))
 		return -1;
 	// clang-format on
 	return needs_sibling(&l->namespaces) || is_anchored(l)
@@ -140,9 +139,10 @@ static int mount_filesystems(struct init *init, struct error *err)
 	};
 	if (init->mounter.root_fd < 0)
 		return fail_while(err, "root.path");
-	if (mounts_make(&init->mounter, init->spec, err) < 0)
+	if (mounts_make(&init->mounter, init->spec, err) < 0 ||
+	    devices_make(init->mounter.root_fd, init->spec, err) < 0)
 		return -1;
-	return devices_make(init->mounter.root_fd, init->spec, err);
+	return init->spec->process->terminal ? 0 : devices_reopen_null_stdio(init->mounter.root_fd, err);
 }
 
 static int receive_links(const struct init *init, struct error *err)
@@ -156,17 +156,19 @@ static int receive_links(const struct init *init, struct error *err)
 		       : channel_expect(channel, MSG_LINKS_MOVED, NULL, NULL, err);
 }
 
+static bool has_create_hooks(const struct spec *spec)
+{
+	return spec->hooks.at[HOOK_PRESTART].count > 0 || spec->hooks.at[HOOK_CREATE_RUNTIME].count > 0 ||
+	       spec->hooks.at[HOOK_CREATE_CONTAINER].count > 0;
+}
+
 /* What an engine joined us to, or its hooks attached, stays behind in the namespace that we leave. */
 static int leave_network(const struct init *init, struct error *err)
 {
-	const struct hook_stages *hooks = &init->spec->hooks;
 	bool may_be_attached =
-		(init->launch->namespaces.joined & CLONE_NEWNET) || hooks->at[HOOK_PRESTART].count > 0 ||
-		hooks->at[HOOK_CREATE_RUNTIME].count > 0 || hooks->at[HOOK_CREATE_CONTAINER].count > 0;
+		(init->launch->namespaces.joined & CLONE_NEWNET) || has_create_hooks(init->spec);
 
-	if (!init->spec->isolate_network || !may_be_attached)
-		return 0;
-	return namespaces_create(CLONE_NEWNET, err) < 0 ? -1 : network_raise_loopback(err);
+	return init->spec->isolate_network && may_be_attached ? namespaces_create(CLONE_NEWNET, err) : 0;
 }
 
 static int run_own_hooks(const struct init *init, struct error *err)
@@ -183,17 +185,34 @@ static int run_own_hooks(const struct init *init, struct error *err)
 	return channel_say(channel, MSG_HOOKS_DONE, err);
 }
 
-static int pass_hooks_and_scan(struct init *init, struct error *err)
+/* Our parent then only sets limits. Until it has, no device can be opened, and it answers no request. */
+static bool can_switch_root_at_once(const struct init *init)
 {
-	int channel = init->launch->channel;
+	return !has_create_hooks(init->spec) && !is_sandbox(&init->container->level) &&
+	       !init->spec->process->terminal && !host_mounts_are_shared(init->container);
+}
+
+static int await_proceed(struct init *init, struct error *err)
+{
 	int32_t demoted;
 
-	if (channel_send(channel, MSG_MOUNTED, 0, init->mounter.root_fd, err) < 0 ||
-	    run_own_hooks(init, err) < 0 || channel_expect(channel, MSG_PROCEED, &demoted, NULL, err) < 0)
+	if (init->may_proceed)
+		return 0;
+	if (channel_expect(init->launch->channel, MSG_PROCEED, &demoted, NULL, err) < 0)
 		return -1;
-	if (demoted && (config_demote(init->container, err) < 0 || mounts_resize(&init->mounter, err) < 0))
+	init->may_proceed = true;
+	return demoted && (config_demote(init->container, err) < 0 || mounts_resize(&init->mounter, err) < 0)
+		       ? -1
+		       : 0;
+}
+
+static int pass_hooks_and_scan(struct init *init, struct error *err)
+{
+	if (channel_send(init->launch->channel, MSG_MOUNTED, 0, init->mounter.root_fd, err) < 0)
 		return -1;
-	return leave_network(init, err);
+	if (can_switch_root_at_once(init))
+		return 0;
+	return run_own_hooks(init, err) < 0 || await_proceed(init, err) < 0 ? -1 : leave_network(init, err);
 }
 
 static int make_working_directory(const struct init *init, struct error *err)
@@ -307,6 +326,7 @@ int init_main(struct launch *l, struct error *err)
 	    pass_hooks_and_scan(&init, err) < 0 ||
 	    egress_enter(init.container, init.mounter.root_fd, err) < 0 ||
 	    switch_root(&init, err) < 0 ||
+	    await_proceed(&init, err) < 0 ||
 	    drop_privileges(&init, err) < 0 ||
 	    wait_for_start(&init, err) < 0)
 		return -1;

@@ -27,6 +27,7 @@ struct launch launch_new(struct container *c, const struct launch_options *optio
 		.start_fifo = -1,
 		.error_fifo = -1,
 		.notify_fd = -1,
+		.mounts_fd = -1,
 	};
 }
 
@@ -51,6 +52,8 @@ void launch_close(struct launch *l)
 	release_fd(&l->console_fd);
 	release_fd(&l->signal_fd);
 	release_fd(&l->notify_fd);
+	meanwhile_await(&l->unmounting);
+	release_fd(&l->mounts_fd);
 }
 
 int launch_check(struct launch *l, struct process *process, struct error *err)
@@ -125,6 +128,7 @@ int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct err
 	    (!l->place && cgroup_open_birthplace(&l->cgroup, &birthplace_fd, err) < 0) ||
 	    channel_open(&l->channel, &child_end, err) < 0)
 		return -1;
+	namespaces_await(&l->namespaces);
 	pid_t pid = process_spawn(flags, birthplace_fd, err);
 
 	if (pid == 0) {

@@ -32,7 +32,8 @@ struct launch {
 	struct namespaces namespaces;
 	struct LIST(struct seccomp_filter) filters;
 	struct streams streams;
-	int channel, console_fd, signal_fd, janitor_fd, start_fifo, error_fifo, notify_fd;
+	int channel, console_fd, signal_fd, janitor_fd, start_fifo, error_fifo, notify_fd, mounts_fd;
+	struct meanwhile unmounting;
 };
 
 struct launch launch_new(struct container *c, const struct launch_options *options);

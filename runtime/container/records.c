@@ -113,7 +113,10 @@ int record_decision(struct container *c, struct task *task, const char *refusal,
 	json_add_string(body, "isolation", c->uses_gvisor ? "gvisor" : "namespaces");
 	json_add_strings(body, "dropped_env", strings_or_none(task->secrets.dropped));
 	add_findings(body, &task->scan, secrets);
-	return audit_append(log_of(c), body, &task->receipt, err);
+	if (audit_append(log_of(c), body, &task->unsynced, err) < 0)
+		return -1;
+	task->is_in_log = true;
+	return unsynced_finish(&task->unsynced, &task->receipt, err);
 }
 
 struct json *decision_summary(const struct container *c, const struct task *task)
@@ -165,7 +168,7 @@ int record_outcome_of(struct container *c, struct task *task, struct json *decid
 	add_outcome(body, &task->outcome);
 	json_attach(body, "decided", decided);
 	return audit_submit(log_of(c), body, c->is_disposable ? RECEIPT_PATIENCE_MS : SHORT_PATIENCE_MS,
-			    &task->receipt, err);
+			    &task->unsynced, err);
 }
 
 int record_outcome(struct container *c, struct task *task, struct error *err)

@@ -5,8 +5,9 @@
 
 /* Whether a task must not run if its decision cannot be recorded. */
 bool record_is_required(const struct container *c);
-/* `refusal` is the reason, or NULL when the task may run. Both leave the receipt in the task. */
+/* `refusal` is the reason, or NULL when the task may run. Leaves the receipt in the task. */
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err);
+/* The caller must finish `task->unsynced`. */
 int record_outcome(struct container *c, struct task *task, struct error *err);
 /* What the outcome repeats of the decision, so that one signature binds both. Null if we did not record it.
  */

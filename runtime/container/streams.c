@@ -203,7 +203,8 @@ static void hold(struct streams *s, int stream, const char *data, size_t length)
 /* Returns how many bytes there were to read. */
 static size_t take(struct streams *s, int stream)
 {
-	char chunk[CHUNK_BYTES];
+	/* On the stack, all of its pages would be touched even for no output. */
+	static char chunk[CHUNK_BYTES];
 	/* What the process does not read of our input is lost to whoever reads it next. */
 	ssize_t count = read(source_of(s, stream), chunk, stream == STDIN_FILENO ? PIPE_BUF : sizeof(chunk));
 

@@ -103,8 +103,10 @@ pid_t supervisor_fork(struct launch *l, const char *name, const int *keep, size_
 		*list_add(c->arena, &all) = keep[i];
 	pid_t pid = dir_fd < 0 ? -1 : fork_aside(name, all.items, all.count, pidfd);
 
-	if (pid == 0)
+	if (pid == 0) {
 		c->dir_fd = take_fd(&dir_fd);
+		c->is_attended = false;
+	}
 	return pid;
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/lock.h"
 #include "base/log.h"
 #include "base/syscalls.h"
 #include "container/control.h"
@@ -127,14 +128,17 @@ int task_admit(struct container *c, struct task *task, struct error *err)
 
 	if (fd < 0 || flock(fd, LOCK_EX) < 0)
 		return fail_errno(err, "create %s in the container's state", name);
-	if (!c->state.is_scanner && record_decision(c, task, NULL, err) < 0) {
-		if (record_is_required(c)) {
-			unlinkat(c->dir_fd, name, 0);
-			return fail_while(err, "trust level %s runs nothing unrecorded", c->level.name);
-		}
+	bool is_recorded = c->state.is_scanner || record_decision(c, task, NULL, err) == 0;
+	bool may_run = is_recorded || !record_is_required(c);
+
+	if (may_run || task->is_in_log)
+		task->pending_fd = take_fd(&fd);
+	else
+		unlinkat(c->dir_fd, name, 0);
+	if (!may_run)
+		return fail_while(err, "trust level %s runs nothing unrecorded", c->level.name);
+	if (!is_recorded)
 		log_warning("running unrecorded: %s", err->text);
-	}
-	task->pending_fd = take_fd(&fd);
 	return 0;
 }
 
@@ -236,17 +240,33 @@ static void note_limits(struct container *c, struct task *task, bool saw_oom_kil
 	}
 }
 
-static void pay(struct container *c, struct task *task)
+static void note_unrecorded(struct container *c, struct task *task, const struct error *cause)
+{
+	task->unrecorded = arena_format(c->arena, "the outcome was not recorded: %s", cause->text);
+	log_warning("%s", task->unrecorded);
+}
+
+void task_await_receipt(struct container *c, struct task *task)
+{
+	struct error err;
+
+	if (unsynced_finish(&task->unsynced, &task->receipt, &err) < 0)
+		note_unrecorded(c, task, &err);
+}
+
+static void pay(struct container *c, struct task *task, bool syncs_meanwhile)
 {
 	const char *name = pending_name(c, task);
 	struct error err;
 
 	if (task->pending_fd < 0 || !file_exists(c->dir_fd, name))
 		return;
-	if (!c->state.is_scanner && record_outcome(c, task, &err) < 0) {
-		task->unrecorded = arena_format(c->arena, "the outcome was not recorded: %s", err.text);
-		log_warning("%s", task->unrecorded);
-	}
+	if (!c->state.is_scanner && record_outcome(c, task, &err) < 0)
+		note_unrecorded(c, task, &err);
+	if (syncs_meanwhile)
+		unsynced_start(&task->unsynced);
+	else
+		task_await_receipt(c, task);
 	/* Both fail while something that the task started lives on, and then go with the container. */
 	cgroup_remove(&task->own_cgroup, 0, &err);
 	unlinkat(c->dir_fd, name, 0);
@@ -273,7 +293,7 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 		explain_exit(c, &task->outcome, oom_kills > task->earlier_oom_kills);
 	if (is_sandbox(&c->level))
 		note_limits(c, task, oom_kills > task->earlier_oom_kills);
-	pay(c, task);
+	pay(c, task, c->is_attended);
 }
 
 void task_conclude_failed(struct container *c, struct task *task, const struct error *cause)
@@ -283,7 +303,7 @@ void task_conclude_failed(struct container *c, struct task *task, const struct e
 	task->outcome.ending = cause->kind == ERROR_REFUSED ? ENDED_BLOCKED : ENDED_ERROR;
 	task->outcome.message = arena_format(c->arena, "%s", cause->text);
 	if (task->pending_fd >= 0)
-		pay(c, task);
+		pay(c, task, false);
 	else if (cause->kind == ERROR_REFUSED && !c->state.is_scanner &&
 		 record_decision(c, task, cause->text, &err) < 0)
 		log_warning("the refusal was not recorded: %s", err.text);
@@ -305,6 +325,6 @@ void tasks_settle(struct container *c)
 		lock_file(task.pending_fd, LOCK_EX, deadline);
 		if (!read_stop_reason(c, &task))
 			task.outcome.message = "the maisbx process that watched it was killed";
-		pay(c, &task);
+		pay(c, &task, false);
 	}
 }

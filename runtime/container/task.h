@@ -37,6 +37,8 @@ struct task {
 	const char *warning;		 /* what the user should know about the verdict */
 	const char *unrecorded;		 /* why the outcome is not in the log, if it is not */
 	struct strings network_troubles; /* what the gate refused, or could not reach */
+	bool is_in_log;			 /* its decision is, even if the sync then failed */
+	struct unsynced unsynced;
 	struct receipt receipt;
 
 	struct process_id id;
@@ -70,7 +72,9 @@ int task_admit(struct container *c, struct task *task, struct error *err);
 void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason);
 /* Works out and records the outcome of a task whose process has ended. */
 void task_conclude(struct container *c, struct task *task, struct exit_status exit);
-/* The same for one that `cause` kept from running: a refusal, or an error. */
+/* The first process of an attended container has its outcome synced while that is destroyed. */
+void task_await_receipt(struct container *c, struct task *task);
+/* Like task_conclude(), for one that `cause` kept from running: a refusal, or an error. */
 void task_conclude_failed(struct container *c, struct task *task, const struct error *cause);
 
 /* Waits for the outcomes that are being recorded, and records those that nobody is left to. */

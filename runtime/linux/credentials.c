@@ -99,7 +99,7 @@ static int set_ambient(const struct capabilities *sets, struct error *err)
 	/* The kernel takes no others. Configs rely on runc passing over them, and that grants less. */
 	uint64_t raisable = sets->ambient & sets->permitted & sets->inheritable;
 
-	if (cap_reset_ambient() < 0)
+	if (prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0) < 0)
 		return fail_errno(err, "clear the ambient capabilities");
 	for (cap_value_t capability = 0; capability < cap_max_bits(); capability++)
 		if (has(raisable, capability) && cap_set_ambient(capability, CAP_SET) < 0)

@@ -141,8 +141,11 @@ static int add_hierarchy(const struct mounter *m, const struct mount *mount, int
 			 const struct pair *view, struct error *err)
 {
 	struct strings controllers = split(m->arena, view->key, ",");
-	scoped_fd int target_fd = rootfs_make_path(top_fd, view->key, PATH_DIRECTORY, err);
-	scoped_fd int fd = target_fd < 0 ? -1 : clone_path(view->value, false, err);
+	/* The tmpfs is new and ours, so no link can be in the way. */
+	scoped_fd int target_fd =
+		mkdirat(top_fd, view->key, 0755) < 0 ? -1 : openat(top_fd, view->key, O_PATH | O_CLOEXEC);
+	scoped_fd int fd =
+		target_fd < 0 ? fail_errno(err, "create %s", view->key) : clone_path(view->value, false, err);
 
 	if (fd < 0 || set_flags(fd, mount->top, mount->tree, err) < 0 || mount_attach(fd, target_fd, err) < 0)
 		return -1;

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/syscalls.h"
+#include "linux/network.h"
 #include "linux/procfs.h"
 
 static const struct word own_namespace_paths[] = {
@@ -70,8 +71,48 @@ int namespaces_open(struct arena *arena, const struct spec *spec, struct namespa
 	return 0;
 }
 
+static const struct word slow_namespaces[] = {
+	{ "/proc/thread-self/ns/ipc", CLONE_NEWIPC },
+	{ "/proc/thread-self/ns/net", CLONE_NEWNET },
+	{ 0 },
+};
+
+/* Only this thread moves into them, and it then ends. */
+static void *make_ahead(void *context)
+{
+	struct namespaces *namespaces = context;
+	struct error ignored;
+
+	for_each(path, namespaces->paths) {
+		if (!(namespaces->created & path->type) || namespaces_create(path->type, &ignored) < 0)
+			continue;
+		path->fd = open(word_name(slow_namespaces, path->type), O_RDONLY | O_CLOEXEC);
+		namespaces->made_ahead |= path->fd >= 0 ? path->type : 0;
+	}
+	return NULL;
+}
+
+void namespaces_make_ahead(struct arena *arena, struct namespaces *namespaces)
+{
+	/* They would belong to our user namespace, and not to the container's. */
+	if (((namespaces->created | namespaces->joined) & CLONE_NEWUSER) ||
+	    !(namespaces->created & CLONE_NEWNET))
+		return;
+	for (const struct word *slow = slow_namespaces; slow->name; slow++)
+		if (namespaces->created & slow->value)
+			*list_add(arena, &namespaces->paths) =
+				(struct joined_namespace){ (uint32_t)slow->value, -1 };
+	meanwhile_start(&namespaces->maker, make_ahead, namespaces);
+}
+
+void namespaces_await(struct namespaces *namespaces)
+{
+	meanwhile_await(&namespaces->maker);
+}
+
 void namespaces_close(struct namespaces *namespaces)
 {
+	namespaces_await(namespaces);
 	for_each(path, namespaces->paths)
 		release_fd(&path->fd);
 }
@@ -105,7 +146,7 @@ int namespaces_create(uint32_t types, struct error *err)
 	for (const struct word *type = namespace_words; type->name; type++)
 		if ((types & type->value) && unshare((int)type->value) < 0)
 			return fail_errno(err, "create the %s namespace", type->name);
-	return 0;
+	return types & CLONE_NEWNET ? network_raise_loopback(err) : 0;
 }
 
 static int write_offset(int proc_fd, const char *clock, const struct time_offset *offset, struct error *err)

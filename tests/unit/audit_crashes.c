@@ -77,8 +77,7 @@ static pid_t start_writer(struct audit_log *log, struct acknowledged *acks, int 
 
 		if (count == records)
 			_exit(0);
-		if (audit_append(log, body, &receipt, &(struct error){ 0 }) < 0 ||
-		    receipt.link.seq >= MOST_RECORDS)
+		if (!append_and_sync(log, body, &receipt) || receipt.link.seq >= MOST_RECORDS)
 			_exit(1);
 		acks->clashes += acks->hashes[receipt.link.seq].hex[0] != '\0';
 		acks->hashes[receipt.link.seq] = receipt.link.hash;

@@ -23,12 +23,20 @@ struct json *body_with(struct arena *arena, const char *key, const char *text)
 	return body;
 }
 
+bool append_and_sync(struct audit_log *log, struct json *body, struct receipt *receipt)
+{
+	struct unsynced record;
+	struct error err;
+
+	return audit_append(log, body, &record, &err) == 0 && unsynced_finish(&record, receipt, &err) == 0;
+}
+
 struct link add_record(struct audit_log *log, const char *text)
 {
 	scoped_arena struct arena arena = { 0 };
 	struct receipt receipt = { 0 };
 
-	CHECK(audit_append(log, body_with(&arena, "text", text), &receipt, &(struct error){ 0 }) == 0);
+	CHECK(append_and_sync(log, body_with(&arena, "text", text), &receipt));
 	return receipt.link;
 }
 

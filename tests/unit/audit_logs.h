@@ -7,6 +7,7 @@
 
 struct audit_log new_log(struct arena *arena);
 struct json *body_with(struct arena *arena, const char *key, const char *text);
+bool append_and_sync(struct audit_log *log, struct json *body, struct receipt *receipt);
 struct link add_record(struct audit_log *log, const char *text);
 /* Starts no process to tidy up. */
 void rotate_log(struct audit_log *log);
