@@ -69,7 +69,7 @@ dist_doc_DATA = README.md SECURITY.md
 # These are compiled in. The copies are to read, and to start one's own from.
 nobase_dist_pkgdata_DATA = $(EMBEDDED)
 rulesdir = $(pkgdatadir)/rules
-rules_DATA = $(SEMGREP_FILES)
+rules_DATA = $(SEMGREP_RULES)
 completiondir = $(datadir)/bash-completion/completions
 EXTRA_DIST += docs
 

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/path.h"
 #include "cli/options.h"
 #include "container/records.h"
 #include "spec/checks.h"

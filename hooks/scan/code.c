@@ -5,32 +5,11 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/path.h"
+#include "base/utf8.h"
 
 #define HEAD_BYTES 256
 #define MAX_SKIPPED 100
-
-/* The first of each language names the scanners' copy. */
-static const struct word extensions[] = {
-	{ ".py", SCAN_PYTHON },	     { ".pyw", SCAN_PYTHON },
-	{ ".sh", SCAN_SHELL },	     { ".bash", SCAN_SHELL },
-	{ ".js", SCAN_JAVASCRIPT },  { ".mjs", SCAN_JAVASCRIPT },
-	{ ".cjs", SCAN_JAVASCRIPT }, { 0 },
-};
-
-uint32_t language_of_name(const char *name)
-{
-	const char *dot = strrchr(name, '.');
-
-	for (const struct word *extension = extensions; dot && extension->name; extension++)
-		if (strcasecmp(dot, extension->name) == 0)
-			return (uint32_t)extension->value;
-	return 0;
-}
-
-const char *language_extension(uint32_t language)
-{
-	return word_name(extensions, language);
-}
 
 void code_skip(struct code *code, const char *format, ...)
 {
@@ -42,8 +21,8 @@ void code_skip(struct code *code, const char *format, ...)
 	va_end(args);
 	const char *sentence = printable(code->arena, arena_format(code->arena, "%.800s", text));
 
-	if (code->skipped.count < MAX_SKIPPED && !strings_contain(strings_or_none(code->skipped), sentence))
-		*list_add(code->arena, &code->skipped) = sentence;
+	if (code->skipped.count < MAX_SKIPPED)
+		add_once(code->arena, &code->skipped, sentence);
 }
 
 bool code_step(struct code *code)
@@ -128,7 +107,7 @@ const char *code_real_path(struct code *code, const char *path)
 
 const char *code_directory_of(struct code *code, const char *path)
 {
-	return path_normalise(code->arena, path_join(code->arena, code_real_path(code, path), ".."));
+	return path_parent(code->arena, path_normalise(code->arena, code_real_path(code, path)));
 }
 
 bool is_installed_tool(struct code *code, const char *path)
@@ -184,8 +163,8 @@ struct strings code_list_tree(struct code *code, const char *directory)
 
 			if (!real)
 				*list_add(code->arena, &files) = *path;
-			else if (!strings_contain(directories.items, real))
-				*list_add(code->arena, &directories) = real;
+			else
+				add_once(code->arena, &directories, real);
 		}
 	}
 	return files;

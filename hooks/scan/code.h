@@ -49,7 +49,3 @@ const char *code_head(struct code *code, const char *path);
 /* The paths in a directory, and those of all that is not a directory in a tree. */
 struct strings code_list(struct code *code, const char *directory);
 struct strings code_list_tree(struct code *code, const char *directory);
-
-/* By the name's extension; 0 for any other. */
-uint32_t language_of_name(const char *name);
-const char *language_extension(uint32_t language);

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "base/path.h"
 
 /* Of wrappers, scripts and `#!` lines. */
 #define MAX_DEPTH 24

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 #include "container/config.h"
 #include "container/create.h"
 #include "sandbox/bundle.h"
@@ -107,11 +108,6 @@ static const char *cause_in(struct arena *arena, const char *errors)
 					     : arena_format(arena, "%.300s", errors);
 }
 
-static int collect(int fd, struct buffer *out)
-{
-	return lseek(fd, 0, SEEK_SET) < 0 ? -1 : read_all(fd, MAX_OUTPUT_BYTES, out);
-}
-
 int confined_finish(struct confined *run, struct job *job, struct buffer *output, struct error *err)
 {
 	scoped_fd int output_fd = take_fd(&run->output_fd);
@@ -123,7 +119,8 @@ int confined_finish(struct confined *run, struct job *job, struct buffer *output
 	struct error failure = *run->failure;
 
 	munmap(run->failure, sizeof(failure));
-	if (waited < 0 || collect(output_fd, output) < 0 || collect(errors_fd, &errors) < 0)
+	if (waited < 0 || read_from_start(output_fd, MAX_OUTPUT_BYTES, output) < 0 ||
+	    read_from_start(errors_fd, MAX_OUTPUT_BYTES, &errors) < 0)
 		return fail_errno(err, "collect its output");
 	if (failure.text[0])
 		return fail(err, "%s", failure.text);

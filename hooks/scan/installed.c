@@ -5,27 +5,16 @@
 
 #include "base/file.h"
 #include "base/passwd.h"
+#include "base/path.h"
 #include "base/subprocess.h"
 
 /* What a program in PREFIX/bin may need of PREFIX. The rest of it could be someone's home. */
 static const char *const prefix_entries[] = { "bin", "lib", "lib64", "pyvenv.cfg" };
 static const char *const sandbox_directories[] = { "/usr", "/bin", "/sbin", "/lib", "/lib64" };
 
-static const char *real_path(struct arena *arena, const char *path)
-{
-	scoped_mem char *real = realpath(path, NULL);
-
-	return arena_format(arena, "%s", real ? real : path);
-}
-
-static const char *parent_of(struct arena *arena, const char *path)
-{
-	return path_normalise(arena, path_join(arena, path, ".."));
-}
-
 const char *own_directory(struct arena *arena)
 {
-	return parent_of(arena, real_path(arena, "/proc/self/exe"));
+	return path_parent(arena, resolve_path(arena, "/proc/self/exe"));
 }
 
 const char *install_command(struct arena *arena)
@@ -42,8 +31,9 @@ static const char *find_in(struct arena *arena, const char *directory, const cha
 {
 	const char *path = arena_format(arena, "%s/bin/%s", directory, name);
 
-	return access(path, X_OK) == 0 ? arena_format(arena, "%s/bin/%s", real_path(arena, directory), name)
-				       : NULL;
+	return access(path, X_OK) == 0
+		       ? arena_format(arena, "%s/bin/%s", resolve_path(arena, directory), name)
+		       : NULL;
 }
 
 /* Engines give us no HOME. */
@@ -65,9 +55,9 @@ static const char *find_semgrep_core(struct arena *arena)
 	if (!command)
 		return NULL;
 	if (glob(arena_format(arena, "%s/../lib/python3*/*-packages/semgrep/bin/semgrep-core",
-			      parent_of(arena, real_path(arena, command))),
+			      path_parent(arena, resolve_path(arena, command))),
 		 0, NULL, &found) == 0)
-		path = real_path(arena, found.gl_pathv[0]);
+		path = resolve_path(arena, found.gl_pathv[0]);
 	globfree(&found);
 	return path;
 }
@@ -102,18 +92,18 @@ static void share(struct job *job, const char *path)
 
 static void share_with_prefix(struct job *job, const char *program)
 {
-	const char *directory = parent_of(job->arena, program);
+	const char *directory = path_parent(job->arena, program);
 
 	if (same(base_name(directory), "bin"))
 		for_each_row(entry, prefix_entries)
-			share(job, path_join(job->arena, parent_of(job->arena, directory), *entry));
+			share(job, path_join(job->arena, path_parent(job->arena, directory), *entry));
 	share(job, program);
 }
 
 static void share_with_target(struct job *job, const char *program)
 {
 	share_with_prefix(job, program);
-	share_with_prefix(job, real_path(job->arena, program));
+	share_with_prefix(job, resolve_path(job->arena, program));
 }
 
 void share_program(struct job *job)

@@ -1,4 +1,5 @@
 #include "interpreter.h"
+#include "base/path.h"
 
 /* Code that is given as text: `-c`, `-e` or a here-document. */
 static const struct source *add_text(struct search *s, const char *text, uint32_t language, uint32_t line)

@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/path.h"
 #include "base/subprocess.h"
 #include "cli/options.h"
 #include "command.h"

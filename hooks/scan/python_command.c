@@ -1,5 +1,6 @@
 /* The command lines of Python and of its test runners. */
 
+#include "base/path.h"
 #include "interpreter.h"
 #include "modules.h"
 
@@ -27,8 +28,7 @@ static void follow_python(struct search *s, const struct source *source, const c
 	struct strings directories = python_path(s, path), added = { 0 };
 	struct arena *arena = s->code->arena;
 
-	/* Any string on a line that changes sys.path may be a directory, from here or from the script's own.
-	 */
+	/* Any string on a line that changes sys.path may be a directory, from here or the script's own. */
 	for (const char *at = source->text; (at = strstr(at, "sys.path")); at = strchrnul(at, '\n')) {
 		struct strings pieces = split(arena, arena_copy(arena, at, strcspn(at, "\n")), "'\"");
 

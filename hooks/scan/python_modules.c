@@ -1,6 +1,7 @@
 #include "modules.h"
 
 #include "base/embedded.h"
+#include "base/path.h"
 
 /* Python and its library import these by themselves, and a local file of the same name comes first. */
 EMBED(python_library, "hooks/scan/python-library.txt")

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/cache.h"
+#include "base/utf8.h"
 #include "confine.h"
 #include "installed.h"
 
@@ -110,7 +111,7 @@ static int finish(struct run *run, struct error *err)
 	if (confined_finish(&run->confined, job, &output, err) < 0 ||
 	    job_read(job, output.data, output.length, err) < 0)
 		return -1;
-	json_print(schema_encode(job->arena, &results_schema, &job->results), JSON_ONE_LINE, &text);
+	schema_print(&results_schema, &job->results, &text);
 	cache_store(&run->entry, text.data, text.length);
 	return 0;
 }

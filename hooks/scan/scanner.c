@@ -1,5 +1,7 @@
 #include "scanner.h"
 
+#include "base/path.h"
+#include "base/utf8.h"
 #include <stdlib.h>
 
 #define MAX_MESSAGE_BYTES 600

@@ -1,4 +1,5 @@
 #include "search.h"
+#include "base/path.h"
 
 #define MAX_DIRECTORIES 32
 

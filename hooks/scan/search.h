@@ -1,5 +1,4 @@
-/* What is known while a command is followed: where it runs, with what environment, and from which shell code.
- */
+/* What is known while a command is followed: its directory, its environment, and the shell code around it. */
 #pragma once
 
 #include "code.h"

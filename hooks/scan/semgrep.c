@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "scanner.h"
 
 #define MAX_RULE_BYTES (8 * MIB)

@@ -274,8 +274,7 @@ static void skip_pattern(struct reader *r)
 	skip_to(r, "(", ")");
 }
 
-/* Says whether the first word of a command belonged to the shell's grammar, and if so passes what it governs.
- */
+/* Says whether a command's first word is the shell's grammar, and if so passes what it governs. */
 static bool skip_grammar(struct reader *r, const char *word)
 {
 	if (same(word, "case")) {

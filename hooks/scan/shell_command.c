@@ -1,5 +1,6 @@
 /* The command lines of the shells, and the commands in their code. */
 
+#include "base/path.h"
 #include "interpreter.h"
 
 /* "$@" is the script's own arguments, unless the script may have changed it. */

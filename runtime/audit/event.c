@@ -1,33 +1,14 @@
 #include "audit/event.h"
 
+#include <unistd.h>
+
 #include "audit/record.h"
-#include "base/file.h"
+#include "base/caller.h"
 #include "base/text.h"
-
-struct caller {
-	bool is_known;
-	pid_t pid;
-	char name[64]; /* empty if it could not be read */
-};
-
-/* Asked once, so that a process that we leave behind names our caller and not whoever adopts it. */
-static const struct caller *find_caller(struct arena *arena)
-{
-	static struct caller caller;
-	scoped_buffer struct buffer name = { 0 };
-
-	if (caller.is_known)
-		return &caller;
-	caller = (struct caller){ .is_known = true, .pid = getppid() };
-	if (read_file(AT_FDCWD, arena_format(arena, "/proc/%d/comm", caller.pid), sizeof(caller.name) - 1,
-		      &name) == 0)
-		memcpy(caller.name, name.data, strcspn(name.data, "\n"));
-	return &caller;
-}
 
 struct json *event_new(struct arena *arena, const char *event, const char *container, struct json *details)
 {
-	const struct caller *caller = find_caller(arena);
+	const struct caller *caller = find_caller();
 	struct json *body = json_new(arena, JSON_OBJECT);
 
 	json_add_string(body, "event", event);

@@ -14,7 +14,6 @@ struct log_line {
 /* Returns 0 for the next line. Anything else ends the reading, and is its result. */
 typedef int line_visitor(const struct log_line *line, void *context, struct error *err);
 
-/* Leaves out the first `skip` bytes of text. Fails with `errnum` ENOENT if the segment was pruned meanwhile.
- */
+/* Leaves out `skip` bytes of text. Fails with `errnum` ENOENT if the segment was pruned meanwhile. */
 int segment_read(int dir_fd, const struct segment *segment, uint64_t skip, line_visitor *visit, void *context,
 		 struct error *err);

@@ -7,6 +7,7 @@
 #include "audit/segments.h"
 #include "audit/times.h"
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "policy/audit.h"

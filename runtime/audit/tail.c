@@ -235,8 +235,7 @@ static void update_signer(struct tail *tail)
 
 	if (tail->size == 0 && tail_is_due(tail))
 		signer->since[0] = '\0';
-	/* An upgraded log ages from now, so that the old maisbx can still record the ends of its containers.
-	 */
+	/* An upgraded log ages from now, so the old maisbx can still record its containers' ends. */
 	if (is_empty(signer->since) || wanted_ms > signer->retention_ms)
 		/* Never shorter: the writer's policy may be an old copy, or meant for one run. */
 		tail_set_retention(tail, wanted_ms > signer->retention_ms ? wanted_ms : signer->retention_ms,

@@ -1,19 +1,16 @@
 #include "base/aside.h"
 
-#include <signal.h>
 #include <sys/prctl.h>
 
 #include "base/fd.h"
 #include "base/log.h"
+#include "base/signals.h"
 #include "base/syscalls.h"
 
 void step_aside(const char *name, const int *keep, size_t count)
 {
-	sigset_t all;
-
 	/* A signal meant for our caller's processes must not lift a deadline. */
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
+	block_signals();
 	setsid();
 	prctl(PR_SET_NAME, name);
 	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);

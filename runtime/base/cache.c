@@ -40,7 +40,6 @@ void cache_key_add_text(struct cache_entry *entry, const char *text)
 /* The linker puts the build id among the notes of the first object, which is the program. */
 static int add_notes(struct dl_phdr_info *program, size_t size, void *entry)
 {
-	(void)size;
 	for (int i = 0; i < program->dlpi_phnum; i++) {
 		const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
 

@@ -10,6 +10,7 @@ enum error_kind {
 	ERROR_REFUSED,	      /* the scan or the trust level said no */
 	ERROR_NOT_EXECUTABLE, /* the container's program cannot be run */
 	ERROR_NOT_FOUND,      /* the container's program is missing */
+	ERROR_OUTPUT,	      /* our own standard output cannot be written */
 };
 
 struct error {

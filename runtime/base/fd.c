@@ -53,6 +53,11 @@ int read_all(int fd, size_t limit, struct buffer *out)
 	return 0;
 }
 
+int read_from_start(int fd, size_t limit, struct buffer *out)
+{
+	return lseek(fd, 0, SEEK_SET) < 0 ? -1 : read_all(fd, limit, out);
+}
+
 int make_pipe(int *read_end, int *write_end)
 {
 	int ends[2];

@@ -26,6 +26,7 @@ static inline int take_fd(int *fd)
 int write_all(int fd, const void *data, size_t length);
 /* Fails with EFBIG past `limit` bytes. */
 int read_all(int fd, size_t limit, struct buffer *out);
+int read_from_start(int fd, size_t limit, struct buffer *out);
 int make_pipe(int *read_end, int *write_end);
 /* An anonymous file that holds `data`, positioned at its start. */
 int memory_file(const char *name, const void *data, size_t length);

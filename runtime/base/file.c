@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/vfs.h>
 
+#include "base/path.h"
 #include "base/syscalls.h"
 #include "base/text.h"
 
@@ -59,19 +60,23 @@ int read_regular_file_in_root(int root_fd, const char *path, size_t limit, struc
 	return fd < 0 ? -1 : read_all(fd, limit, out);
 }
 
+/* Fails with the errno of whatever went wrong before. */
+static int abandon(int dir_fd, const char *path)
+{
+	int cause = errno;
+
+	unlinkat(dir_fd, path, 0);
+	errno = cause;
+	return -1;
+}
+
 int create_file(int dir_fd, const char *path, mode_t mode, const void *data, size_t length)
 {
 	scoped_fd int fd = openat(dir_fd, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 
 	if (fd < 0)
 		return -1;
-	if (write_all(fd, data, length) == 0)
-		return 0;
-	int cause = errno;
-
-	unlinkat(dir_fd, path, 0);
-	errno = cause;
-	return -1;
+	return write_all(fd, data, length) < 0 ? abandon(dir_fd, path) : 0;
 }
 
 int replace_file(int dir_fd, const char *path, const char *temporary, mode_t mode, const void *data,
@@ -84,13 +89,7 @@ int replace_file(int dir_fd, const char *path, const char *temporary, mode_t mod
 		created = create_file(dir_fd, temporary, mode, data, length);
 	if (created < 0)
 		return -1;
-	if (renameat(dir_fd, temporary, dir_fd, path) == 0)
-		return 0;
-	int cause = errno;
-
-	unlinkat(dir_fd, temporary, 0);
-	errno = cause;
-	return -1;
+	return renameat(dir_fd, temporary, dir_fd, path) < 0 ? abandon(dir_fd, temporary) : 0;
 }
 
 bool file_exists(int dir_fd, const char *path)
@@ -161,17 +160,17 @@ int remove_tree(int dir_fd, const char *name)
 	return unlinkat(dir_fd, name, AT_REMOVEDIR);
 }
 
-static int make_directories(const char *path)
+int make_directories(const char *path, mode_t above_mode, mode_t mode)
 {
 	scoped_mem char *partial = xformat("%s", path);
 
-	for (char *slash = partial; (slash = strchr(slash + 1, '/'));) {
+	for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
-		if (mkdir(partial, 0755) < 0 && errno != EEXIST)
+		if (mkdir(partial, above_mode) < 0 && errno != EEXIST)
 			return -1;
 		*slash = '/';
 	}
-	return mkdir(path, 0700) < 0 && errno != EEXIST ? -1 : 0;
+	return mkdir(path, mode) < 0 && errno != EEXIST ? -1 : 0;
 }
 
 int open_private_directory(const char *path, bool create, struct error *err)
@@ -179,7 +178,7 @@ int open_private_directory(const char *path, bool create, struct error *err)
 	scoped_fd int fd = open_directory(AT_FDCWD, path);
 	struct stat info;
 
-	if (fd < 0 && errno == ENOENT && create && make_directories(path) == 0)
+	if (fd < 0 && errno == ENOENT && create && make_directories(path, 0755, 0700) == 0)
 		fd = open_directory(AT_FDCWD, path);
 	if (fd < 0 || fstat(fd, &info) < 0)
 		return fail_errno(err, "open %s", path);

@@ -28,6 +28,8 @@ bool is_on_filesystem(int fd, unsigned long magic);
 int list_directory(struct arena *arena, int dir_fd, unsigned char type, struct strings *names);
 /* Removes a file or a tree. Never follows a symlink or enters a mount. */
 int remove_tree(int dir_fd, const char *name);
+/* Like `mkdir -p`. */
+int make_directories(const char *path, mode_t above_mode, mode_t mode);
 
 /* Opens a directory that only we can change, making it and its parents first if `create` is set. */
 int open_private_directory(const char *path, bool create, struct error *err);

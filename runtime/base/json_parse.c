@@ -144,7 +144,6 @@ static const yajl_callbacks callbacks = {
 /* yajl does not check its allocations. */
 static void *yajl_resize(void *context, void *old, size_t size)
 {
-	(void)context;
 	return xrealloc(old, size);
 }
 
@@ -155,7 +154,6 @@ static void *yajl_allocate(void *context, size_t size)
 
 static void yajl_release(void *context, void *memory)
 {
-	(void)context;
 	free(memory);
 }
 

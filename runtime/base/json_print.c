@@ -3,6 +3,7 @@
 #include "base/fd.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 static void print_string(yajl_gen generator, const char *text, size_t length)
 {

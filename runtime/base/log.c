@@ -7,6 +7,7 @@
 #include "base/fd.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 static struct {
 	int fd;

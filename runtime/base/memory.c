@@ -20,7 +20,7 @@ struct arena_block {
 	alignas(max_align_t) char bytes[];
 };
 
-static _Noreturn void out_of_memory(void)
+_Noreturn void out_of_memory(void)
 {
 	fputs("maisbx: out of memory\n", stderr);
 	_exit(125);

@@ -12,6 +12,7 @@
 #define for_each_row(row, table) \
 	for (__typeof__(&(table)[0]) row = (table); (row) < (table) + ARRAY_SIZE(table); (row)++)
 
+_Noreturn void out_of_memory(void);
 void *xrealloc(void *old, size_t size) __attribute__((returns_nonnull));
 char *xformat(const char *format, ...) printf_like(1) __attribute__((returns_nonnull));
 char *xvformat(const char *format, va_list args) __attribute__((format(printf, 1, 0), returns_nonnull));

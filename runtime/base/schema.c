@@ -80,7 +80,6 @@ static int decode_bool(const struct schema *schema, const struct json *node, voi
 
 static void encode_bool(const struct schema *schema, const void *value, struct json *node)
 {
-	(void)schema;
 	set_scalar(node, JSON_BOOL, *(const bool *)value ? "true" : "false");
 }
 
@@ -130,7 +129,6 @@ static void encode_integer(const struct schema *schema, const void *value, struc
 
 static int decode_string(const struct schema *schema, const struct json *node, void *value, struct error *err)
 {
-	(void)schema;
 	if (expect(node, JSON_STRING, err) < 0)
 		return -1;
 	if (strlen(node->text) != node->length)
@@ -141,7 +139,6 @@ static int decode_string(const struct schema *schema, const struct json *node, v
 
 static void encode_string(const struct schema *schema, const void *value, struct json *node)
 {
-	(void)schema;
 	set_scalar(node, JSON_STRING, *(const char *const *)value);
 }
 
@@ -257,6 +254,9 @@ static int decode_list(const struct schema *schema, const struct json *node, voi
 {
 	if (expect(node, JSON_ARRAY, err) < 0)
 		return -1;
+	if (schema->max && node->length > schema->max)
+		return json_fail(node, err, "has %zu entries; the limit is %" PRIu64, node->length,
+				 schema->max);
 	/* A list replaces its default. */
 	memset(value, 0, sizeof(struct any_list));
 	json_for_each(item, node)
@@ -306,8 +306,6 @@ static int decode_optional(const struct schema *schema, const struct json *node,
 
 static int decode_tree(const struct schema *schema, const struct json *node, void *value, struct error *err)
 {
-	(void)schema;
-	(void)err;
 	*(const struct json **)value = node;
 	return 0;
 }
@@ -346,4 +344,11 @@ struct json *schema_encode(struct arena *arena, const struct schema *schema, con
 
 	schema->codec->encode(schema, value, node);
 	return node;
+}
+
+void schema_print(const struct schema *schema, const void *value, struct buffer *text)
+{
+	scoped_arena struct arena arena = { 0 };
+
+	json_print(schema_encode(&arena, schema, value), JSON_ONE_LINE, text);
 }

@@ -19,8 +19,8 @@ struct field {
 struct schema {
 	const struct schema_codec *codec;
 	size_t size;
-	int64_t min; /* an integer's range */
-	uint64_t max;
+	int64_t min;  /* an integer's range */
+	uint64_t max; /* also a list's length, unless it is 0 */
 	const struct word *words;
 	const struct quantity *quantity;
 	const struct field *fields;
@@ -65,6 +65,7 @@ struct pairs LIST(struct pair);
 #define AS_WORD_SET(type, vocabulary) SCHEMA(word_set, type, .words = (vocabulary))
 #define AS_OBJECT(type, table, checker) SCHEMA(object, type, .fields = (table), .check = (checker))
 #define AS_LIST(of) SCHEMA(list, struct any_list, .item = (of))
+#define AS_LIST_UP_TO(most, of) SCHEMA(list, struct any_list, .item = (of), .max = (most))
 #define AS_MAP(of) SCHEMA(map, struct any_list, .item = (of))
 /* A pointer that stays NULL when the field is absent. */
 #define AS_OPTIONAL(of) SCHEMA(optional, void *, .item = (of))
@@ -91,5 +92,7 @@ int schema_parse(struct arena *arena, const struct schema *schema, const char *t
 		 void *value, struct error *err);
 struct json *schema_encode(struct arena *arena, const struct schema *schema, const void *value);
 
+/* As one line of JSON. */
+void schema_print(const struct schema *schema, const void *value, struct buffer *text);
 /* The member that a field named `key` is decoded from; `object` if there is none. For blaming. */
 const struct json *schema_member(const struct json *object, const char *key);

@@ -42,12 +42,18 @@ void reset_signals(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-int capture_signals(struct error *err)
+sigset_t block_signals(void)
 {
 	sigset_t all;
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
+	return all;
+}
+
+int capture_signals(struct error *err)
+{
+	sigset_t all = block_signals();
 	int fd = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
 
 	return fd < 0 ? fail_errno(err, "capture signals") : fd;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <signal.h>
+
 #include "base/memory.h"
 
 /* A number, or a name in any case with or without "SIG". */
@@ -7,6 +9,8 @@ bool parse_signal(const char *text, int *signal);
 const char *signal_name(struct arena *arena, int signal);
 /* Default dispositions and an empty mask. Ignored and blocked signals would outlive an exec. */
 void reset_signals(void);
+/* Every one, which is also the set that it returns. */
+sigset_t block_signals(void);
 /* Blocks every signal and returns a signalfd that receives them. */
 int capture_signals(struct error *err);
 

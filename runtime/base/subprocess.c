@@ -76,11 +76,6 @@ static int await_exit(struct subprocess *run, pid_t pid, struct error *err)
 	return result;
 }
 
-static int collect(int fd, struct buffer *out)
-{
-	return lseek(fd, 0, SEEK_SET) < 0 ? -1 : read_all(fd, MAX_OUTPUT_BYTES, out);
-}
-
 int subprocess_run(struct subprocess *run, struct error *err)
 {
 	/* Files, not pipes: neither side can block the other, and a daemon that keeps them delays nobody. */
@@ -110,7 +105,8 @@ int subprocess_run(struct subprocess *run, struct error *err)
 		return -1;
 	if (never_ran)
 		return fail(err, "%.*s", (int)sizeof(child_error.text), child_error.text);
-	if (collect(output, &run->output) < 0 || collect(errors, &run->errors) < 0)
+	if (read_from_start(output, MAX_OUTPUT_BYTES, &run->output) < 0 ||
+	    read_from_start(errors, MAX_OUTPUT_BYTES, &run->errors) < 0)
 		return fail_errno(err, "read the output of %s", run->path);
 	return 0;
 }

@@ -95,7 +95,7 @@ int write_device_lists(const struct cgroup *cgroup, struct device_rules rules, s
 	for (size_t i = first; i < rules.count; i++) {
 		const struct device_rule *rule = &rules.items[i];
 
-		for (size_t earlier = first; earlier < i && !base.allow; earlier++)
+		for (size_t earlier = first; earlier < i && !base.allow && !rule->allow; earlier++)
 			if (defeats(&rules.items[earlier], rule))
 				return fail(
 					err,

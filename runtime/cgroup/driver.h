@@ -62,6 +62,8 @@ int cgroup_open(const struct cgroup *cgroup, const char *file, int flags);
 int cgroup_read(const struct cgroup *cgroup, const char *file, struct buffer *text);
 int cgroup_write(const struct cgroup *cgroup, const char *file, const char *text);
 int write_control(int dir_fd, const char *file, const char *text);
+/* Empty when it is absent. */
+const char *cgroup_word(struct arena *arena, const struct cgroup *cgroup, struct counter counter);
 /* -1 when it is absent or "max". */
 int64_t cgroup_count(const struct cgroup *cgroup, struct counter counter);
 

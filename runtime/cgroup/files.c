@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "cgroup/driver.h"
 
 const struct cgroup_driver *driver_of(const struct cgroup *cgroup)
@@ -64,19 +65,24 @@ int write_control(int dir_fd, const char *file, const char *text)
 	return fd < 0 ? -1 : write_all(fd, text, strlen(text));
 }
 
-int64_t cgroup_count(const struct cgroup *cgroup, struct counter counter)
+const char *cgroup_word(struct arena *arena, const struct cgroup *cgroup, struct counter counter)
 {
-	scoped_arena struct arena arena = { 0 };
 	scoped_buffer struct buffer text = { 0 };
-	int64_t value = -1;
-
-	if (cgroup_read(cgroup, counter.file, &text) < 0)
-		return -1;
-	struct strings words = split(&arena, text.data, " \n");
+	struct strings words = split(
+		arena, counter.file && cgroup_read(cgroup, counter.file, &text) == 0 ? text.data : "", " \n");
 
 	for (size_t i = 0; i < words.count; i++)
 		if (counter.key ? i > 0 && same(words.items[i - 1], counter.key) : i == counter.word)
-			parse_signed(words.items[i], &value);
+			return words.items[i];
+	return "";
+}
+
+int64_t cgroup_count(const struct cgroup *cgroup, struct counter counter)
+{
+	scoped_arena struct arena arena = { 0 };
+	int64_t value = -1;
+
+	parse_signed(cgroup_word(&arena, cgroup, counter), &value);
 	return value;
 }
 

@@ -36,7 +36,6 @@ bool cgroup_saw_oom(const struct cgroup *cgroup, int watch_fd, int64_t *kills)
 	int64_t before = *kills;
 
 	*kills = cgroup_oom_kills(cgroup);
-	/* v1 wakes us before the kill is counted, even if the killer is off, and again when the cgroup goes.
-	 */
+	/* v1 wakes us before the kill is counted, even with the killer off, and when the cgroup goes. */
 	return cgroup->version == 2 ? *kills > before : woke && *kills >= 0;
 }

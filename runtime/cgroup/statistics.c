@@ -100,15 +100,11 @@ static void add_number(const struct reader *r, const char *path, uint64_t number
 /* The largest number for "max", and 0 for what is not there. */
 static uint64_t read_number(const struct reader *r, struct counter counter)
 {
-	struct strings words = read_pieces(r, counter.file, " \n");
-	uint64_t value = 0;
+	const char *word = cgroup_word(r->arena, r->cgroup, counter);
+	uint64_t value = same(word, "max") ? UINT64_MAX : 0;
 
-	for (size_t i = 0; i < words.count; i++)
-		if (counter.key ? i > 0 && same(words.items[i - 1], counter.key) : i == 0)
-			return same(words.items[i], "max")		? UINT64_MAX
-			       : parse_unsigned(words.items[i], &value) ? value
-									: 0;
-	return 0;
+	parse_unsigned(word, &value);
+	return value;
 }
 
 static uint64_t read_file_number(const struct reader *r, const char *file)

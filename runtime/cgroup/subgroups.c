@@ -1,4 +1,5 @@
 /* The groups below a container's cgroup: those that we make, and those that the container does. */
+#include "base/path.h"
 #include "cgroup/driver.h"
 
 bool cgroup_has_delegated(const struct cgroup *cgroup)

@@ -3,6 +3,7 @@
 #include <sys/vfs.h>
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "cgroup/driver.h"
 
 static const struct field dir_fields[] = {

@@ -4,6 +4,7 @@
 
 #include "audit/times.h"
 #include "base/file.h"
+#include "base/utf8.h"
 #include "cli/audit.h"
 
 #define FOLLOW_INTERVAL_MS 100
@@ -187,7 +188,7 @@ static int print_line(const struct log_line *line, void *context, struct error *
 		printer->damaged++;
 	else if (is_wanted(printer->values, &record))
 		print_record(&arena, printer, &record, line);
-	return ferror(stdout) ? fail_errno(err, "write to standard output") : 0;
+	return ferror(stdout) ? fail_output(err) : 0;
 }
 
 static int print_unread(int dir_fd, struct printer *printer, struct error *err)
@@ -213,7 +214,7 @@ static int print_unread(int dir_fd, struct printer *printer, struct error *err)
 		if (err->errnum != ENOENT)
 			printer->unread = *err;
 	}
-	return fflush(stdout) != 0 ? fail_errno(err, "write to standard output") : 0;
+	return fflush(stdout) != 0 ? fail_output(err) : 0;
 }
 
 static int print_log(const struct invocation *call, struct error *err)

@@ -11,7 +11,7 @@ const struct word format_words[] = { { "table", FORMAT_TABLE }, { "json", FORMAT
 
 int print_json(const struct json *node, enum json_layout layout, struct error *err)
 {
-	return json_write(STDOUT_FILENO, node, layout) < 0 ? fail_errno(err, "write to standard output") : 0;
+	return json_write(STDOUT_FILENO, node, layout) < 0 ? fail_output(err) : 0;
 }
 
 int with_container(const struct invocation *call, int (*act)(struct container *c, struct error *err),

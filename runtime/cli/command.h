@@ -25,8 +25,7 @@ struct command {
 
 	bool flags_end_at_operand;
 	bool takes_global_flags;
-	bool skips_policy; /* which is otherwise loaded for those that take global flags or enter a container
-			    */
+	bool skips_policy;	   /* even if it takes global flags or enters a container */
 	bool enters_container;	   /* so it runs from a sealed image */
 	const char *default_trust; /* `oci` if NULL */
 };
@@ -60,6 +59,7 @@ static inline const char *id_operand(const struct invocation *call)
 	return call->line.operands.items[0];
 }
 
+#define fail_output(err) failed(error_set(err, ERROR_OUTPUT, errno, "write to standard output"))
 int print_json(const struct json *node, enum json_layout layout, struct error *err);
 /* Opens the container named by the first operand, and calls `act` on it. */
 int with_container(const struct invocation *call, int (*act)(struct container *c, struct error *err),

@@ -4,6 +4,7 @@
 #include "base/fd.h"
 #include "cgroup/statistics.h"
 #include "cli/command.h"
+#include "container/control.h"
 
 #define DEFAULT_INTERVAL_MS (5 * SECOND_MS)
 
@@ -70,8 +71,8 @@ static int events(const struct invocation *call, struct error *err)
 		return -1;
 	if (!process_is_alive(c.pidfd))
 		return fail(err, "container with id %s is not running", c.state.id);
-	if (c.state.cgroup.dirs.count == 0)
-		return fail(err, "the container has no cgroup of its own");
+	if (container_require_cgroup(&c, err) < 0)
+		return -1;
 	if (values->once)
 		return print_event(&c, "stats", err);
 	return follow(&c, values->interval_ms ? values->interval_ms : DEFAULT_INTERVAL_MS, err);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "container/config.h"
 #include "container/egress.h"

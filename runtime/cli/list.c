@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/passwd.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 
 struct values {

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/path.h"
 #include "cli/command.h"
 #include "linux/seal.h"
 #include "linux/userns.h"
@@ -242,14 +243,14 @@ int main(int argc, char **argv)
 	int status = dispatch(&call, argv, &command, &err);
 
 	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
-		status = fail_errno(&err, "write to standard output");
+		status = fail_output(&err);
 	if (status >= 0)
 		return status;
 	yield_to_interrupts();
 	if (command && command->report)
 		return command->report(&call, &err);
 	/* A reader that has seen enough, such as `head`, needs no telling. */
-	if (err.errnum != EPIPE || !after_prefix(err.text, "write to standard output"))
+	if (err.kind != ERROR_OUTPUT || err.errnum != EPIPE)
 		log_error(err.text);
 	return 1;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/path.h"
 #include "cli/command.h"
 #include "container/config.h"
 #include "container/create.h"
@@ -44,10 +45,9 @@ static const struct option options[] = {
 // clang-format on
 
 static const int status_for_error[] = {
-	[ERROR_RUNTIME] = EXIT_OWN_FAILURE,
-	[ERROR_REFUSED] = EXIT_REFUSED,
-	[ERROR_NOT_EXECUTABLE] = 126,
-	[ERROR_NOT_FOUND] = 127,
+	[ERROR_RUNTIME] = EXIT_OWN_FAILURE, [ERROR_REFUSED] = EXIT_REFUSED,
+	[ERROR_NOT_EXECUTABLE] = 126,	    [ERROR_NOT_FOUND] = 127,
+	[ERROR_OUTPUT] = EXIT_OWN_FAILURE,
 };
 
 /* A login session's cgroup is not the user's, but the user's systemd can make one that is. */
@@ -90,8 +90,7 @@ static int plan(const struct invocation *call, struct settings *settings, struct
 	settings->systemd_cgroup |= needs_user_scope(call->arena);
 	overrides->limits = values->limits;
 	secrets_keep(call->arena, values->request.env, &overrides->keep_env);
-	/* Whoever lists what a script may run means the script to run. A policy's list is taken as it stands.
-	 */
+	/* Whoever lists what a script may run means the script to run. A policy's list stays as it is. */
 	if (bundle->interpreter && overrides->commands.count > 0 && !level.commands.applies)
 		*list_add(call->arena, &overrides->commands) = bundle->interpreter;
 	return 0;

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "container/gate.h"
 #include "policy/scan_sarif.h"
@@ -16,11 +17,6 @@ static const struct option options[] = {
 	{ 0 },
 };
 // clang-format on
-
-static const char *plural(size_t count)
-{
-	return count == 1 ? "" : "s";
-}
 
 static void print_text(struct arena *arena, const struct scan_report *report)
 {

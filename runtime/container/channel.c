@@ -34,12 +34,20 @@ void channel_send_error(int channel, const struct error *err)
 	write_all(channel, &message, sizeof(message));
 }
 
+static ssize_t receive(int channel, struct message *message, int *fd)
+{
+	return fd ? receive_with_fd(channel, message, sizeof(*message), fd)
+		  : TEMP_FAILURE_RETRY(read(channel, message, sizeof(*message)));
+}
+
 int channel_receive(int channel, struct message *message, int *fd, struct error *err)
 {
-	ssize_t count = fd ? receive_with_fd(channel, message, sizeof(*message), fd)
-			   : TEMP_FAILURE_RETRY(read(channel, message, sizeof(*message)));
+	ssize_t count = receive(channel, message, fd);
 
-	if (count == 0 || (count < 0 && errno == ECONNRESET)) {
+	/* The other side left a message of ours unread. The kernel says so once, ahead of its last words. */
+	if (count < 0 && errno == ECONNRESET)
+		count = receive(channel, message, fd);
+	if (count == 0) {
 		*message = (struct message){ .kind = MSG_CLOSED };
 		return 0;
 	}

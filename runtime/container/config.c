@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "policy/secrets.h"
 #include "policy/tighten.h"
 
@@ -129,8 +130,7 @@ int config_restore(struct container *c, struct error *err)
 	return decode(c, config, err);
 }
 
-/* At its creation a container can leave a namespace that it joined. Later, it can only take down its links.
- */
+/* At its creation a container can leave a namespace that it joined. Later, it can only lower its links. */
 static int check_network_can_end(const struct container *c, struct error *err)
 {
 	bool is_own = c->state.init.pid == 0 ? c->state.namespaces & CLONE_NEWNET

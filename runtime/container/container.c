@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/lock.h"
 #include "base/log.h"
+#include "base/path.h"
 
 /* Engines give one root to every runtime, so this name is also how we know a directory to be ours. */
 #define STATE_FILE "maisbx.json"
@@ -157,7 +158,7 @@ int container_save(const struct container *c, struct error *err)
 {
 	scoped_buffer struct buffer text = { 0 };
 
-	json_print(schema_encode(c->arena, &state_schema, &c->state), JSON_ONE_LINE, &text);
+	schema_print(&state_schema, &c->state, &text);
 	if (replace_file(c->dir_fd, STATE_FILE, NEW_STATE_FILE, 0600, text.data, text.length) < 0)
 		return fail_errno(err, "save the container's state");
 	return 0;
@@ -214,6 +215,12 @@ const char *container_path(const struct container *c, const char *name)
 	return arena_format(c->arena, "%s/%s/%s", c->settings->root, c->state.id, name);
 }
 
+struct audit_log *container_log(struct container *c)
+{
+	c->audit.policy = c->policy->audit;
+	return &c->audit;
+}
+
 int container_open_cache(const struct container *c)
 {
 	int fd = open_directory(c->root_fd, CACHE_DIRECTORY);
@@ -225,9 +232,7 @@ int container_open_cache(const struct container *c)
 
 const char *container_helper(const struct container *c, const char *path_in_tree)
 {
-	const char *program = c->settings->program;
-	const char *built =
-		arena_format(c->arena, "%.*s%s", (int)(base_name(program) - program), program, path_in_tree);
+	const char *built = path_beside(c->arena, c->settings->program, path_in_tree);
 
 	return access(built, X_OK) == 0 ? built
 					: arena_format(c->arena, HOOK_DIR "/%s", base_name(path_in_tree));

@@ -83,6 +83,9 @@ void container_unlock(struct container *c);
 /* Of a file in the container's directory. */
 const char *container_path(const struct container *c, const char *name);
 
+/* Its audit log, under its own copy of the policy. */
+struct audit_log *container_log(struct container *c);
+
 /* -1 when there is none. The fd is the caller's. */
 int container_open_cache(const struct container *c);
 #define CACHE_DIRECTORY ".cache"

@@ -11,7 +11,7 @@
 
 #define NOT_RUNNING "container not running"
 
-static int require_cgroup(const struct container *c, struct error *err)
+int container_require_cgroup(const struct container *c, struct error *err)
 {
 	return c->state.cgroup.dirs.count > 0 ? 0 : fail(err, "the container has no cgroup of its own");
 }
@@ -55,7 +55,7 @@ int container_pause(struct container *c, struct error *err)
 
 	if (status != STATUS_RUNNING && status != STATUS_CREATED)
 		return fail(err, NOT_RUNNING ": it is %s", word_name(status_words, status));
-	return require_cgroup(c, err) < 0 ? -1 : set_frozen(c, true, err);
+	return container_require_cgroup(c, err) < 0 ? -1 : set_frozen(c, true, err);
 }
 
 int container_resume(struct container *c, struct error *err)
@@ -101,7 +101,7 @@ int container_update(struct container *c, struct resources *resources, struct er
 		return -1;
 	if (container_status(c) == STATUS_STOPPED)
 		return fail(err, NOT_RUNNING);
-	if (require_cgroup(c, err) < 0 || config_restore(c, err) < 0)
+	if (container_require_cgroup(c, err) < 0 || config_restore(c, err) < 0)
 		return -1;
 	complete_quota(c, &resources->cpu);
 	return tighten_update(c->arena, resources, &c->level, err) < 0
@@ -122,5 +122,5 @@ int container_demote(struct container *c, struct error *err)
 
 int container_list_pids(const struct container *c, struct pids *pids, struct error *err)
 {
-	return require_cgroup(c, err) < 0 ? -1 : cgroup_list(c->arena, &c->state.cgroup, pids, err);
+	return container_require_cgroup(c, err) < 0 ? -1 : cgroup_list(c->arena, &c->state.cgroup, pids, err);
 }

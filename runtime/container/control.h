@@ -8,6 +8,7 @@
 
 /* With `all`, to every process in the cgroup, of which there may be none. */
 int container_signal(const struct container *c, int signal, bool all, struct error *err);
+int container_require_cgroup(const struct container *c, struct error *err);
 int container_pause(struct container *c, struct error *err);
 int container_resume(struct container *c, struct error *err);
 /* Sets them as given, whatever the level. With `undo`, one that the kernel refuses restores the rest. */

@@ -82,8 +82,7 @@ static int run_hooks(struct launch *l, struct error *err)
 		return -1;
 	if (c->spec->hooks.at[HOOK_CREATE_CONTAINER].count == 0)
 		return 0;
-	return channel_say(l->channel, MSG_HOOKS_DONE, err) < 0 ? -1
-								: launch_await(l, MSG_HOOKS_DONE, NULL, err);
+	return launch_tell(l, MSG_HOOKS_DONE, 0, err) < 0 ? -1 : launch_await(l, MSG_HOOKS_DONE, NULL, err);
 }
 
 static int scan(struct launch *l, int root_fd, struct error *err)
@@ -127,7 +126,7 @@ static int guide_init(struct launch *l, struct error *err)
 	    set_devices(c, err) < 0 ||
 	    run_hooks(l, err) < 0 ||
 	    scan(l, root_fd, err) < 0 ||
-	    channel_send(l->channel, MSG_PROCEED, c->state.demoted, -1, err) < 0 ||
+	    launch_tell(l, MSG_PROCEED, c->state.demoted, err) < 0 ||
 	    task_admit(c, &l->task, err) < 0 ||
 	    remember_init(l, err) < 0)
 		return -1;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/path.h"
+#include "base/utf8.h"
 #include "container/channel.h"
 #include "container/egress_inside.h"
 #include "container/egress_keeper.h"
@@ -46,7 +48,7 @@ int egress_prepare(struct container *c, struct error *err)
 		return -1;
 	if (!c->egress)
 		return 0;
-	json_print(schema_encode(c->arena, &egress_plan_schema, c->egress), JSON_ONE_LINE, &text);
+	schema_print(&egress_plan_schema, c->egress, &text);
 	if (create_file(c->dir_fd, EGRESS_PLAN_FILE, 0600, text.data, text.length) < 0)
 		return fail_errno(err, "save the container's network plan");
 	return channel_open(&c->egress->near_fd, &c->egress->gate_fd, err);

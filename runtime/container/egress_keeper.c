@@ -63,8 +63,7 @@ static _Noreturn void become_gate(const struct container *c, int status_fd)
 
 static int note(struct container *c, struct json *details, struct error *err)
 {
-	c->audit.policy = c->policy->audit;
-	return audit_note(&c->audit, event_new(details->arena, "egress", c->state.id, details), err);
+	return audit_note(container_log(c), event_new(details->arena, "egress", c->state.id, details), err);
 }
 
 static struct json *begin_note(struct arena *arena, const char *action)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "container/egress.h"
 #include "container/egress_presets.h"
 #include "policy/policy.h"
@@ -80,8 +81,7 @@ static int add_hosts(const struct container *c, struct egress_plan *plan, struct
 			return fail_while(err, "allow %s", *entry);
 	}
 	for_each(host, plan->hosts)
-		if (!strings_contain(unique.items, *host))
-			*list_add(c->arena, &unique) = *host;
+		add_once(c->arena, &unique, *host);
 	plan->hosts = unique;
 	return 0;
 }

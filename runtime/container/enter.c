@@ -1,13 +1,13 @@
 #include "container/enter.h"
 
 #include <limits.h>
-#include <search.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include "base/fd.h"
 #include "base/log.h"
 #include "base/passwd.h"
+#include "base/set.h"
 #include "base/syscalls.h"
 #include "container/reaper.h"
 #include "linux/apparmor.h"
@@ -101,30 +101,20 @@ int enter_session(struct launch *l, int root_fd, struct error *err)
 	return master_fd < 0 ? -1 : channel_send(l->channel, MSG_TERMINAL, 0, master_fd, err);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	size_t length = strcspn(a, "=") + 1;
-
-	return strncmp(a, b, length);
-}
-
 /* Of two entries with one name the last is kept. */
 static void finish_environment(struct arena *arena, struct process *process)
 {
 	struct strings given = strings_from(arena, strings_or_none(process->env)), kept = { 0 };
-	void *latest = NULL;
+	scoped_set struct set later_names = { 0 };
 
 	if (is_empty(env_find(given, "HOME"))) {
 		const char *home = passwd_lookup(arena, process->user.uid).home;
 
 		*list_add(arena, &given) = arena_format(arena, "HOME=%s", is_empty(home) ? "/" : home);
 	}
-	for (size_t i = given.count; i-- > 0;) {
-		const char **slot = tsearch(given.items[i], &latest, compare_names);
-
-		if (slot && *slot != given.items[i])
+	for (size_t i = given.count; i-- > 0;)
+		if (!set_add(&later_names, arena_copy(arena, given.items[i], strcspn(given.items[i], "="))))
 			given.items[i] = NULL;
-	}
 	for_each(entry, given)
 		if (*entry)
 			*list_add(arena, &kept) = *entry;

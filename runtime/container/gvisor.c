@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "linux/executable.h"
 
 int64_t gvisor_host_pids(int64_t pids)

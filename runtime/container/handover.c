@@ -107,5 +107,5 @@ int handover_listener(struct launch *l, int32_t number, int *fd, struct error *e
 		return fail_errno(err,
 				  "linux.seccomp.listenerPath: failed to connect with seccomp agent at %s",
 				  profile->listener_path);
-	return channel_say(l->channel, MSG_LISTENER_SENT, err);
+	return launch_tell(l, MSG_LISTENER_SENT, 0, err);
 }

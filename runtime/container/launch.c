@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/syscalls.h"
 #include "container/handover.h"
 #include "container/notify.h"
@@ -141,7 +142,7 @@ int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct err
 	close_child_fds(l);
 	if (pid < 0 || launch_follow(&l->task, pid, err) < 0 || (l->place && l->place(l, err) < 0))
 		return -1;
-	return l->place ? channel_say(l->channel, MSG_PLACED, err) : 0;
+	return l->place ? launch_tell(l, MSG_PLACED, 0, err) : 0;
 }
 
 int launch_commit(struct launch *l, struct error *err)
@@ -150,7 +151,7 @@ int launch_commit(struct launch *l, struct error *err)
 	if (handover_check_level(l, err) < 0 || handover_pidfd(l, err) < 0 || supervisor_attach(l, err) < 0 ||
 	    placement_hold_scope(l, err) < 0)
 		return -1;
-	return channel_say(l->channel, MSG_COMMITTED, err);
+	return launch_tell(l, MSG_COMMITTED, 0, err);
 }
 
 int launch_write_pid_file(const struct launch *l, struct error *err)
@@ -160,8 +161,7 @@ int launch_write_pid_file(const struct launch *l, struct error *err)
 
 	if (is_empty(path))
 		return 0;
-	const char *temporary =
-		arena_format(arena, "%.*s.%s", (int)(base_name(path) - path), path, base_name(path));
+	const char *temporary = path_beside(arena, path, arena_format(arena, ".%s", base_name(path)));
 
 	/* With no newline: containerd's parser takes nothing but digits. */
 	if (replace_file(AT_FDCWD, path, temporary, 0644, text, strlen(text)) < 0)

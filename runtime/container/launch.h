@@ -52,6 +52,8 @@ int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct err
 int launch_follow(struct task *task, pid_t pid, struct error *err);
 /* Serves the child's requests until it sends `kind`. `fd` may be NULL. */
 int launch_await(struct launch *l, enum message_kind kind, int *fd, struct error *err);
+/* If the child has gone, this fails with the reason. */
+int launch_tell(struct launch *l, enum message_kind kind, int32_t value, struct error *err);
 /* Puts the process under supervision, and lets it outlive us. */
 int launch_commit(struct launch *l, struct error *err);
 int launch_write_pid_file(const struct launch *l, struct error *err);

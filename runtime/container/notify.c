@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/utf8.h"
 
 #define DIRECTORY "notify"
 #define SOCKET_FILE DIRECTORY "/notify.sock"
@@ -28,7 +29,7 @@ int notify_offer(struct container *c, struct error *err)
 	if (mkdirat(c->dir_fd, DIRECTORY, 0) < 0 || fchmodat(c->dir_fd, DIRECTORY, 0755, 0) < 0)
 		return fail_errno(err, "make the directory for NOTIFY_SOCKET");
 	*list_add(c->arena, &c->spec->mounts) = (struct mount){
-		.source = arena_format(c->arena, "%s/%s/" DIRECTORY, c->settings->root, c->state.id),
+		.source = container_path(c, DIRECTORY),
 		.destination = "/run/" DIRECTORY,
 		.kind = MOUNT_BIND,
 		.top.set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC,

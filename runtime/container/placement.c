@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "base/path.h"
+#include "container/control.h"
 #include "linux/userns.h"
 #include "policy/tighten.h"
 
@@ -85,8 +87,7 @@ static int move_within_scope(const struct container *c, const struct cgroup *cgr
 
 	if (cgroup_adopt(cgroup, pid, err) == 0)
 		return 0;
-	/* A user's session is outside the user's manager, and only systemd can move a process between them.
-	 */
+	/* A session is outside the user's manager, and only systemd can move a process between them. */
 	if (!c->state.scope.of_user || err->errnum != EACCES)
 		return -1;
 	return scope_attach(container_helper(c, SYSTEMD_HELPER_IN_TREE), &c->state.scope,
@@ -147,8 +148,8 @@ static int choose_subgroups(struct launch *l, struct error *err)
 	if (is_sandbox(&c->level))
 		return level_refuses(&c->level,
 				     "--cgroup, which would take the process from under its timeout", err);
-	if (c->state.cgroup.dirs.count == 0)
-		return fail(err, "--cgroup: the container has no cgroup of its own");
+	if (container_require_cgroup(c, err) < 0)
+		return fail_while(err, "--cgroup");
 	l->cgroup = (struct cgroup){ .version = c->state.cgroup.version };
 	for_each(dir, c->state.cgroup.dirs)
 		*list_add(c->arena, &l->cgroup.dirs) = *dir;

@@ -8,15 +8,6 @@
 #include "base/fd.h"
 #include "base/signals.h"
 
-static sigset_t block_signals(void)
-{
-	sigset_t all;
-
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
-	return all;
-}
-
 static int await_program(pid_t program)
 {
 	sigset_t all = block_signals();

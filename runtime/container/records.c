@@ -11,12 +11,6 @@
 /* A sandbox's caller wants the receipt. Less than `delete` waits for an outcome before it writes its own. */
 #define RECEIPT_PATIENCE_MS (4 * SECOND_MS)
 
-static struct audit_log *log_of(struct container *c)
-{
-	c->audit.policy = c->policy->audit;
-	return &c->audit;
-}
-
 /* As a sandbox would see them: the log is kept, whatever the level lets the process have. */
 static struct strings secrets_of(const struct container *c, const struct task *task)
 {
@@ -113,7 +107,7 @@ int record_decision(struct container *c, struct task *task, const char *refusal,
 	json_add_string(body, "isolation", c->uses_gvisor ? "gvisor" : "namespaces");
 	json_add_strings(body, "dropped_env", strings_or_none(task->secrets.dropped));
 	add_findings(body, &task->scan, secrets);
-	if (audit_append(log_of(c), body, &task->unsynced, err) < 0)
+	if (audit_append(container_log(c), body, &task->unsynced, err) < 0)
 		return -1;
 	task->is_in_log = true;
 	return unsynced_finish(&task->unsynced, &task->receipt, err);
@@ -167,8 +161,8 @@ int record_outcome_of(struct container *c, struct task *task, struct json *decid
 	record_breach(c, task);
 	add_outcome(body, &task->outcome);
 	json_attach(body, "decided", decided);
-	return audit_submit(log_of(c), body, c->is_disposable ? RECEIPT_PATIENCE_MS : SHORT_PATIENCE_MS,
-			    &task->unsynced, err);
+	return audit_submit(container_log(c), body,
+			    c->is_disposable ? RECEIPT_PATIENCE_MS : SHORT_PATIENCE_MS, &task->unsynced, err);
 }
 
 int record_outcome(struct container *c, struct task *task, struct error *err)
@@ -182,7 +176,7 @@ void record_event(struct container *c, const char *event, struct json *details)
 	struct error err;
 
 	if (!c->state.is_scanner &&
-	    audit_note(log_of(c), event_new(&arena, event, c->state.id, details), &err) < 0)
+	    audit_note(container_log(c), event_new(&arena, event, c->state.id, details), &err) < 0)
 		log_warning("the %s event was not recorded: %s", event, err.text);
 }
 

@@ -9,8 +9,7 @@ bool record_is_required(const struct container *c);
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err);
 /* The caller must finish `task->unsynced`. */
 int record_outcome(struct container *c, struct task *task, struct error *err);
-/* What the outcome repeats of the decision, so that one signature binds both. Null if we did not record it.
- */
+/* What the outcome repeats of the decision, so that one signature binds both. Null if unrecorded. */
 struct json *decision_summary(const struct container *c, const struct task *task);
 /* For a task whose decision another process recorded. */
 int record_outcome_of(struct container *c, struct task *task, struct json *decided, struct error *err);

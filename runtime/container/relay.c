@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "base/caller.h"
 #include "base/file.h"
 #include "container/supervisor.h"
 
@@ -13,14 +14,6 @@ enum {
 	EVENT_WATCHED,
 	EVENTS
 };
-
-static bool caller_is_conmon(struct arena *arena)
-{
-	scoped_buffer struct buffer name = { 0 };
-
-	return read_file(AT_FDCWD, arena_format(arena, "/proc/%d/comm", getppid()), KIB, &name) == 0 &&
-	       after_prefix(name.data, "conmon");
-}
 
 int relay_prepare(struct launch *l, struct error *err)
 {
@@ -35,7 +28,7 @@ int relay_prepare(struct launch *l, struct error *err)
 		return 0;
 	if (streams_make_output_pipes(&l->streams, err) < 0)
 		return -1;
-	if (!caller_is_conmon(c->arena))
+	if (!after_prefix(find_caller()->name, "conmon"))
 		return 0;
 	l->streams.needs_zombie = !l->task.is_exec && c->state.owns_pid_namespace;
 	if (l->streams.needs_zombie)

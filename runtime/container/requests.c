@@ -17,7 +17,7 @@ static int write_id_maps(struct launch *l, int32_t value, int *fd, struct error 
 
 	if (userns_write_maps((pid_t)l->task.id.pid, os->uid_mappings, os->gid_mappings, err) < 0)
 		return -1;
-	return channel_say(l->channel, MSG_ID_MAPS_WRITTEN, err);
+	return launch_tell(l, MSG_ID_MAPS_WRITTEN, 0, err);
 }
 
 /* By its pidfd, as the child may count pids in another namespace. */
@@ -29,7 +29,7 @@ static int adopt_sibling(struct launch *l, int32_t value, int *fd, struct error 
 	if (pid <= 0 || waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0)
 		return fail(err, "process %d is not our child", pid);
 	process_reap(l->task.pidfd);
-	return launch_follow(&l->task, pid, err) < 0 ? -1 : channel_say(l->channel, MSG_ADOPTED, err);
+	return launch_follow(&l->task, pid, err) < 0 ? -1 : launch_tell(l, MSG_ADOPTED, 0, err);
 }
 
 /* With our rights, but in the child's mount namespace, which is the only one that it can bind from. */
@@ -72,14 +72,14 @@ static int map_ids(struct launch *l, int32_t index, int *fd, struct error *err)
 			    index);
 	if (mounts_map_ids(mount, *fd, (pid_t)l->task.id.pid, err) < 0)
 		return -1;
-	return channel_say(l->channel, MSG_ID_MAPPED, err);
+	return launch_tell(l, MSG_ID_MAPPED, 0, err);
 }
 
 static int move_links(struct launch *l, int32_t value, int *fd, struct error *err)
 {
 	if (net_devices_move(l->task.pidfd, l->container->spec, err) < 0)
 		return -1;
-	return channel_say(l->channel, MSG_LINKS_MOVED, err);
+	return launch_tell(l, MSG_LINKS_MOVED, 0, err);
 }
 
 static int place_root(struct launch *l, int32_t value, int *fd, struct error *err)
@@ -146,4 +146,13 @@ int launch_await(struct launch *l, enum message_kind kind, int *fd, struct error
 		if (requests[message.kind](l, message.value, &attached, err) < 0)
 			return -1;
 	}
+}
+
+int launch_tell(struct launch *l, enum message_kind kind, int32_t value, struct error *err)
+{
+	if (channel_send(l->channel, kind, value, -1, err) == 0)
+		return 0;
+	if (err->errnum == EPIPE || err->errnum == ECONNRESET)
+		launch_await(l, MSG_FAILED, NULL, err);
+	return -1;
 }

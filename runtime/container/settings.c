@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/passwd.h"
+#include "base/path.h"
 #include "linux/userns.h"
 
 /* Rootless engines run us as root of a user namespace, and tell us so through USER. */

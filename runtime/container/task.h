@@ -66,8 +66,11 @@ void task_close(struct task *task);
 int task_screen(const struct container *c, struct task *task, struct error *err);
 /* Keeps hold of the writable tmpfs mounts under the container's root. */
 void task_watch_space(const struct container *c, struct task *task, int root_fd);
-/* Records that the task may run. From here on it is owed an outcome. */
+/* Screens it again if the verdict demoted it, and then records that it may run. */
 int task_admit(struct container *c, struct task *task, struct error *err);
+
+/* The rest is in outcome.c. From this call on, the task is owed an outcome. */
+int task_record_admission(struct container *c, struct task *task, struct error *err);
 /* Kills the task and all that it started. The first reason given is the one recorded. */
 void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason);
 /* Works out and records the outcome of a task whose process has ended. */

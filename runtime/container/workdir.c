@@ -7,6 +7,7 @@
 #include <sys/vfs.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/syscalls.h"
 #include "linux/mount_api.h"
 #include "linux/userns.h"

@@ -6,12 +6,11 @@
 /* Each answer has a socket of its own, so that no thread waits for another's. */
 static int ask(const struct egress_report *report, struct egress_answer *answer, struct error *err)
 {
-	scoped_arena struct arena arena = { 0 };
 	scoped_buffer struct buffer text = { 0 };
 	scoped_fd int ours = -1;
 	scoped_fd int theirs = -1;
 
-	json_print(schema_encode(&arena, &egress_report_schema, report), JSON_ONE_LINE, &text);
+	schema_print(&egress_report_schema, report, &text);
 	if (channel_open(&ours, &theirs, err) < 0)
 		return -1;
 	if (send_with_fd(KEEPER_FD, text.data, text.length, theirs) < 0)

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
+#include "base/utf8.h"
 #include "container/egress_protocol.h"
 #include "egress/dial.h"
 #include "egress/forward.h"

@@ -10,8 +10,7 @@ static int check_executable(const char *path)
 
 	if (stat(path, &info) < 0)
 		return -1;
-	/* Only the first counts the capabilities of a user other than root, but an old profile may deny it.
-	 */
+	/* Only the first counts a non-root user's capabilities, but an old profile may deny it. */
 	if (S_ISREG(info.st_mode))
 		return faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) == 0 ? 0 : access(path, X_OK);
 	errno = S_ISDIR(info.st_mode) ? EISDIR : EACCES;

@@ -3,6 +3,7 @@
 #include <linux/landlock.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/syscalls.h"
 
 /* The kernel executes a program's loader too. */

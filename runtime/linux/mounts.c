@@ -98,8 +98,7 @@ static int set_flags(int fd, struct mount_changes top, struct mount_changes tree
 	return mount_change(fd, top, false, err) < 0 ? -1 : mount_change(fd, tree, true, err);
 }
 
-/* Under runc a bind that lists any flag has no other, unless a user namespace has locked one of its source's.
- */
+/* Under runc a bind that lists any flag has no other, unless a user namespace has locked its source's. */
 static void drop_inherited_flags(const struct mounter *m, const struct mount *mount, int fd)
 {
 	const uint64_t lockable =

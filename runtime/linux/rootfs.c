@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/syscalls.h"
 #include "linux/mount_api.h"
 
@@ -55,11 +56,6 @@ int rootfs_bind(int directory_fd, const struct spec *spec, struct error *err)
 	return fd < 0 || mount_attach(fd, directory_fd, err) < 0 ? -1 : take_fd(&fd);
 }
 
-static char *parent_of(const char *path)
-{
-	return xformat("/%.*s", (int)(base_name(path) - path), path);
-}
-
 static int make_path(int root_fd, const char *dirty_path, enum path_kind kind, int *links_left)
 {
 	scoped_arena struct arena arena = { 0 };
@@ -69,7 +65,7 @@ static int make_path(int root_fd, const char *dirty_path, enum path_kind kind, i
 	if (fd >= 0 || errno != ENOENT || is_empty(name))
 		return fd;
 
-	scoped_mem char *parent = parent_of(path);
+	const char *parent = path_parent(&arena, path);
 	scoped_fd int parent_fd = make_path(root_fd, parent, PATH_DIRECTORY, links_left);
 	char *link = arena_alloc(&arena, PATH_MAX);
 
@@ -99,9 +95,9 @@ int rootfs_make_path(int root_fd, const char *path, enum path_kind kind, struct 
 
 int rootfs_make_parent(int root_fd, const char *path, struct error *err)
 {
-	scoped_mem char *parent = parent_of(path);
+	scoped_arena struct arena arena = { 0 };
 
-	return rootfs_make_path(root_fd, parent + (path[0] == '/'), PATH_DIRECTORY, err);
+	return rootfs_make_path(root_fd, path_parent(&arena, path), PATH_DIRECTORY, err);
 }
 
 static int pivot(struct error *err)

@@ -2,6 +2,7 @@
 
 #include <linux/mount.h>
 
+#include "base/path.h"
 #include "policy/tighten.h"
 
 /* A bind may neither hold one of these, nor lie inside one. */

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/path.h"
 #include "policy/tighten.h"
 
 /* Splitting here finds the words inside `sh -c '...'` and inside a list in a script's text. */

@@ -1,5 +1,4 @@
-/* A container's blast radius, worked out from its tightened spec. docs/trust-levels.md gives the JSON form.
- */
+/* A container's blast radius, from its tightened spec. docs/trust-levels.md gives the JSON form. */
 #pragma once
 
 #include "policy/secrets.h"

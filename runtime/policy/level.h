@@ -5,6 +5,8 @@
 #include "policy/verdict.h"
 #include "spec/spec.h"
 
+/* The uid and gid that code runs as, in place of root. */
+#define SANDBOX_ID 1000
 #define STRICTEST_LEVEL "untrusted"
 
 enum verdict_action {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "policy/policy.h"
 
 #define MAX_POLICY_BYTES MIB

@@ -3,13 +3,6 @@
 #include "policy/level.h"
 #include "spec/checks.h"
 
-const struct word scan_language_words[] = {
-	{ "python", SCAN_PYTHON },
-	{ "shell", SCAN_SHELL },
-	{ "javascript", SCAN_JAVASCRIPT },
-	{ 0 },
-};
-
 static const struct word builtin_scanner_words[] = {
 	{ "bandit", 1 }, { "semgrep", 2 }, { "gitleaks", 4 }, { 0 }
 };

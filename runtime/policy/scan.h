@@ -1,14 +1,8 @@
 /* The `scan` section of the policy file. Zeroed, it holds the defaults. */
 #pragma once
 
+#include "policy/language.h"
 #include "policy/verdict.h"
-
-enum scan_language {
-	SCAN_PYTHON = 1,
-	SCAN_SHELL = 2,
-	SCAN_JAVASCRIPT = 4,
-	SCAN_ANY_LANGUAGE = 7
-};
 
 /* A grade is a severity, or this. */
 #define GRADE_IGNORE (SEVERITY_HIGH + 1)
@@ -36,7 +30,6 @@ struct scan_policy {
 };
 
 extern const struct schema scan_policy_schema;
-extern const struct word scan_language_words[];
 
 bool scan_wants(const struct scan_policy *policy, const char *builtin_scanner);
 /* Of each scanner. */

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "base/redact.h"
+#include "base/set.h"
 
 /* Masking a shorter value would garble ordinary output. */
 #define SHORTEST_MASKED 6
@@ -84,6 +85,7 @@ static const char *name_of(struct arena *arena, const char *entry)
 
 struct secrets secrets_find(struct arena *arena, struct strings env, const struct level *level)
 {
+	scoped_set struct set names = { 0 }, values = { 0 };
 	struct secrets found = { 0 };
 
 	for_each(entry, env) {
@@ -92,10 +94,11 @@ struct secrets secrets_find(struct arena *arena, struct strings env, const struc
 
 		if (is_empty(secret))
 			continue;
-		add_once(arena, matches_any(level->keep_env.items, name) ? &found.kept : &found.dropped,
-			 name);
-		if (strlen(secret) >= SHORTEST_MASKED)
-			add_once(arena, &found.values, secret);
+		if (set_add(&names, name))
+			*list_add(arena, matches_any(level->keep_env.items, name) ? &found.kept
+										  : &found.dropped) = name;
+		if (strlen(secret) >= SHORTEST_MASKED && set_add(&values, secret))
+			*list_add(arena, &found.values) = secret;
 	}
 	return found;
 }
@@ -104,12 +107,15 @@ struct secrets secrets_withhold(struct arena *arena, struct strings *env, const 
 {
 	struct secrets found = secrets_find(arena, *env, level);
 	const char *earlier = env_find(*env, DROPPED_VARIABLE);
+	scoped_set struct set dropped = { 0 };
 	struct strings rest = { 0 };
 
 	if (found.dropped.count == 0)
 		return found;
+	for_each(name, found.dropped)
+		set_add(&dropped, *name);
 	for_each(entry, *env)
-		if (!strings_contain(found.dropped.items, name_of(arena, *entry)))
+		if (!set_has(&dropped, name_of(arena, *entry)))
 			*list_add(arena, &rest) = *entry;
 	*list_add(arena, &rest) = arena_format(arena, DROPPED_VARIABLE "=%s%s%s", earlier ? earlier : "",
 					       earlier ? "," : "", join(arena, found.dropped, ","));

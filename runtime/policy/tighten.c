@@ -4,7 +4,6 @@
 #include <linux/sched.h>
 #include <sys/resource.h>
 
-#define SANDBOX_ID 1000
 /* Below this the OOM killer would spare the process, and the memory limit would hang it instead. */
 #define LOWEST_OOM_SCORE (-998)
 

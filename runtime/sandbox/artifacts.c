@@ -4,6 +4,8 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/path.h"
+#include "base/utf8.h"
 
 #define MAX_DEPTH 16
 #define MAX_VISITS (10 * MAX_ARTIFACTS)
@@ -20,13 +22,7 @@ struct collector {
 
 int artifacts_open_destination(const char *path, struct error *err)
 {
-	scoped_arena struct arena arena = { 0 };
-	struct strings parts = split(&arena, path, "/");
-	const char *made = path[0] == '/' ? "" : ".";
-
-	for_each(part, parts)
-		mkdir(made = arena_format(&arena, "%s/%s", made, *part), 0777);
-
+	make_directories(path, 0777, 0777);
 	scoped_fd int fd = open_directory(AT_FDCWD, path);
 
 	return fd < 0 || faccessat(fd, ".", W_OK, 0) < 0 ? fail_errno(err, "--out %s", path) : take_fd(&fd);

@@ -6,14 +6,16 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/subprocess.h"
+#include "base/utf8.h"
 #include "container/gvisor.h"
 #include "linux/mounts.h"
 #include "linux/rootfs.h"
 #include "linux/userns.h"
+#include "policy/level.h"
 #include "sandbox/shares.h"
 
-#define SANDBOX_ID 1000
 #define IDS_PER_SANDBOX 65536U
 /* Above what useradd and systemd hand out, and below 2^31, where some programs lose count. */
 #define FIRST_HOST_ID 0x70000000U

@@ -136,7 +136,7 @@ void result_summarise(struct arena *arena, const struct result *result)
 	if (result->artifacts.copied.count > 0)
 		*list_add(arena, &parts) =
 			arena_format(arena, "%zu file%s returned", result->artifacts.copied.count,
-				     result->artifacts.copied.count == 1 ? "" : "s");
+				     plural(result->artifacts.copied.count));
 	tell_user("%s", join(arena, parts, ", "));
 }
 

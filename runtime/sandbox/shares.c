@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/path.h"
 
 #define MAX_SIBLINGS 2000
 
@@ -66,8 +67,7 @@ static const char *path_inside(struct arena *arena, struct shares shares, const 
 
 struct pairs shares_find_siblings(struct arena *arena, struct shares shares, const char *file)
 {
-	const char *directory =
-		resolve_path(arena, arena_format(arena, "%.*s.", (int)(base_name(file) - file), file));
+	const char *directory = resolve_path(arena, path_beside(arena, file, "."));
 	const char *inside = path_inside(arena, shares, directory);
 	scoped_fd int fd = inside ? open_directory(AT_FDCWD, directory) : -1;
 	struct strings names = { 0 };

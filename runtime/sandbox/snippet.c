@@ -2,57 +2,45 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/path.h"
+#include "base/utf8.h"
 
 #define MAX_SNIPPET_BYTES (16 * MIB)
 
 const struct word language_words[] = {
-	{ "python", LANGUAGE_PYTHON },
-	{ "shell", LANGUAGE_SHELL },
-	{ "node", LANGUAGE_NODE },
-	{ 0 },
-};
-
-/* The first of each language names a snippet that has no file. */
-static const struct word extensions[] = {
-	{ ".py", LANGUAGE_PYTHON },
-	{ ".sh", LANGUAGE_SHELL },
-	{ ".bash", LANGUAGE_SHELL },
-	{ ".js", LANGUAGE_NODE },
-	{ ".mjs", LANGUAGE_NODE },
-	{ ".cjs", LANGUAGE_NODE },
+	{ "python", SCAN_PYTHON },
+	{ "shell", SCAN_SHELL },
+	{ "node", SCAN_JAVASCRIPT },
 	{ 0 },
 };
 
 /* The first of each language runs it. */
 static const struct word interpreters[] = {
-	{ "python3", LANGUAGE_PYTHON }, { "python", LANGUAGE_PYTHON },
-	{ "bash", LANGUAGE_SHELL },	{ "sh", LANGUAGE_SHELL },
-	{ "dash", LANGUAGE_SHELL },	{ "node", LANGUAGE_NODE },
-	{ "nodejs", LANGUAGE_NODE },	{ 0 },
+	{ "python3", SCAN_PYTHON },    { "python", SCAN_PYTHON },
+	{ "bash", SCAN_SHELL },	       { "sh", SCAN_SHELL },
+	{ "dash", SCAN_SHELL },	       { "node", SCAN_JAVASCRIPT },
+	{ "nodejs", SCAN_JAVASCRIPT }, { 0 },
 };
 
-static enum language language_of(struct arena *arena, const char *name, const char *text)
+static uint32_t language_of(struct arena *arena, const char *name, const char *text)
 {
-	for (const struct word *extension = extensions; extension->name; extension++)
-		if (strrchr(name, '.') && strcasecmp(strrchr(name, '.'), extension->name) == 0)
-			return (enum language)extension->value;
-	if (!after_prefix(text, "#!"))
-		return LANGUAGE_UNKNOWN;
+	if (language_of_name(name) || !after_prefix(text, "#!"))
+		return language_of_name(name);
 
 	/* Dots split a version off, as in python3.11. */
 	struct strings words = split(arena, arena_copy(arena, text, strcspn(text, "\n")), "#!/. \t\r");
 
 	for_each(word, words)
 		if (word_find(interpreters, *word))
-			return (enum language)word_find(interpreters, *word)->value;
-	return LANGUAGE_UNKNOWN;
+			return (uint32_t)word_find(interpreters, *word)->value;
+	return 0;
 }
 
-static const char *interpreter_for(enum language language, int root_fd)
+static const char *interpreter_for(uint32_t language, int root_fd)
 {
 	scoped_fd int bash_fd = open_in_root(root_fd, "/bin/bash", O_PATH);
 
-	return language == LANGUAGE_SHELL && bash_fd < 0 ? "sh" : word_name(interpreters, language);
+	return language == SCAN_SHELL && bash_fd < 0 ? "sh" : word_name(interpreters, language);
 }
 
 static int read_code(struct arena *arena, const char *file, struct snippet *snippet, struct error *err)
@@ -88,17 +76,17 @@ int snippet_load(struct arena *arena, const struct snippet_request *request, int
 		*snippet = (struct snippet){ .text = request->code, .length = strlen(request->code) };
 	else if (read_code(arena, file, snippet, err) < 0)
 		return -1;
-	enum language language =
+	uint32_t language =
 		request->language ? request->language : language_of(arena, name ? name : "", snippet->text);
 
 	if (!language && name)
 		return fail(err, "cannot tell the language of %s: give --lang, or run a command after --",
 			    file);
-	language = language ? language : LANGUAGE_PYTHON;
+	language = language ? language : SCAN_PYTHON;
 	snippet->source = name ? file : NULL;
 	snippet->path = name && is_utf8(name) ? arena_format(arena, CODE_DIRECTORY "/%s", name)
 					      : arena_format(arena, CODE_DIRECTORY "/snippet%s",
-							     word_name(extensions, language));
+							     language_extension(language));
 	*list_add(arena, &snippet->args) = interpreter_for(language, root_fd);
 	*list_add(arena, &snippet->args) = snippet->path;
 	for (; *operands; operands++)

@@ -1,16 +1,9 @@
 /* The code that `sandbox` was given, and the command that runs it. */
 #pragma once
 
-#include "base/text.h"
+#include "policy/language.h"
 
 #define CODE_DIRECTORY "/code"
-
-enum language {
-	LANGUAGE_UNKNOWN,
-	LANGUAGE_PYTHON,
-	LANGUAGE_SHELL,
-	LANGUAGE_NODE
-};
 
 extern const struct word language_words[];
 

@@ -1,10 +1,11 @@
 #include "setup/checkup.h"
 
-#include <libgen.h>
 #include <sys/statvfs.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/subprocess.h"
+#include "base/utf8.h"
 #include "container/gate.h"
 #include "setup/registration.h"
 
@@ -57,7 +58,7 @@ static void check_directory(struct checkup *up, const char *check, const char *p
 	const char *nearest = path;
 
 	while (!file_exists(AT_FDCWD, nearest) && !same(nearest, "/"))
-		nearest = dirname(arena_format(up->arena, "%s", nearest));
+		nearest = path_parent(up->arena, nearest);
 	if (fd < 0 && err.errnum != ENOENT)
 		diagnose(up, check, HEALTH_PROBLEM, fix, "%s", err.text);
 	else if (access(nearest, W_OK) < 0 || statvfs(nearest, &disk) < 0)

@@ -1,19 +1,14 @@
 #include "setup/config_file.h"
 
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #define MAX_BYTES (4 * MIB)
-
-static const char *directory_of(struct arena *arena, const char *path)
-{
-	return dirname(arena_format(arena, "%s", path));
-}
 
 int config_file_read(struct arena *arena, const char *path, struct config_file *file, struct error *err)
 {
@@ -40,7 +35,7 @@ static int make_directory(struct arena *arena, const char *path)
 	if (file_exists(AT_FDCWD, path))
 		return 0;
 	/* Whatever the umask: an ordinary user's engine reads the system's files too. */
-	if (make_directory(arena, directory_of(arena, path)) < 0 || mkdir(path, 0755) < 0)
+	if (make_directory(arena, path_parent(arena, path)) < 0 || mkdir(path, 0755) < 0)
 		return -1;
 	return chmod(path, 0755);
 }
@@ -48,7 +43,7 @@ static int make_directory(struct arena *arena, const char *path)
 int config_file_write(struct arena *arena, const struct config_file *file, const char *text,
 		      struct error *err)
 {
-	const char *directory = directory_of(arena, file->path);
+	const char *directory = path_parent(arena, file->path);
 	char *temporary = arena_format(arena, "%s/.maisbx.XXXXXX", directory);
 	scoped_fd int fd = make_directory(arena, directory) < 0 ? -1 : mkostemp(temporary, O_CLOEXEC);
 
@@ -70,10 +65,10 @@ int config_file_remove(const struct config_file *file, struct error *err)
 
 const char *config_backup_path(struct arena *arena, const char *path)
 {
-	const char *directory = directory_of(arena, path);
+	const char *directory = path_parent(arena, path);
 
 	/* CRI-O reads every file in its drop-in directory, whatever the name. */
 	if (ends_with(directory, ".conf.d"))
-		directory = directory_of(arena, directory);
+		directory = path_parent(arena, directory);
 	return path_join(arena, directory, arena_format(arena, "%s.maisbx-backup", base_name(path)));
 }

@@ -1,4 +1,5 @@
 #include "setup/engine.h"
+#include "base/path.h"
 
 bool edit_replaces(struct edit *edit, const char *path)
 {

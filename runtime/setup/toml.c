@@ -2,6 +2,7 @@
 #include "setup/toml.h"
 
 #include "base/json.h"
+#include "base/path.h"
 
 #define BLANKS " \t"
 #define BARE_KEY LETTERS DIGITS "_-"

@@ -1,6 +1,7 @@
 /* The engines that read TOML. Podman and CRI-O merge a directory of files, so ours is a file of its own. */
 #include <unistd.h>
 
+#include "base/path.h"
 #include "setup/engine.h"
 #include "setup/toml.h"
 

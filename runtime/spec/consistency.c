@@ -1,6 +1,7 @@
 /* Settings that are each well formed, but contradict one another. */
 #include <linux/sched.h>
 
+#include "base/path.h"
 #include "spec/checks.h"
 #include "spec/spec.h"
 

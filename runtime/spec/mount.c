@@ -3,6 +3,7 @@
 #include <linux/mount.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "spec/checks.h"
 
 #define ATIME MOUNT_ATTR__ATIME

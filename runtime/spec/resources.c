@@ -3,6 +3,9 @@
 #include "base/log.h"
 #include "spec/checks.h"
 
+/* On cgroup v1 the kernel takes quadratic time over them. */
+#define MAX_DEVICE_RULES 16384
+
 #define AS_LIMIT AS_RANGE(int64_t, -1, INT64_MAX)
 #define AS_WEIGHT AS_RANGE(uint32_t, 0, 1000)
 
@@ -75,7 +78,6 @@ static int check_page_size(const struct json *node, void *value, struct error *e
 	static const char *const units[] = { "KB", "MB", "GB", NULL };
 	size_t digits = strspn(node->text, DIGITS);
 
-	(void)value;
 	if (digits == 0 || !strings_contain(units, node->text + digits))
 		return json_fail(node, err, "\"%s\" is not a size such as 64KB, 2MB or 1GB", node->text);
 	return 0;
@@ -144,7 +146,6 @@ static int decode_device_rule(const struct json *node, void *value, struct error
 
 static int check_unified(const struct json *node, void *value, struct error *err)
 {
-	(void)value;
 	if (!consists_of(node->key, LETTERS DIGITS "._") || node->key[0] == '.' || !strchr(node->key, '.'))
 		return json_fail(node, err, "the key is not a cgroup file name such as memory.high");
 	return 0;
@@ -164,7 +165,8 @@ static const struct field resources_fields[] = {
 	FIELD(resources, "hugepageLimits", hugepages,
 	      AS_LIST(AS_OBJECT(struct hugepage_limit, hugepage_fields, NULL))),
 	FIELD(resources, "network", network, AS_OBJECT(struct network_limits, network_fields, NULL)),
-	FIELD(resources, "devices", devices, AS_LIST(AS_CUSTOM(struct device_rule, decode_device_rule))),
+	FIELD(resources, "devices", devices,
+	      AS_LIST_UP_TO(MAX_DEVICE_RULES, AS_CUSTOM(struct device_rule, decode_device_rule))),
 	FIELD(resources, "unified", unified, AS_MAP(AS_CHECKED_STRING(check_unified))),
 	FIELD(resources, "rdma", rdma, AS_MAP(AS_OBJECT(struct rdma_counts, rdma_fields, NULL))),
 	{ 0 },

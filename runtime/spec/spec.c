@@ -6,7 +6,11 @@
 #include <sys/personality.h>
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "spec/checks.h"
+
+/* The kernel's default for fs.mount-max. */
+#define MAX_MOUNTS 100000
 
 // clang-format off
 const struct word namespace_words[] = {
@@ -179,7 +183,6 @@ static int check_linux(const struct json *node, void *value, struct error *err)
 
 static int check_host_name(const struct json *node, void *value, struct error *err)
 {
-	(void)value;
 	return node->length > 64 ? json_fail(node, err, "is longer than 64 bytes") : 0;
 }
 
@@ -188,7 +191,7 @@ static const struct field spec_fields[] = {
 	REQUIRED(spec, "root", root, AS_OBJECT(struct root, root_fields, NULL)),
 	FIELD(spec, "hostname", hostname, AS_CHECKED_STRING(check_host_name)),
 	FIELD(spec, "domainname", domainname, AS_CHECKED_STRING(check_host_name)),
-	FIELD(spec, "mounts", mounts, AS_LIST(&mount_schema)),
+	FIELD(spec, "mounts", mounts, AS_LIST_UP_TO(MAX_MOUNTS, &mount_schema)),
 	FIELD(spec, "hooks", hooks, AS_OBJECT(struct hook_stages, hook_stage_fields, NULL)),
 	FIELD(spec, "annotations", annotations, AS_MAP(AS_STRING)),
 	FIELD(spec, "linux", os, AS_OBJECT(struct linux_spec, linux_fields, check_linux)),

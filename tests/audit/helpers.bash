@@ -23,5 +23,5 @@ verify_fails() {
 }
 
 manual_verifier() (
-	cd "$AUDIT" && bash <(sed -n '/^```bash/,/^```$/{/^```/d;p}' "$TOP/docs/audit-format.md")
+	cd "$AUDIT" && bash <(example docs/audit-format.md bash)
 )

@@ -36,3 +36,13 @@ reload() {
 	start_dockerd --config-file /etc/docker/daemon.json
 	has_runtime false
 }
+
+@test "the manual's examples register Docker as shown, and add a runtime that confines nothing more" {
+	maisbx() { "$MAISBX" "$@"; }
+	rm /etc/docker/daemon.json
+	run_example docs/engines.md "sudo maisbx setup docker"
+	config=$(jq ".runtimes += {$(example docs/engines.md json | sed "s|/usr/local/bin/maisbx|$MAISBX|")}" /etc/docker/daemon.json)
+	echo "$config" >/etc/docker/daemon.json
+	reload true
+	expect "$(docker run --rm --runtime=maisbx box id -u) $(docker run --rm --runtime=maisbx-oci box id -u)" "1000 0"
+}

@@ -46,12 +46,15 @@ from llm_sandbox import SandboxSession
 
 client = docker.from_env()
 
-def copy_in(container, directory, name, text):
+def archive_of(name, text):
     archive, member = io.BytesIO(), tarfile.TarInfo(name)
     member.size = len(text)
     with tarfile.open(fileobj=archive, mode='w') as tar:
         tar.addfile(member, io.BytesIO(text.encode()))
-    container.put_archive(directory, archive.getvalue())
+    return archive.getvalue()
+
+def copy_in(container, directory, name, text):
+    container.put_archive(directory, archive_of(name, text))
 
 def copy_out(container, path):
     with tarfile.open(fileobj=io.BytesIO(b''.join(container.get_archive(path)[0]))) as tar:
@@ -75,6 +78,18 @@ $(cat)"
 		show(box, "touch /tmp/new")
 	PYTHON
 	output_is $'0 1000\n42\n1 its own failure\n1 touch: /tmp/new: Read-only file system'
+}
+
+@test "the manual's examples for both libraries run" {
+	run -0 agent <<-PYTHON
+		import llm_sandbox
+		IMAGE, tar_with_job_py = "python", archive_of("job.py", "print('from the job')")
+		$(example docs/workloads.md python 1)
+		print(status, output.decode().strip(), b"from the job" in b"".join(results))
+		$(example docs/workloads.md python 2)
+		    session.container.kill()
+	PYTHON
+	output_is $'0 from the job True\n42'
 }
 
 @test "hostile code that Docker's SDK copies in is refused, and the session goes on" {

@@ -1,5 +1,6 @@
 #include <assert.h>
 
+#include "base/path.h"
 #include "cgroup/scope.h"
 #include "targets.h"
 

@@ -5,6 +5,8 @@
 #include "audit/verify.h"
 #include "base/file.h"
 #include "base/passwd.h"
+#include "base/path.h"
+#include "base/utf8.h"
 #include "cli/options.h"
 #include "container/channel.h"
 #include "container/container.h"

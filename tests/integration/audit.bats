@@ -189,6 +189,27 @@ has_records() { [[ $(maisbx audit log | wc -l) == "$1" ]]; }
 		"fdatasync execve fdatasync"
 }
 
+@test "a record that cannot be synced gets no receipt, and such a decision runs nothing but has its outcome" {
+	inside true
+	failing() { strace -f -o /dev/null -e inject=fdatasync:error=EIO "${RUNTIME[@]}" "$@"; }
+	run -125 --separate-stderr failing sandbox --json -- echo it ran
+	json_is '[.stdout, .receipt]' '["",null]'
+	output_has "runs nothing unrecorded: audit log $AUDIT: sync a record: input/output error"
+	expect "$(records -r '.decision // .status' | xargs)" "allowed ok allowed error"
+	failing --log "$WORK/log" run "$ID"
+	expect_in "$(<"$WORK/log")" "the outcome was not recorded: audit log $AUDIT: sync a record"
+	maisbx audit verify
+}
+
+@test "one writer's slow sync holds up no other" {
+	inside true
+	strace -f -o /dev/null -e inject=fdatasync:delay_enter=100s "${RUNTIME[@]}" run "$ID" </dev/null &>/dev/null 3>&- &
+	eventually has_records 3
+	maisbx --trust trusted run "$ID-other"
+	events_are "decision outcome decision decision outcome"
+	kill -KILL "$(pgrep -P $!)" $!
+}
+
 @test "kill and delete do not wait for a locked log, and their records follow once it is free" {
 	start_idle
 	exec {lock}<"$AUDIT"

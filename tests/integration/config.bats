@@ -65,7 +65,16 @@ refused_with() {
 	refused_with "config.json: no such file or directory"
 }
 
-@test "size and nesting have stated limits" {
+@test "size, nesting and the long lists have stated limits" {
+	cp config.json "$WORK/good.json"
+	while IFS='~' read -r change text; do
+		jq -c "$change" "$WORK/good.json" >config.json
+		refused_with "$text"
+	done <<-'CASES'
+		.mounts = [range(100001) | {}]~mounts: has 100001 entries; the limit is 100000
+		.linux.resources.devices = [range(16385) | {}]~devices: has 16385 entries; the limit is 16384
+		.linux.seccomp = {defaultAction: "SCMP_ACT_ALLOW", syscalls: [{names: [range(8193) | "acct"], action: "SCMP_ACT_LOG"}]}~the limit is 8192
+	CASES
 	printf '{"a":%.0s' {1..100} >config.json
 	refused_with "64"
 	head -c 17000000 /dev/zero | tr '\0' ' ' >config.json

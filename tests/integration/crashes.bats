@@ -117,3 +117,11 @@ clean_up() {
 	rm "$STATE/foreign/state.json"
 	rmdir "$STATE/foreign"
 }
+
+@test "a failure of init is reported whether it comes before our next message, or leaves that unread" {
+	edit_config '.linux.sysctl = {"net.ipv4.absent": "1"}'
+	for slow in rt_sigpending pivot_root; do
+		run -1 strace -f -o /dev/null -e "inject=$slow:delay_enter=200ms" -e inject=fdatasync:delay_enter=400ms "${RUNTIME[@]}" run "$ID"
+		output_has net.ipv4.absent
+	done
+}

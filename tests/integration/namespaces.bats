@@ -20,6 +20,16 @@ LIST='for type in cgroup ipc mnt net pid time user uts; do readlink /proc/self/n
 	for type in "${TYPES[@]}"; do output_lacks "$(readlink "/proc/self/ns/$type")"; done
 }
 
+@test "the namespaces that are made ahead are new and ready, with a second CPU or without" {
+	set_command sh -c "$LIST; ip -o link; ls /sys/class/net"
+	for cpus in "$(taskset -cp $$ | cut -d: -f2 | xargs)" "$(ps -o psr= -p $$ | xargs)"; do
+		run -0 taskset -c "$cpus" "${RUNTIME[@]}" run "$ID"
+		for type in ipc net; do output_lacks "$(readlink "/proc/self/ns/$type")"; done
+		output_has "lo: <LOOPBACK,UP"
+		expect "${#lines[@]} ${lines[-1]}" "10 lo"
+	done
+}
+
 @test "a container joins another's namespaces by path, and exec joins them all" {
 	edit_config '.linux.namespaces += [{type: "time"}]'
 	use_user_namespace

@@ -4,13 +4,15 @@
 load ../lib/helpers
 load ../network/lib
 
+# make_wheel NAME
 make_wheel() {
-	mkdir -p wheel/greeting-1.0.dist-info simple/greeting
-	echo 'WORD = "hello"' >wheel/greeting.py
-	printf 'Metadata-Version: 2.1\nName: greeting\nVersion: 1.0\n' >wheel/greeting-1.0.dist-info/METADATA
-	printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' >wheel/greeting-1.0.dist-info/WHEEL
-	: >wheel/greeting-1.0.dist-info/RECORD
-	/usr/bin/python3 -m zipfile -c simple/greeting/greeting-1.0-py3-none-any.whl wheel/*
+	local info=$1/$1-1.0.dist-info
+	mkdir -p "$info" "simple/$1"
+	echo 'WORD = "hello"' >"$1/$1.py"
+	printf 'Metadata-Version: 2.1\nName: %s\nVersion: 1.0\n' "$1" >"$info/METADATA"
+	printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' >"$info/WHEEL"
+	: >"$info/RECORD"
+	/usr/bin/python3 -m zipfile -c "simple/$1/$1-1.0-py3-none-any.whl" "$1"/*
 }
 
 make_npm_package() {
@@ -30,7 +32,7 @@ make_repository() {
 setup_file() {
 	start_servers
 	cd "$NET/www" || return
-	make_wheel && make_npm_package && make_repository
+	make_wheel greeting && make_wheel requests && make_npm_package && make_repository
 	# The host's own settings, with a password that must stay on the host.
 	export PIP_CONFIG_FILE=$NET/pip.conf NPM_CONFIG_USERCONFIG=$NET/npmrc PATH=/usr/bin:$PATH
 	printf '[global]\nindex-url = https://me:quince@good.test/simple\nextra-index-url =\nfind-links =\n' >"$PIP_CONFIG_FILE"
@@ -54,6 +56,12 @@ NPM_INSTALL=(npm install --no-audit --no-update-notifier --prefix /out greeting)
 	run -1 client "good.test $WEB" "${PIP_INSTALL[@]}" --index-url https://other.test/simple
 	output_has "403 maisbx: other.test is not on the allow-list"
 	json_is .denied '["host:other.test"]'
+}
+
+@test "the manual's example of pip installs from the host's mirror" {
+	RUNTIME+=(--allow "$WEB")
+	run_example docs/network.md "maisbx sandbox --allow pip"
+	output_has "Successfully installed requests-1.0"
 }
 
 @test "npm installs from the host's mirror, and is told why it cannot from another" {

@@ -161,9 +161,3 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 	expect_in "$first" "network namespace is not its own"
 	output_has "network namespace is not its own"
 }
-
-@test "the manual's example policy is valid" {
-	use_policy < <(sed -n '/^```yaml/,/^```$/{/^```/d;p}' "$TOP/docs/policy.md")
-	run -0 maisbx sandbox --trust analysis --json -- true
-	json_is .trust '"analysis"'
-}

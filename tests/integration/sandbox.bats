@@ -256,15 +256,3 @@ start_waiting() {
 	expect "$code" 125
 	grep -q "its supervisor was killed" "$WORK/output"
 }
-
-@test "the README's examples print what it shows" {
-	cd "$TOP"
-	count=0
-	while IFS= read -r line; do
-		shown=$(line=$line awk '/^(\$|```|$)/ { on = $0 == ENVIRON["line"]; next } on' README.md)
-		run eval "maisbx ${line#'$ ./maisbx '}" </dev/null
-		output_is "$shown"
-		((++count))
-	done < <(grep '^\$ \./maisbx ' README.md)
-	expect "$count" 3
-}

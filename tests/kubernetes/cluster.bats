@@ -60,6 +60,11 @@ pod() { jq -r "$1" <<<"$POD"; }
 	/usr/local/bin/maisbx audit verify
 }
 
+@test "the API server takes the manual's Job" {
+	expect "$(example docs/kubernetes.md yaml | api '/apis/batch/v1/namespaces/default/jobs?dryRun=All&fieldValidation=Strict' \
+		--header "Content-Type: application/yaml" --data-binary @- | jq -r .spec.template.spec.runtimeClassName)" maisbx
+}
+
 @test "a Job whose code is blocked fails, with the finding in its pod's status" {
 	job blocked python3 -c "$BLOCKED_CODE"
 	expect_in "$(pod '.status.containerStatuses[0].state.terminated | "\(.reason) \(.message)"')" B602

@@ -140,6 +140,21 @@ needs_cgroup_v2() { is_cgroup_v2 || skip "needs cgroup v2: the guest runs it"; }
 set_second_cpu() { if [[ $MAISBX_TEST_HOST == guest ]]; then echo "$1" >/sys/devices/system/cpu/cpu1/online; fi; }
 needs_guest() { [[ $MAISBX_TEST_HOST == guest ]] || skip "$1: the guest runs it"; }
 
+# example PAGE LANGUAGE [N]: the page's Nth block of code in that language, or its first.
+example() {
+	awk -v fence='```'"$2" -v wanted="${3:-1}" '/^```/ { on = $0 == fence && ++seen == wanted; next } on' "$TOP/$1" | grep .
+}
+
+# run_example PAGE START: runs the page's command that starts so, which must print what the page shows.
+run_example() {
+	local line shown
+	line=$(start="\$ $2" awk 'index($0, ENVIRON["start"]) == 1' "$TOP/$1" | grep -m 1 .)
+	shown=$(line=$line awk '/^(\$|```|$)/ { on = $0 == ENVIRON["line"]; next } on' "$TOP/$1")
+	line=${line#'$ '} line=${line#sudo }
+	run eval "${line#./}" </dev/null
+	if [[ $shown ]]; then output_is "$shown"; else expect "$status" 0; fi
+}
+
 # Bandit rates these high and medium. Both only print.
 BLOCKED_CODE=$'import subprocess\ncommand = "echo it ran"\nsubprocess.call(command, shell=True)'
 HIGH_CODE='print(eval("6 * 7"))'

@@ -1,7 +1,9 @@
 #include "audit/signer.h"
 #include "audit/times.h"
 #include "audit_logs.h"
+#include "base/encoding.h"
 #include "base/file.h"
+#include "base/utf8.h"
 
 static void check_fault(const struct audit_log *log, const char *place, const char *cause)
 {
@@ -212,6 +214,35 @@ static void times(struct arena *arena)
 		CHECK(!parse_time(*text, &ns));
 }
 
+/* The first vector of RFC 8032. */
+static void known_key(struct arena *arena)
+{
+	const char *pem =
+		"-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEA11qYAYKxCrfVS/7TyWQHOg7hcvPapiMlrwIaaPcHURo=\n"
+		"-----END PUBLIC KEY-----\n";
+	const char *const others[] = { "", "MCowBQYDK2VuAyEA11qYAYKxCrfVS/7TyWQHOg7hcvPapiMlrwIaaPcHURo=",
+				       "MCowBQYDK2VwAyEA11qYAYKxCrfVS/7TyWQHOg7hcvPapiMlrwIaaPcH" };
+	struct key_pair pair;
+	struct error err;
+	struct key key;
+
+	CHECK(hex_decode("9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60", pair.seed,
+			 KEY_BYTES));
+	CHECK(key_pair_complete(&pair, &err) == 0 && same(key_to_pem(arena, &pair.public), pem));
+	struct signature signature = key_pair_sign(&pair, "", 0);
+
+	CHECK(after_prefix(signature.hex,
+			   "e5564300c360ac729086e2cc806e828a84877f1eb8e5d974d873e06522490155"));
+	CHECK(key_from_pem(arena_format(arena, "a note\r\n%s", join(arena, split(arena, pem, "\n"), "\r\n")),
+			   &key, &err) == 0);
+	CHECK(key_verifies(&key, "", 0, &signature) && !key_verifies(&key, "x", 1, &signature));
+	for_each_row(body, others)
+		CHECK(key_from_pem(arena_format(arena,
+						"-----BEGIN PUBLIC KEY-----\n%s\n-----END PUBLIC KEY-----",
+						*body),
+				   &key, &err) < 0);
+}
+
 // clang-format off
 UNIT_TESTS(
 	{ "a change to any one byte of the audit log is caught, in the record that holds it", every_byte },
@@ -220,6 +251,7 @@ UNIT_TESTS(
 	{ "an audit key is refused outside its segment, before it or after", keys_out_of_place },
 	{ "an honest audit record does not vouch for a forged one beneath it", no_laundering },
 	{ "checking every audit signature catches a key holder who vouched falsely", every_signature },
+	{ "a known key signs as the standard says, and its PEM is told from other kinds", known_key },
 	{ "audit times are read to the nanosecond, and impossible ones are refused", times }
 );
 // clang-format on

@@ -1,0 +1,12 @@
+/* The process that started us. */
+#pragma once
+
+#include <sys/types.h>
+
+struct caller {
+	pid_t pid;
+	char name[64]; /* empty if it could not be read */
+};
+
+/* Asked once, so that a process that we leave behind names our caller and not whoever adopts it. */
+const struct caller *find_caller(void);

@@ -1,0 +1,238 @@
+/* From a task's recorded decision to its recorded outcome, whoever is left to write that. */
+#include <linux/magic.h>
+#include <signal.h>
+#include <sys/vfs.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/lock.h"
+#include "base/log.h"
+#include "base/syscalls.h"
+#include "container/control.h"
+#include "container/egress.h"
+#include "container/records.h"
+
+/* A file with this prefix stands for an outcome that is owed. It holds any reason for stopping it. */
+#define PENDING "pending-"
+#define SETTLE_TIMEOUT_MS (5 * SECOND_MS)
+
+const struct word ending_words[] = {
+	{ "ok", ENDED_OK },	      { "failed", ENDED_FAILED },
+	{ "signal", ENDED_SIGNAL },   { "timeout", ENDED_TIMEOUT },
+	{ "memory", ENDED_MEMORY },   { "output", ENDED_OUTPUT },
+	{ "blocked", ENDED_BLOCKED }, { "error", ENDED_ERROR },
+	{ "unknown", ENDED_UNKNOWN }, { 0 },
+};
+
+static const char *pending_name(const struct container *c, const struct task *task)
+{
+	return arena_format(c->arena, PENDING "%s", task->run);
+}
+
+int task_record_admission(struct container *c, struct task *task, struct error *err)
+{
+	const char *name = pending_name(c, task);
+	scoped_fd int fd = openat(c->dir_fd, name, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+
+	if (fd < 0 || flock(fd, LOCK_EX) < 0)
+		return fail_errno(err, "create %s in the container's state", name);
+	bool is_recorded = c->state.is_scanner || record_decision(c, task, NULL, err) == 0;
+	bool may_run = is_recorded || !record_is_required(c);
+
+	if (may_run || task->is_in_log)
+		task->pending_fd = take_fd(&fd);
+	else
+		unlinkat(c->dir_fd, name, 0);
+	if (!may_run)
+		return fail_while(err, "trust level %s runs nothing unrecorded", c->level.name);
+	if (!is_recorded)
+		log_warning("running unrecorded: %s", err->text);
+	return 0;
+}
+
+void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason)
+{
+	const char *line = arena_format(c->arena, "%s\t%s\n", word_name(ending_words, ending), reason);
+	struct error ignored;
+
+	write_all(task->pending_fd, line, strlen(line));
+	sys_pidfd_send_signal(task->pidfd, SIGKILL);
+	if (!task->is_exec)
+		container_signal(c, SIGKILL, false, &ignored);
+	else if (task->own_cgroup.dirs.count > 0)
+		cgroup_signal(&task->own_cgroup, SIGKILL, &ignored);
+}
+
+static bool read_stop_reason(const struct container *c, struct task *task)
+{
+	char text[512] = "";
+
+	if (pread(task->pending_fd, text, sizeof(text) - 1, 0) <= 0)
+		return false;
+	struct strings parts = split(c->arena, text, "\t\n");
+	const struct word *ending = parts.count >= 2 ? word_find(ending_words, parts.items[0]) : NULL;
+
+	if (ending) {
+		task->outcome.ending = (enum ending)ending->value;
+		task->outcome.message = parts.items[1];
+	}
+	return ending;
+}
+
+static const char *memory_message(const struct container *c)
+{
+	int64_t limit = cgroup_limits(c->arena, &c->state.cgroup).memory.limit;
+
+	if (limit <= 0)
+		return "stopped for lack of memory";
+	return arena_format(c->arena, "stopped at the memory limit of %s",
+			    format_size(c->arena, (uint64_t)limit));
+}
+
+static void explain_exit(const struct container *c, struct outcome *outcome, bool saw_oom_kill)
+{
+	/* A shell whose command was killed exits with that status itself. */
+	bool was_killed = shell_status(outcome->exit) == 128 + SIGKILL;
+
+	/* gVisor survives the loss of none of its processes, and then fails with a status of its own. */
+	if (saw_oom_kill && (was_killed || (c->uses_gvisor && outcome->exit.code != 0)) &&
+	    !file_exists(c->dir_fd, KILLED_FILE)) {
+		outcome->ending = ENDED_MEMORY;
+		outcome->message = memory_message(c);
+	} else if (outcome->exit.signal > 0) {
+		outcome->ending = ENDED_SIGNAL;
+	} else if (outcome->exit.code >= 0) {
+		outcome->ending = outcome->exit.code == 0 ? ENDED_OK : ENDED_FAILED;
+	}
+}
+
+/* Python, for one, ignores SIGXFSZ. But a tmpfs is as large as the largest file, so it is then full. */
+static bool ran_out_of_space(const struct task *task)
+{
+	struct statfs space;
+
+	for_each(fd, task->tmpfs_fds)
+		if (fstatfs(*fd, &space) == 0 && space.f_type == TMPFS_MAGIC && space.f_blocks > 0 &&
+		    space.f_bavail == 0)
+			return true;
+	return shell_status(task->outcome.exit) == 128 + SIGXFSZ;
+}
+
+/* The outcome names a limit that ended the task. One that did not gets a record of its own. */
+static void note_limits(struct container *c, struct task *task, bool saw_oom_kill)
+{
+	const struct outcome *outcome = &task->outcome;
+	int64_t refused_forks =
+		task->is_exec ? cgroup_usage(&c->state.cgroup).refused_forks : outcome->usage.refused_forks;
+	const struct {
+		const char *name;
+		bool was_hit, ended_it;
+	} limits[] = {
+		{ "timeout", false, outcome->ending == ENDED_TIMEOUT },
+		{ "memory", saw_oom_kill, outcome->ending == ENDED_MEMORY },
+		{ "pids", refused_forks > task->earlier_refused_forks, false },
+		{ "file_size", ran_out_of_space(task), false },
+		{ "output", false, outcome->ending == ENDED_OUTPUT },
+	};
+
+	for_each_row(limit, limits) {
+		if (limit->was_hit || limit->ended_it)
+			*list_add(c->arena, &task->denied) = arena_format(c->arena, "limit:%s", limit->name);
+		if (!limit->was_hit || limit->ended_it || c->state.is_scanner)
+			continue;
+		struct json *details = json_new(c->arena, JSON_OBJECT);
+
+		json_add_string(details, "run", task->run);
+		json_add_string(details, "limit", limit->name);
+		record_event(c, "limit", details);
+	}
+}
+
+static void note_unrecorded(struct container *c, struct task *task, const struct error *cause)
+{
+	task->unrecorded = arena_format(c->arena, "the outcome was not recorded: %s", cause->text);
+	log_warning("%s", task->unrecorded);
+}
+
+void task_await_receipt(struct container *c, struct task *task)
+{
+	struct error err;
+
+	if (unsynced_finish(&task->unsynced, &task->receipt, &err) < 0)
+		note_unrecorded(c, task, &err);
+}
+
+static void pay(struct container *c, struct task *task, bool syncs_meanwhile)
+{
+	const char *name = pending_name(c, task);
+	struct error err;
+
+	if (task->pending_fd < 0 || !file_exists(c->dir_fd, name))
+		return;
+	if (!c->state.is_scanner && record_outcome(c, task, &err) < 0)
+		note_unrecorded(c, task, &err);
+	if (syncs_meanwhile)
+		unsynced_start(&task->unsynced);
+	else
+		task_await_receipt(c, task);
+	/* Both fail while something that the task started lives on, and then go with the container. */
+	cgroup_remove(&task->own_cgroup, 0, &err);
+	unlinkat(c->dir_fd, name, 0);
+	/* A supervisor shares the lock, so closing would not release it. */
+	flock(task->pending_fd, LOCK_UN);
+	release_fd(&task->pending_fd);
+}
+
+void task_conclude(struct container *c, struct task *task, struct exit_status exit)
+{
+	task->outcome.exit = exit;
+	if (task->started_ms)
+		task->outcome.wall_ms = (int64_t)(now_ms() - task->started_ms);
+	/* The counters and the network are the whole container's. */
+	if (!task->is_exec) {
+		task->outcome.usage = cgroup_usage(&c->state.cgroup);
+		egress_conclude(c, &task->denied, &task->network_troubles);
+	}
+
+	int64_t oom_kills =
+		task->is_exec ? cgroup_oom_kills(&c->state.cgroup) : task->outcome.usage.oom_kills;
+
+	if (!read_stop_reason(c, task))
+		explain_exit(c, &task->outcome, oom_kills > task->earlier_oom_kills);
+	if (is_sandbox(&c->level))
+		note_limits(c, task, oom_kills > task->earlier_oom_kills);
+	pay(c, task, c->is_attended);
+}
+
+void task_conclude_failed(struct container *c, struct task *task, const struct error *cause)
+{
+	struct error err;
+
+	task->outcome.ending = cause->kind == ERROR_REFUSED ? ENDED_BLOCKED : ENDED_ERROR;
+	task->outcome.message = arena_format(c->arena, "%s", cause->text);
+	if (task->pending_fd >= 0)
+		pay(c, task, false);
+	else if (cause->kind == ERROR_REFUSED && !c->state.is_scanner &&
+		 record_decision(c, task, cause->text, &err) < 0)
+		log_warning("the refusal was not recorded: %s", err.text);
+}
+
+void tasks_settle(struct container *c)
+{
+	uint64_t deadline = now_ms() + SETTLE_TIMEOUT_MS;
+	struct strings names = { 0 };
+
+	list_directory(c->arena, c->dir_fd, DT_UNKNOWN, &names);
+	for_each(name, names) {
+		if (!after_prefix(*name, PENDING))
+			continue;
+		scoped_task struct task task = task_new(c->arena);
+
+		task.run = after_prefix(*name, PENDING);
+		task.pending_fd = openat(c->dir_fd, *name, O_RDONLY | O_CLOEXEC);
+		lock_file(task.pending_fd, LOCK_EX, deadline);
+		if (!read_stop_reason(c, &task))
+			task.outcome.message = "the maisbx process that watched it was killed";
+		pay(c, &task, false);
+	}
+}

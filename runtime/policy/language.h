@@ -1,0 +1,17 @@
+/* The languages that can be scanned, and run as a snippet. */
+#pragma once
+
+#include "base/text.h"
+
+enum scan_language {
+	SCAN_PYTHON = 1,
+	SCAN_SHELL = 2,
+	SCAN_JAVASCRIPT = 4,
+	SCAN_ANY_LANGUAGE = 7
+};
+
+extern const struct word scan_language_words[];
+
+/* By the name's extension; 0 for any other. */
+uint32_t language_of_name(const char *name);
+const char *language_extension(uint32_t language);
