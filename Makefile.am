@@ -56,7 +56,7 @@ stress: check
 deb:
 	$(srcdir)/packaging/build-deb
 
-EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/sanitize tests/bench/egress tests/bench/run tests/bench/footprint.bash tests/differential tests/engines \
+EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/release tests/sanitize tests/bench/egress tests/bench/run tests/bench/footprint.bash tests/differential tests/engines \
 	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/legacy tests/lib/helpers.bash \
 	tests/lib/canary.bash tests/lib/peer.py tests/network tests/workloads
 
