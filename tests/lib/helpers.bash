@@ -146,6 +146,7 @@ example() {
 }
 
 # run_example PAGE START: runs the page's command that starts so, which must print what the page shows.
+# shellcheck disable=SC2154
 run_example() {
 	local line shown
 	line=$(start="\$ $2" awk 'index($0, ENVIRON["start"]) == 1' "$TOP/$1" | grep -m 1 .)
