@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/encoding.h"
+#include "base/base64.h"
+#include "base/hex.h"
 #include "base/text.h"
 
 #define EM_DASH "\xe2\x80\x94"

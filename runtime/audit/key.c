@@ -3,8 +3,9 @@
 #include <sodium/core.h>
 #include <sodium/crypto_sign_ed25519.h>
 
-#include "base/encoding.h"
+#include "base/base64.h"
 #include "base/file.h"
+#include "base/hex.h"
 #include "base/number.h"
 #include "base/text.h"
 

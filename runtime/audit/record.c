@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/encoding.h"
+#include "base/hex.h"
 #include "base/text.h"
 
 #define NEWEST_VERSION 2

@@ -7,8 +7,8 @@
 #include "audit/segments.h"
 #include "audit/times.h"
 #include "base/clock.h"
-#include "base/encoding.h"
 #include "base/file.h"
+#include "base/hex.h"
 #include "base/text.h"
 #include "policy/audit.h"
 

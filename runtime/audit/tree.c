@@ -4,7 +4,7 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 
-#include "base/encoding.h"
+#include "base/hex.h"
 #include "base/text.h"
 
 struct node hash_both(const void *prefix, size_t prefix_length, const void *data, size_t length)

@@ -4,7 +4,7 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 
-#include "base/encoding.h"
+#include "base/hex.h"
 #include "base/text.h"
 
 struct digest digest_of(const void *data, size_t length)

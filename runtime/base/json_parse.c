@@ -4,12 +4,13 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "base/text.h"
+#include "base/utf8.h"
 
 struct builder {
 	struct arena *arena;
 	struct json *root, *open;
 	const char *key;
+	struct buffer spelling;
 	size_t depth, values;
 	struct error *err;
 };
@@ -87,8 +88,12 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 {
 	struct builder *b = context;
 
-	b->key = arena_copy(b->arena, text, length);
-	if (strlen(b->key) == length)
+	/* As it would be printed: two keys with different broken characters are the same key to a Go reader.
+	 */
+	b->spelling.length = 0;
+	add_as_utf8(&b->spelling, (const char *)text, length);
+	b->key = arena_copy(b->arena, b->spelling.data, b->spelling.length);
+	if (strlen(b->key) == b->spelling.length)
 		return GO_ON;
 	fail(b->err, "a key contains a NUL character");
 	return stop_at(b, b->open);
@@ -199,6 +204,7 @@ int json_parse(struct arena *arena, const char *text, size_t length, struct json
 	if (status == yajl_status_error)
 		describe_syntax_error(parser, &b, text, offset);
 	yajl_free(parser);
+	buffer_free(&b.spelling);
 	if (status != yajl_status_ok)
 		return -1;
 	*root = b.root;

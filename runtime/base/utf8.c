@@ -1,6 +1,6 @@
 #include "base/utf8.h"
 
-#include "base/encoding.h"
+#include "base/hex.h"
 
 /* The length of the well-formed character at `text`, or 0 (Unicode, table 3-7). */
 static size_t character_length(const char *text, size_t available)

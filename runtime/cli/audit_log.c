@@ -25,15 +25,9 @@ static const char *const event_names[] = { "decision", "outcome",      "start",	
 
 static int add_event(const struct option_value *value, struct error *err)
 {
-	scoped_buffer struct buffer choices = { 0 };
-
 	if (strings_contain(event_names, value->text))
 		return add_text(value, err);
-	for (const char *const *name = event_names; *name; name++) {
-		buffer_add_text(&choices, name > event_names ? ", " : "");
-		buffer_add_text(&choices, *name);
-	}
-	return fail(err, "choose from %s", choices.data);
+	return fail(err, "choose from %s", join(value->arena, strings_from(value->arena, event_names), ", "));
 }
 
 static int add_verdict(const struct option_value *value, struct error *err)

@@ -54,7 +54,7 @@ static void add_mounts(struct json *config, const struct spec *spec)
 		    !(mount_binds(mount) || mount_makes(mount, "tmpfs")))
 			continue;
 		struct json *node = json_add(list, NULL, JSON_OBJECT);
-		bool is_read_only = (mount->top.set | mount->tree.set) & MOUNT_ATTR_RDONLY;
+		bool is_read_only = mount_is_read_only(mount);
 
 		json_add_string(node, "type", "bind");
 		json_add_string(node, "source", path);

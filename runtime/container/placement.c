@@ -1,6 +1,5 @@
 #include "container/placement.h"
 
-#include <linux/mount.h>
 #include <sched.h>
 #include <stdlib.h>
 
@@ -51,7 +50,7 @@ static int delegate(const struct container *c, struct error *err)
 	if (spec_namespace(spec, CLONE_NEWUSER) && !id_on_host(spec->os.uid_mappings, owner, &owner))
 		return 0;
 	for_each(mount, spec->mounts)
-		if (mount_makes(mount, "cgroup") && !((mount->top.set | mount->tree.set) & MOUNT_ATTR_RDONLY))
+		if (mount_makes(mount, "cgroup") && !mount_is_read_only(mount))
 			return cgroup_delegate(&c->state.cgroup, owner, err);
 	return 0;
 }

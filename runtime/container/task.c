@@ -2,8 +2,8 @@
 
 #include <sys/random.h>
 
-#include "base/encoding.h"
 #include "base/file.h"
+#include "base/hex.h"
 #include "base/log.h"
 #include "policy/commands.h"
 #include "policy/tighten.h"

@@ -233,8 +233,7 @@ int mounts_finish(struct mounter *m, struct error *err)
 	for_each(made, m->unfinished) {
 		scoped_fd int fd = take_fd(&made->fd);
 
-		if (((made->mount->top.set | made->mount->tree.set) & MOUNT_ATTR_RDONLY) &&
-		    mount_make_read_only(fd, err) < 0)
+		if (mount_is_read_only(made->mount) && mount_make_read_only(fd, err) < 0)
 			return fail_while(err, "make %s read-only", made->mount->destination);
 	}
 	return 0;

@@ -101,7 +101,7 @@ int binds_hide(struct arena *arena, struct spec *spec, const char *secret, const
 
 		*list_add(arena, &spec->os.masked_paths) =
 			arena_format(arena, "%s%s", mount->destination, below);
-		if (!((mount->top.set | mount->tree.set) & MOUNT_ATTR_RDONLY))
+		if (!mount_is_read_only(mount))
 			pin_directories(arena, spec, mount, below);
 	}
 	return 0;

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/encoding.h"
+#include "base/hex.h"
 #include "base/number.h"
 #include "base/text.h"
 

@@ -92,8 +92,7 @@ static void explain_kernel(const struct report *r)
 
 static void explain_mount(const struct report *r, const struct mount *mount, struct json *list)
 {
-	bool is_bind = mount_binds(mount),
-	     is_writable = !((mount->top.set | mount->tree.set) & MOUNT_ATTR_RDONLY);
+	bool is_bind = mount_binds(mount), is_writable = !mount_is_read_only(mount);
 	struct json *node = json_add(list, NULL, JSON_OBJECT);
 
 	json_add_string(node, "path", mount->destination);

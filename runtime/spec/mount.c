@@ -116,6 +116,11 @@ bool mount_binds(const struct mount *mount)
 	return (mount->kind & MOUNT_BIND) && !(mount->kind & MOUNT_REMOUNT);
 }
 
+bool mount_is_read_only(const struct mount *mount)
+{
+	return (mount->top.set | mount->tree.set) & MOUNT_ATTR_RDONLY;
+}
+
 const char *mount_data(const struct mount *mount, const char *name)
 {
 	return env_find(mount->data, name);

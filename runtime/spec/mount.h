@@ -44,6 +44,7 @@ extern const struct word propagation_words[];
 bool mount_makes(const struct mount *mount, const char *type);
 /* Whether it makes a new bind of its source. */
 bool mount_binds(const struct mount *mount);
+bool mount_is_read_only(const struct mount *mount);
 const char *mount_data(const struct mount *mount, const char *name);
 /* The files under /proc that may be mounted over, as LXCFS does. */
 extern const char *const replaceable_proc_files[];

@@ -57,6 +57,8 @@ refused_with() {
 @test "a file that is not a JSON object is refused with the place" {
 	printf '{\n  "root": {"path": "rootfs"},\n  "process": oops\n}' >config.json
 	refused_with "line 3"
+	printf '%s' '{"annotations": {"\udc00": "a", "\udc01": "b"}}' >config.json
+	refused_with "the key appears twice"
 	: >config.json
 	refused_with "config.json"
 	echo '[]' >config.json

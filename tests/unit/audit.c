@@ -1,8 +1,8 @@
 #include "audit/signer.h"
 #include "audit/times.h"
 #include "audit_logs.h"
-#include "base/encoding.h"
 #include "base/file.h"
+#include "base/hex.h"
 #include "base/utf8.h"
 
 static void check_fault(const struct audit_log *log, const char *place, const char *cause)

@@ -1,0 +1,8 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+void hex_encode(const void *bytes, size_t count, char *hex);
+/* Takes exactly 2 * count lower-case digits, so that each value has one spelling. */
+bool hex_decode(const char *hex, void *bytes, size_t count);
