@@ -7,21 +7,29 @@
 #include "base/signals.h"
 #include "base/syscalls.h"
 
+static int silence_streams(void)
+{
+	scoped_fd int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	for (int fd = 0; fd < 3; fd++)
+		if (dup2(null_fd, fd) < 0)
+			return -1;
+	return 0;
+}
+
 void step_aside(const char *name, const int *keep, size_t count)
 {
 	/* A signal meant for our caller's processes must not lift a deadline. */
 	block_signals();
 	setsid();
 	prctl(PR_SET_NAME, name);
-	int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
-
-	for (int fd = 0; fd < 3; fd++)
-		dup2(null_fd, fd);
 	/* Our caller's directory may be on a mount that it wants to remove. */
 	if (chdir("/") < 0)
 		log_warning("%s keeps its working directory busy", name);
 	log_close();
-	close_fds_except(3, keep, count);
+	/* Others wait for the ends of what we would go on holding. They all notice our death instead. */
+	if (silence_streams() < 0 || close_fds_except(3, keep, count) < 0)
+		_exit(1);
 }
 
 pid_t fork_aside(const char *name, const int *keep, size_t count, int *pidfd)

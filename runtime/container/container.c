@@ -93,13 +93,16 @@ static int load_state(struct container *c, struct error *err)
 {
 	scoped_buffer struct buffer text = { 0 };
 	struct state state = { 0 };
+	const char *this_boot;
 
 	if (read_file(c->dir_fd, STATE_FILE, MIB, &text) < 0)
 		return errno == ENOENT ? does_not_exist(err) : fail_errno(err, "read the container's state");
 	if (schema_parse(c->arena, &state_schema, text.data, text.length, &state, err) < 0)
 		return fail_while(err, "%s", container_path(c, STATE_FILE));
+	if (boot_id(c->arena, &this_boot, err) < 0)
+		return -1;
 	/* After a reboot, the same pid or cgroup is someone else's. */
-	if (!same(state.boot_id, boot_id(c->arena))) {
+	if (!same(state.boot_id, this_boot)) {
 		state.init = (struct process_id){ 0 };
 		state.cgroup.dirs.count = 0;
 	}
@@ -168,12 +171,13 @@ int container_claim(struct container *c, struct error *err)
 {
 	if (c->root_fd < 0 && (c->root_fd = open_private_directory(c->settings->root, true, err)) < 0)
 		return fail_while(err, "state root");
+	if (boot_id(c->arena, &c->state.boot_id, err) < 0)
+		return -1;
 	if (mkdirat(c->root_fd, c->state.id, 0700) < 0)
 		return errno == EEXIST ? fail(err, "container with given ID already exists")
 				       : fail_errno(err, "make the container's state directory");
 	c->state.version = STATE_FORMAT_VERSION;
 	c->state.created = timestamp(c->arena);
-	c->state.boot_id = boot_id(c->arena);
 	if ((c->dir_fd = open_own_directory(c)) < 0)
 		fail_errno(err, "open the container's state directory");
 	else if (take_lock(c, err) == 0 && container_save(c, err) == 0)

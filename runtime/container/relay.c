@@ -136,8 +136,8 @@ int relay_start(struct launch *l, int supervisor_fd, int owner_fd, struct error 
 
 	if (pid != 0)
 		return pid < 0 ? fail_errno(err, "start the output relay") : 0;
-	dup2(stdout_fd, STDOUT_FILENO);
-	dup2(stderr_fd, STDERR_FILENO);
+	if (copies && (dup2(stdout_fd, STDOUT_FILENO) < 0 || dup2(stderr_fd, STDERR_FILENO) < 0))
+		_exit(1);
 	release_fd(&stdout_fd);
 	release_fd(&stderr_fd);
 	if (l->streams.needs_zombie && make_zombie(l->task.pidfd) < 0)

@@ -142,11 +142,15 @@ pid_t process_spawn(uint64_t flags, int cgroup_fd, struct error *err)
 	return pid < 0 ? fail_errno(err, "start the container's process (clone3)") : pid;
 }
 
-const char *boot_id(struct arena *arena)
+int boot_id(struct arena *arena, const char **id, struct error *err)
 {
 	scoped_buffer struct buffer text = { 0 };
 
-	if (read_file(AT_FDCWD, "/proc/sys/kernel/random/boot_id", KIB, &text) < 0)
-		return "";
-	return arena_copy(arena, text.data, strcspn(text.data, "\n"));
+	*id = "";
+	if (read_file(AT_FDCWD, "/proc/sys/kernel/random/boot_id", KIB, &text) == 0)
+		*id = arena_copy(arena, text.data, strcspn(text.data, "\n"));
+	/* A passing failure must not look like a reboot, or a running container would be forgotten. */
+	else if (errno != ENOENT && errno != EACCES)
+		return fail_errno(err, "read the boot id");
+	return 0;
 }

@@ -37,4 +37,4 @@ struct exit_status process_learn_status(struct process_id id, int pidfd);
 pid_t process_spawn(uint64_t flags, int cgroup_fd, struct error *err);
 
 /* Changes at each boot, when every stored pid loses its meaning. */
-const char *boot_id(struct arena *arena);
+int boot_id(struct arena *arena, const char **id, struct error *err);

@@ -125,3 +125,17 @@ clean_up() {
 		output_has net.ipv4.absent
 	done
 }
+
+@test "a boot id that cannot be read is an error, and not a reboot that loses the container" {
+	failing() { strace -o /dev/null -P /proc/sys/kernel/random/boot_id -e inject=openat:error=EMFILE "${RUNTIME[@]}" "$@"; }
+	run -1 failing run "$ID"
+	output_has "read the boot id"
+	start_idle
+	run -1 failing delete --force "$ID"
+	has_status running
+}
+
+@test "a watcher that cannot let go of our fds ends, and leaves nothing" {
+	run -1 strace -f -o /dev/null -e inject=close_range:error=EIO:when=1 "${RUNTIME[@]}" --trust trusted run --detach "$ID"
+	assert_nothing_left
+}

@@ -106,9 +106,11 @@ prepare_check() {
 	maisbx delete --force "$ID"
 	assert_nothing_left
 	# strace counts in each process, so this fails each one's first such call, then each one's second, and so on.
-	mapfile -t faults < <(for trace in "$WORK"/trace.*; do grep -oE '^[a-z0-9_]+\(' "$trace" | awk '{ print $0 ++seen[$0] }'; done |
-		grep -vE '^(exit|exit_group|brk|mmap|munmap|mprotect|arch_prctl|set_tid_address|getpid|getppid|gete?[ug]id|umask)\(' | sort -u)
+	# Linux frees an fd even when close() fails, which an injected failure would not.
+	mapfile -t faults < <(for trace in "$WORK"/trace.*; do grep -oE '^[a-z0-9_]+\(' "$trace" | awk '{ seen[$0]++; print $0 seen[$0] }'; done |
+		grep -vE '^(close|exit|exit_group|brk|mmap|munmap|mprotect|arch_prctl|set_tid_address|getpid|getppid|gete?[ug]id|umask)\(' | sort -u)
 	report "${#faults[@]} faults"
+	((${#faults[@]} > 500))
 	for ((n = 0, refused = 0; n < ${#faults[@]}; n += $(size 23 1))); do
 		echo "fault: ${faults[n]}"
 		fail_and_check "${faults[n]%(*}" "${faults[n]#*(}"
@@ -120,6 +122,9 @@ prepare_check() {
 
 fail_and_check() {
 	strace -D -f -o /dev/null -e "inject=$1:error=EIO:when=$2" "${RUNTIME[@]}" create "$ID" </dev/null >"$WORK/output" 2>&1 3>&- || true
+	# Or the fault would hit the check's own calls too.
+	tracer=$(awk '/^TracerPid/ && $2 { print $2 }' "/proc/$(state_of pid 2>/dev/null)/status" 2>/dev/null || true)
+	if [[ $tracer ]]; then kill -KILL "$tracer"; fi
 	if maisbx start "$ID" 2>/dev/null; then
 		eventually has_status stopped
 	else
