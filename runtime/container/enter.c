@@ -83,9 +83,12 @@ int enter_as_sibling(struct launch *l, uint64_t flags, struct error *err)
 {
 	pid_t pid = process_spawn(flags | CLONE_PARENT, -1, err);
 
-	if (pid > 0)
-		_exit(channel_send(l->channel, MSG_BORN, 0, sys_pidfd_open(pid), err) < 0);
-	return pid < 0 ? -1 : channel_expect(l->channel, MSG_ADOPTED, NULL, NULL, err);
+	if (pid == 0)
+		return channel_expect(l->channel, MSG_ADOPTED, NULL, NULL, err);
+	/* The sibling keeps the channel open, so our parent learns of a failure only from our error. */
+	if (pid < 0 || channel_send(l->channel, MSG_BORN, 0, sys_pidfd_open(pid), err) < 0)
+		return -1;
+	_exit(0);
 }
 
 int enter_session(struct launch *l, int root_fd, struct error *err)

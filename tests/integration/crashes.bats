@@ -139,3 +139,9 @@ clean_up() {
 	run -1 strace -f -o /dev/null -e inject=close_range:error=EIO:when=1 "${RUNTIME[@]}" --trust trusted run --detach "$ID"
 	assert_nothing_left
 }
+
+@test "a child that cannot name its sibling says so, and leaves nothing" {
+	use_user_namespace
+	run -1 strace -f -o /dev/null -e inject=sendmsg:error=ENOMEM:when=1 "${RUNTIME[@]}" run "$ID"
+	output_has "cannot allocate memory"
+}

@@ -121,7 +121,12 @@ prepare_check() {
 }
 
 fail_and_check() {
-	strace -D -f -o /dev/null -e "inject=$1:error=EIO:when=$2" "${RUNTIME[@]}" create "$ID" </dev/null >"$WORK/output" 2>&1 3>&- || true
+	local code=0
+	# A fault can hit ASan's own start-up, whose complaint has no summary.
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:log_path=$WORK/asan timeout --foreground --signal KILL 60 \
+		strace -D -f -o /dev/null -e "inject=$1:error=EIO:when=$2" "${RUNTIME[@]}" create "$ID" </dev/null >"$WORK/output" 2>&1 3>&- || code=$?
+	((code != 137))
+	expect "$(cat "$WORK"/asan.* 2>/dev/null | grep SUMMARY)" ""
 	# Or the fault would hit the check's own calls too.
 	tracer=$(awk '/^TracerPid/ && $2 { print $2 }' "/proc/$(state_of pid 2>/dev/null)/status" 2>/dev/null || true)
 	if [[ $tracer ]]; then kill -KILL "$tracer"; fi
