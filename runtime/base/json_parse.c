@@ -88,8 +88,7 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 {
 	struct builder *b = context;
 
-	/* As it would be printed: two keys with different broken characters are the same key to a Go reader.
-	 */
+	/* As it would be printed: keys that differ only in broken characters are one key to Go. */
 	b->spelling.length = 0;
 	add_as_utf8(&b->spelling, (const char *)text, length);
 	b->key = arena_copy(b->arena, b->spelling.data, b->spelling.length);
