@@ -39,9 +39,10 @@ EMBEDDED = seccomp-profiles/default.json seccomp-profiles/strict.json \
 runtime/base/embedded.$(OBJEXT): $(EMBEDDED)
 
 # `make check` builds these. The tests need root, so tests/run starts them.
-check_PROGRAMS = tests/lib/probe tests/unit/unit tests/bench/bench
+check_PROGRAMS = tests/lib/probe tests/unit/unit tests/bench/bench tests/bench/floor
 tests_lib_probe_SOURCES = tests/lib/probe.c
 tests_bench_bench_SOURCES = tests/bench/bench.c
+tests_bench_floor_SOURCES = tests/bench/floor.c
 tests_unit_unit_SOURCES = tests/unit/main.c tests/lib/registry.h $(test_files)
 tests_unit_unit_LDADD = $(LDADD)
 

@@ -62,6 +62,16 @@ static double time_round(struct contender *contender)
 	return clock_ms() - start;
 }
 
+/* A contender pays for the kernel's clean-up after the one before it, so the order goes both ways. */
+static void play_round(struct contender *contenders, size_t count, size_t round)
+{
+	for (size_t turn = 0; turn < count; turn++) {
+		struct contender *contender = &contenders[round % 2 ? (count - turn) % count : turn];
+
+		contender->ms[round] = time_round(contender);
+	}
+}
+
 static int compare(const void *a, const void *b)
 {
 	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -88,8 +98,7 @@ int main(int argc, char **argv)
 		contender->peak_kib = 0;
 	}
 	for (size_t round = 0; round < rounds; round++)
-		for_each(contender, all)
-			contender->ms[round] = time_round(contender);
+		play_round(all.items, all.count, round);
 	for_each(contender, all)
 		qsort(contender->ms, rounds, sizeof(double), compare);
 
