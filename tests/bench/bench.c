@@ -91,9 +91,11 @@ int main(int argc, char **argv)
 		*list_add(&arena, &all) = (struct contender){ name, split(&arena, *arg ? *arg : "", ";"),
 							      arena_alloc(&arena, rounds * sizeof(double)) };
 	}
+	if (!all.items)
+		return 2;
 	/* To warm up, unless the rounds are few, and so long. */
 	for_each(contender, all) {
-		for (size_t round = 0; round < (rounds > 3 ? 3 : 0); round++)
+		for (size_t round = 0; round < (rounds > 10 ? 3 : 0); round++)
 			time_round(contender);
 		contender->peak_kib = 0;
 	}
