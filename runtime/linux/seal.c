@@ -10,8 +10,9 @@
 #include "base/fd.h"
 #include "base/syscalls.h"
 #include "base/text.h"
+#include "linux/remap.h"
 
-/* A sealed image has no path of its own, so the first run passes this one on. */
+/* A sealed image has no path of its own, so this keeps the one that we started from. */
 #define PATH_VARIABLE "_MAISBX_PROGRAM"
 #define ALL_SEALS (F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE)
 #ifndef MFD_EXEC
@@ -41,7 +42,7 @@ static bool is_sealed(int fd)
 	       (fstatvfs(fd, &mount) == 0 && (mount.f_flag & ST_RDONLY));
 }
 
-/* The exec closes this fd, which dissolves the mount: after that, no privilege can make it writable. */
+/* Closing this fd dissolves the mount: after that, no privilege can make it writable. */
 static int read_only_view(int program_fd)
 {
 	scoped_fd int fd = sys_open_tree(program_fd, OPEN_TREE_CLONE);
@@ -79,9 +80,13 @@ int seal_program(char **argv, struct error *err)
 
 	scoped_fd int image_fd = read_only_view(program_fd);
 
+	if (setenv(PATH_VARIABLE, program_path(&arena), 1) < 0)
+		out_of_memory();
+	if (image_fd >= 0 && remap_program(image_fd) == 0)
+		return 0;
 	if (image_fd < 0)
 		image_fd = sealed_copy(program_fd);
-	if (image_fd >= 0 && setenv(PATH_VARIABLE, program_path(&arena), 1) == 0)
+	if (image_fd >= 0)
 		fexecve(image_fd, argv, environ);
 	return fail_errno(err, "run from a read-only copy of maisbx");
 }

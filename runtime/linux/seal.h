@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-/* Runs the program again from an image that cannot be written. Returns 0 if this is already one. */
+/* Returns 0 once we run from an image that cannot be written. It may start the program again to get there. */
 int seal_program(char **argv, struct error *err);
 /* Where the program's file is on the host, sealed or not. Call it before running any other program. */
 const char *program_path(struct arena *arena);

@@ -139,20 +139,50 @@ load ../lib/canary
 	maisbx exec "$ID" readlink /proc/self/exe
 }
 
-@test "E: a waiting init runs from an image that stays unwritable after it has gone, and maps no library" {
+# Creates a container with a copy of maisbx, under the given wrapper, and tries to write that copy through init.
+program_stays_unwritable() {
+	local pid link links=()
 	cp "$MAISBX" "$WORK/maisbx"
 	RUNTIME[0]=$WORK/maisbx
-	create
+	"$@" "${RUNTIME[@]}" create "$ID" </dev/null &>"$WORK/output"
 	pid=$(state_of pid)
 	[[ $MAISBX_SANITIZED ]] || expect "$(grep '\.so' "/proc/$pid/maps")" ""
-	exec {image}<"/proc/$pid/exe"
+	for link in "/proc/$pid/exe" "/proc/$pid/map_files"/*; do
+		if [[ $link -ef $WORK/maisbx ]]; then exec {image}<"$link" && links+=("/proc/self/fd/$image"); fi
+	done
+	((${#links[@]} > 1))
 	maisbx delete "$ID"
 	eventually no_process_matches "^$WORK/maisbx"
-	run ! sh -c 'echo >>"/proc/self/fd/$0"' "$image"
-	output_has "Read-only file system"
+	for link in "${links[@]}"; do
+		run ! sh -c 'echo >>"$0"' "$link"
+		output_has "Read-only file system"
+	done
 	cmp "$MAISBX" "$WORK/maisbx"
 	# By its own path, the same file can be written.
 	echo >>"$WORK/maisbx"
+}
+
+# bats test_tags=guest
+@test "E: a waiting init runs from an image that stays unwritable after it has gone, and maps no library" {
+	program_stays_unwritable strace -o "$WORK/calls" -e trace=execveat
+	run -1 grep execveat "$WORK/calls"
+}
+
+@test "E: where the kernel cannot change a program's file, it is started again from that image" {
+	strace -o "$WORK/calls" -e trace=prctl "${RUNTIME[@]}" exec absent true || true
+	number=$(grep -n PR_SET_MM_MAP "$WORK/calls" | cut -d: -f1)
+	program_stays_unwritable strace -o "$WORK/calls" -e trace=prctl,execveat -e "inject=prctl:error=EPERM:when=$number"
+	grep execveat "$WORK/calls"
+}
+
+@test "E: changing the program's file keeps its tables read-only, and its command line" {
+	create
+	pid=$(state_of pid)
+	base=0x$(awk -v inode="$(stat -c %i "$MAISBX")" '$5 == inode { sub("-.*", ""); print; exit }' "/proc/$pid/maps")
+	tables=$(readelf -lW "$MAISBX" | awk '$1 == "GNU_RELRO" { print $3 }')
+	run -0 grep "^$(printf %x $(((base + tables) & -$(getconf PAGESIZE))))-" "/proc/$pid/maps"
+	output_has " r--p "
+	expect "$(xargs -0 <"/proc/$pid/cmdline")" "${RUNTIME[*]} create $ID"
 }
 
 @test "F: exec takes a user, groups and capabilities, and never fills the inheritable set" {
