@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/utf8.h"
 #include "cli/command.h"
-#include "container/gate.h"
+#include "container/scan_hook.h"
 #include "policy/scan_sarif.h"
 
 struct values {
@@ -42,7 +42,7 @@ static int scan(const struct invocation *call, struct error *err)
 		if (access(*path, F_OK) < 0)
 			return fail_errno(err, "scan %s", *path);
 	if (absolute_path(arena, &cwd, err) < 0 ||
-	    gate_scan_paths(arena, &call->settings, call->line.operands, &report, err) < 0)
+	    scan_hook_on_paths(arena, &call->settings, call->line.operands, &report, err) < 0)
 		return -1;
 	/* Editors and code-review tools want names from the working directory. */
 	cwd = same(cwd, "/") ? cwd : arena_format(arena, "%s/", cwd);

@@ -9,12 +9,12 @@
 #include "container/delete.h"
 #include "container/egress.h"
 #include "container/foreground.h"
-#include "container/gate.h"
 #include "container/gvisor.h"
 #include "container/hooks.h"
 #include "container/init.h"
 #include "container/placement.h"
 #include "container/preflight.h"
+#include "container/scan_hook.h"
 #include "container/start.h"
 #include "container/supervisor.h"
 #include "container/workdir.h"
@@ -92,9 +92,9 @@ static int scan(struct launch *l, int root_fd, struct error *err)
 
 	if (is_sandbox(&c->level)) {
 		task_watch_space(c, &l->task, root_fd);
-		gate_scan(c, &l->task, root_fd);
+		scan_hook_on_task(c, &l->task, root_fd);
 	}
-	if (gate_decide(c, &l->task, &demote, err) < 0)
+	if (scan_hook_decide(c, &l->task, &demote, err) < 0)
 		return -1;
 	if (demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0 || workdir_resize(c, err) < 0))
 		return -1;

@@ -10,9 +10,9 @@
 #include "container/egress.h"
 #include "container/enter.h"
 #include "container/foreground.h"
-#include "container/gate.h"
 #include "container/host_mounts.h"
 #include "container/placement.h"
+#include "container/scan_hook.h"
 #include "container/start.h"
 #include "container/supervisor.h"
 #include "container/workdir.h"
@@ -147,7 +147,7 @@ static int scan(struct launch *l, struct error *err)
 
 	if (root_fd < 0)
 		return -1;
-	gate_scan(c, &l->task, root_fd);
+	scan_hook_on_task(c, &l->task, root_fd);
 	return 0;
 }
 
@@ -158,7 +158,7 @@ static int apply_level(struct launch *l, struct error *err)
 	bool demote;
 
 	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0 ||
-	    gate_decide(c, &l->task, &demote, err) < 0)
+	    scan_hook_decide(c, &l->task, &demote, err) < 0)
 		return -1;
 	if (demote && !c->state.demoted && container_demote(c, err) < 0)
 		return -1;

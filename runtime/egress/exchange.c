@@ -4,7 +4,7 @@
 #include "base/redact.h"
 #include "container/egress_protocol.h"
 #include "egress/dial.h"
-#include "egress/relay.h"
+#include "egress/tunnel.h"
 
 /* After any other upgrade, such as to HTTP/2, the client could name hosts that we would not see. */
 static bool wants_websocket(const struct client *client, struct http_message *request)
@@ -223,7 +223,7 @@ int exchange_run(struct client *client, struct exchange *x, struct error *err)
 	if (pass_reply(client, x, &reply, err) < 0)
 		return -1;
 	if (switches)
-		return relay(client, err);
+		return tunnel(client, err);
 	if (!reply.keeps_alive)
 		stream_close(&client->server);
 	return 0;

@@ -12,7 +12,7 @@
 #include "egress/forward.h"
 #include "egress/hello.h"
 #include "egress/http.h"
-#include "egress/relay.h"
+#include "egress/tunnel.h"
 
 #define THREAD_STACK_BYTES (512 * KIB)
 /* After this long in silence, the protocol may be one in which the server speaks first. */
@@ -73,7 +73,7 @@ static int carry(struct client *client, struct error *err)
 	if (find_first_speaker(client, &server_is_first, err) < 0)
 		return -1;
 	if (server_is_first)
-		return relay(client, err);
+		return tunnel(client, err);
 	if (stream_unused(own) == 0 && stream_fill(own) <= 0)
 		return 0;
 	if (!client->secret && resembles_tls(own)) {
@@ -84,7 +84,7 @@ static int carry(struct client *client, struct error *err)
 		   http_resembles_request(own->data + own->start, stream_unused(own))) {
 		return forward_requests(client, NULL, err);
 	}
-	return dial(client, false, err) < 0 ? -1 : relay(client, err);
+	return dial(client, false, err) < 0 ? -1 : tunnel(client, err);
 }
 
 static int serve_as_proxy(struct client *client, struct error *err)

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/subprocess.h"
 #include "base/utf8.h"
-#include "container/gate.h"
+#include "container/scan_hook.h"
 #include "setup/registration.h"
 
 #define LITTLE_SPACE (16 * MIB)
@@ -77,7 +77,7 @@ static void check_scanners(struct checkup *up)
 	struct scanner_states scanners = { 0 };
 	struct error err;
 
-	if (gate_list_scanners(up->arena, &up->settings, &scanners, &err) < 0)
+	if (scan_hook_list_scanners(up->arena, &up->settings, &scanners, &err) < 0)
 		diagnose(up, "scanners", HEALTH_WARNING,
 			 "solve any problem above; if there is none, run `make install` again", "%s",
 			 err.text);

@@ -1,4 +1,4 @@
-#include "container/gate.h"
+#include "container/scan_hook.h"
 
 #include "base/file.h"
 #include "base/log.h"
@@ -61,7 +61,7 @@ static int ask_hook(const struct container *c, struct question question, void *a
 	return schema_parse(c->arena, question.schema, hook.output.data, hook.output.length, answer, err);
 }
 
-void gate_scan(const struct container *c, struct task *task, int root_fd)
+void scan_hook_on_task(const struct container *c, struct task *task, int root_fd)
 {
 	scoped_buffer struct buffer state = { 0 };
 	struct error err;
@@ -87,8 +87,8 @@ static int ask_alone(struct arena *arena, const struct settings *settings, const
 	return ask_hook(&c, (struct question){ "/dev/stdin", args, policy, schema }, answer, err);
 }
 
-int gate_scan_paths(struct arena *arena, const struct settings *settings, struct strings paths,
-		    struct scan_report *report, struct error *err)
+int scan_hook_on_paths(struct arena *arena, const struct settings *settings, struct strings paths,
+		       struct scan_report *report, struct error *err)
 {
 	struct strings args = strings_from(arena, (const char *[]){ "--", NULL });
 
@@ -97,14 +97,14 @@ int gate_scan_paths(struct arena *arena, const struct settings *settings, struct
 	return ask_alone(arena, settings, args.items, &scan_report_schema, report, err);
 }
 
-int gate_list_scanners(struct arena *arena, const struct settings *settings, struct scanner_states *states,
-		       struct error *err)
+int scan_hook_list_scanners(struct arena *arena, const struct settings *settings,
+			    struct scanner_states *states, struct error *err)
 {
 	return ask_alone(arena, settings, (const char *[]){ "--list", NULL }, AS_LIST(&scanner_state_schema),
 			 states, err);
 }
 
-int gate_decide(const struct container *c, struct task *task, bool *demote, struct error *err)
+int scan_hook_decide(const struct container *c, struct task *task, bool *demote, struct error *err)
 {
 	unsigned action = task->scanned ? c->level.on_verdict[task->scan.verdict] : ACTION_RUN;
 	const char *verdict = word_name(verdict_words, task->scan.verdict);

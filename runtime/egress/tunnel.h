@@ -3,4 +3,4 @@
 #include "egress/client.h"
 
 /* Copies bytes both ways, the unused ones first, until both sides have ended or one has failed. */
-int relay(struct client *client, struct error *err);
+int tunnel(struct client *client, struct error *err);

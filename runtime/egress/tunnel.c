@@ -1,4 +1,4 @@
-#include "egress/relay.h"
+#include "egress/tunnel.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -42,7 +42,7 @@ static ssize_t download(struct flow *flow)
 	return count > 0 ? advance(flow) : count;
 }
 
-int relay(struct client *client, struct error *err)
+int tunnel(struct client *client, struct error *err)
 {
 	struct flow out = { &client->own, &client->server }, in = { &client->server, &client->own };
 	ssize_t leaving = (ssize_t)stream_unused(&client->own);
