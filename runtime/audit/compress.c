@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <zlib.h>
 
+#include "audit/durable.h"
 #include "base/file.h"
 
 #define DRAFT "compressed.new"

@@ -42,10 +42,3 @@ int segments_lock(int dir_fd, int operation, uint64_t patience_ms, struct error 
  * Leaves -1 in `fd` if there is nothing to share.
  */
 int segments_lock_closed(int dir_fd, int operation, int *fd, struct error *err);
-
-/* A file that is to take a name only once it is whole and on disk. */
-int draft_open(int dir_fd, const char *draft, mode_t mode);
-int draft_commit(int dir_fd, int fd, const char *draft, const char *name);
-/* Both steps. The caller holds a lock that covers `name`. */
-int store_durably(int dir_fd, const char *name, mode_t mode, const void *data, size_t length,
-		  struct error *err);

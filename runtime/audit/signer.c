@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/random.h>
 
+#include "audit/durable.h"
 #include "audit/segments.h"
 #include "audit/times.h"
 #include "base/clock.h"

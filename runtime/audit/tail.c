@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "audit/durable.h"
 #include "audit/receipt.h"
 #include "audit/segments.h"
 #include "audit/times.h"

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "audit/compress.h"
+#include "audit/durable.h"
 #include "audit/tail.h"
 #include "audit/times.h"
 #include "audit/verify.h"

@@ -25,6 +25,11 @@ struct cgroup_usage {
 	int64_t cpu_us, memory_peak, pids_peak, oom_kills, refused_forks;
 };
 
+/* The same, for what its processes hold at this moment. */
+struct cgroup_load {
+	int64_t memory, pids;
+};
+
 struct pids LIST(pid_t);
 
 /* Works out where `path` is, and makes nothing. As in runc, a relative path is from our own cgroup. */
@@ -71,6 +76,7 @@ int cgroup_set_resources(const struct cgroup *cgroup, const struct resources *re
 struct resources cgroup_limits(struct arena *arena, const struct cgroup *cgroup);
 /* Denies every device, then applies the spec's rules and the ones that every container needs. */
 int cgroup_set_devices(const struct cgroup *cgroup, const struct spec *spec, struct error *err);
+struct cgroup_load cgroup_load(const struct cgroup *cgroup);
 struct cgroup_usage cgroup_usage(const struct cgroup *cgroup);
 /* That one counter alone. */
 int64_t cgroup_oom_kills(const struct cgroup *cgroup);

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "container/config.h"
+#include "container/status.h"
 
 #define EXIT_TIMEOUT 124
 

@@ -8,6 +8,7 @@
 #include "container/config.h"
 #include "container/egress.h"
 #include "container/preflight.h"
+#include "container/status.h"
 #include "container/workdir.h"
 #include "policy/commands.h"
 

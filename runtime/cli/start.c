@@ -3,6 +3,7 @@
 #include "base/fd.h"
 #include "cli/command.h"
 #include "container/notify.h"
+#include "container/status.h"
 
 static int start_until_ready(struct container *c, struct error *err)
 {

@@ -48,16 +48,6 @@ struct container {
 	struct egress_plan *egress; /* egress.h fills it in; NULL when there is no gate */
 };
 
-enum status {
-	STATUS_CREATING,
-	STATUS_CREATED,
-	STATUS_RUNNING,
-	STATUS_PAUSED,
-	STATUS_STOPPED
-};
-
-extern const struct word status_words[];
-
 /* Init holds both open while it waits: it reads the first, and reports a failed start on the second. */
 #define START_FIFO "start.fifo"
 #define ERROR_FIFO "error.fifo"
@@ -94,9 +84,3 @@ int container_open_cache(const struct container *c);
 const char *container_helper(const struct container *c, const char *path_in_tree);
 #define SCAN_HOOK_IN_TREE "hooks/scan/maisbx-scan-hook"
 #define SYSTEMD_HELPER_IN_TREE "runtime/systemd/" SYSTEMD_HELPER
-
-/* The writing side, which opens only while init waits. The fd is the caller's. */
-int container_open_start_fifo(const struct container *c);
-enum status container_status(const struct container *c);
-/* The state object of the runtime specification, which hooks get too. */
-struct json *container_describe(const struct container *c, enum status status, pid_t pid);

@@ -7,6 +7,7 @@
 #include "container/config.h"
 #include "container/egress.h"
 #include "container/records.h"
+#include "container/status.h"
 #include "policy/tighten.h"
 
 #define NOT_RUNNING "container not running"

@@ -9,6 +9,7 @@
 #include "container/egress.h"
 #include "container/hooks.h"
 #include "container/host_mounts.h"
+#include "container/status.h"
 #include "container/task.h"
 #include "container/workdir.h"
 

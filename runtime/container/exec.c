@@ -14,6 +14,7 @@
 #include "container/placement.h"
 #include "container/scan_hook.h"
 #include "container/start.h"
+#include "container/status.h"
 #include "container/supervisor.h"
 #include "container/workdir.h"
 #include "linux/credentials.h"

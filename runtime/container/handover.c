@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/syscalls.h"
+#include "container/status.h"
 #include "policy/tighten.h"
 
 #define FIRST_PASSED_FD 3

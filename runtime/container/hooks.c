@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/subprocess.h"
+#include "container/status.h"
 
 static const enum status status_at[HOOK_STAGES] = {
 	[HOOK_PRESTART] = STATUS_CREATING,	   [HOOK_CREATE_RUNTIME] = STATUS_CREATING,

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/subprocess.h"
 #include "container/config.h"
+#include "container/status.h"
 
 #define HOOK_NAME "maisbx-scan-hook"
 /* Beyond the scanners' own timeout. */

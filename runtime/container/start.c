@@ -10,6 +10,7 @@
 #include "container/egress.h"
 #include "container/hooks.h"
 #include "container/records.h"
+#include "container/status.h"
 #include "linux/network.h"
 
 static const char *const refusals[] = {

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/syscalls.h"
+#include "linux/process_stat.h"
 
 static const struct field id_fields[] = {
 	FIELD(process_id, "pid", pid, AS_RANGE(uint32_t, 0, INT32_MAX)),
@@ -17,67 +18,11 @@ static const struct field id_fields[] = {
 
 const struct schema process_id_schema = OBJECT_SCHEMA(struct process_id, id_fields, NULL);
 
-/* proc(5) numbers the fields from 1, and the state is the first after the name. */
-#define STATE_FIELD 3
-#define AT(member) offsetof(struct process_stat, member)
-static const struct {
-	size_t field, offset;
-} stat_numbers[] = {
-	{ 22, AT(start_time) },		{ 26, AT(layout.start_code) }, { 27, AT(layout.end_code) },
-	{ 28, AT(layout.start_stack) }, { 45, AT(layout.start_data) }, { 46, AT(layout.end_data) },
-	{ 47, AT(layout.start_brk) },	{ 48, AT(layout.arg_start) },  { 49, AT(layout.arg_end) },
-	{ 50, AT(layout.env_start) },	{ 51, AT(layout.env_end) },    { 52, AT(wait_status) },
-};
-
-bool parse_process_stat(const char *text, struct process_stat *stat)
-{
-	scoped_arena struct arena arena = { 0 };
-	/* A process chooses its own name, which may hold spaces and parentheses. */
-	const char *after_name = strrchr(text, ')');
-	struct strings fields = split(&arena, after_name ? after_name + 1 : "", " \n");
-	struct process_stat parsed = { 0 };
-
-	for_each_row(row, stat_numbers) {
-		uint64_t number;
-
-		if (row->field - STATE_FIELD >= fields.count ||
-		    !parse_unsigned(fields.items[row->field - STATE_FIELD], &number))
-			return false;
-		memcpy((char *)&parsed + row->offset, &number, sizeof(number));
-	}
-	parsed.state = fields.items[0][0];
-	*stat = parsed;
-	return true;
-}
-
-static int read_stat(uint32_t pid, struct process_stat *stat)
-{
-	scoped_mem char *path = pid ? xformat("/proc/%u/stat", pid) : xformat("/proc/self/stat");
-	scoped_buffer struct buffer text = { 0 };
-
-	if (read_file(AT_FDCWD, path, MIB, &text) < 0)
-		return -1;
-	errno = EINVAL;
-	return parse_process_stat(text.data, stat) ? 0 : -1;
-}
-
-int process_own_layout(struct prctl_mm_map *layout)
-{
-	struct process_stat stat;
-
-	if (read_stat(0, &stat) < 0)
-		return -1;
-	*layout = stat.layout;
-	/* Last, as reading the file may have moved it. */
-	layout->brk = (uintptr_t)sbrk(0);
-	return 0;
-}
-
 int process_identify(pid_t pid, struct process_id *id, struct error *err)
 {
 	struct process_stat stat;
 
-	if (read_stat((uint32_t)pid, &stat) < 0)
+	if (read_process_stat((uint32_t)pid, &stat) < 0)
 		return fail_errno(err, "read the start time of process %d", pid);
 	*id = (struct process_id){ (uint32_t)pid, stat.start_time };
 	return 0;
@@ -93,7 +38,7 @@ int process_open(struct process_id id, int *pidfd, struct error *err)
 	/* Open first and compare after: the other order leaves a moment for the pid to be reused. */
 	scoped_fd int fd = sys_pidfd_open((pid_t)id.pid);
 
-	if (fd < 0 || read_stat(id.pid, &stat) < 0) {
+	if (fd < 0 || read_process_stat(id.pid, &stat) < 0) {
 		if (errno == ESRCH || errno == ENOENT || (fd < 0 && errno == EINVAL))
 			return 0;
 		return fail_errno(err, "open process %u", id.pid);
@@ -145,7 +90,7 @@ struct exit_status process_learn_status(struct process_id id, int pidfd)
 	struct process_stat stat;
 
 	/* To an unprivileged reader the kernel may show 0 in place of the status. */
-	if (geteuid() == 0 && read_stat(id.pid, &stat) == 0 && stat.start_time == id.start_time &&
+	if (geteuid() == 0 && read_process_stat(id.pid, &stat) == 0 && stat.start_time == id.start_time &&
 	    (stat.state == 'Z' || stat.state == 'X'))
 		return exit_status_from_wait((int)stat.wait_status);
 	if (ioctl(pidfd, GET_PIDFD_FACTS, &facts) == 0 && (facts.mask & FACT_EXIT))

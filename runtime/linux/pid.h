@@ -1,7 +1,6 @@
 /* Processes, by identities that a reused pid cannot fool. */
 #pragma once
 
-#include <sys/prctl.h>
 #include <sys/types.h>
 
 #include "base/schema.h"
@@ -13,18 +12,6 @@ struct process_id {
 };
 
 extern const struct schema process_id_schema;
-
-struct process_stat {
-	char state;
-	uint64_t start_time, wait_status;
-	struct prctl_mm_map layout; /* of its memory, but for `brk` */
-};
-
-/* The text of /proc/PID/stat. */
-bool parse_process_stat(const char *text, struct process_stat *stat);
-
-/* True until memory is next allocated or freed. Returns -1 and sets errno. */
-int process_own_layout(struct prctl_mm_map *layout);
 
 /* For a child of ours, whose pid cannot be reused before we reap it. */
 int process_identify(pid_t pid, struct process_id *id, struct error *err);

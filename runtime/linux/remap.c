@@ -5,7 +5,7 @@
 #include <sys/prctl.h>
 
 #include "base/fd.h"
-#include "linux/pid.h"
+#include "linux/process_stat.h"
 
 struct pages {
 	void *start;

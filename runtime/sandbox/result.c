@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "cgroup/load.h"
 #include "container/records.h"
 
 #define MAX_TOLD_FINDINGS 10

@@ -10,6 +10,7 @@
 #include "cli/options.h"
 #include "container/channel.h"
 #include "container/container.h"
+#include "linux/process_stat.h"
 #include "policy/tighten.h"
 #include "sandbox/snippet.h"
 

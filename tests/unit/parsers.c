@@ -3,7 +3,7 @@
 #include "../fuzz/targets.h"
 #include "base/passwd.h"
 #include "cgroup/cgroup.h"
-#include "linux/pid.h"
+#include "linux/process_stat.h"
 #include "unit.h"
 
 static void sizes_and_times(struct arena *arena)

@@ -1,0 +1,48 @@
+/* The numbers that the kernel keeps for a cgroup. */
+#include "cgroup/driver.h"
+
+const char *cgroup_word(struct arena *arena, const struct cgroup *cgroup, struct counter counter)
+{
+	scoped_buffer struct buffer text = { 0 };
+	struct strings words = split(
+		arena, counter.file && cgroup_read(cgroup, counter.file, &text) == 0 ? text.data : "", " \n");
+
+	for (size_t i = 0; i < words.count; i++)
+		if (counter.key ? i > 0 && same(words.items[i - 1], counter.key) : i == counter.word)
+			return words.items[i];
+	return "";
+}
+
+int64_t cgroup_count(const struct cgroup *cgroup, struct counter counter)
+{
+	scoped_arena struct arena arena = { 0 };
+	int64_t value = -1;
+
+	parse_signed(cgroup_word(&arena, cgroup, counter), &value);
+	return value;
+}
+
+int64_t cgroup_oom_kills(const struct cgroup *cgroup)
+{
+	return cgroup_count(cgroup, driver_of(cgroup)->oom_kills);
+}
+
+struct cgroup_usage cgroup_usage(const struct cgroup *cgroup)
+{
+	const struct cgroup_driver *driver = driver_of(cgroup);
+	int64_t cpu_time = cgroup_count(cgroup, driver->cpu_time);
+
+	return (struct cgroup_usage){
+		.cpu_us = cpu_time < 0 ? -1 : cpu_time / driver->cpu_time_per_us,
+		.memory_peak = cgroup_count(cgroup, driver->memory_peak),
+		.oom_kills = cgroup_oom_kills(cgroup),
+		.pids_peak = cgroup_count(cgroup, (struct counter){ .file = "pids.peak" }),
+		.refused_forks = cgroup_count(cgroup, (struct counter){ "pids.events", "max" }),
+	};
+}
+
+struct cgroup_load cgroup_load(const struct cgroup *cgroup)
+{
+	return (struct cgroup_load){ cgroup_count(cgroup, driver_of(cgroup)->memory_now),
+				     cgroup_count(cgroup, (struct counter){ .file = "pids.current" }) };
+}
