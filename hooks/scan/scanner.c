@@ -57,6 +57,34 @@ void job_add_copies(struct job *job, bool as_args)
 	}
 }
 
+static bool is_quoted_secret(const struct job *job, const char *word, size_t length)
+{
+	if (length < 8 || (length < 20 && strcspn(word, DIGITS) >= length))
+		return false;
+	for_each(source, job->sources)
+		if (memmem((*source)->text, (*source)->length, word, length))
+			return true;
+	return false;
+}
+
+/* A scanner's words, less any that could be a secret quoted from the sources. */
+static const char *censor(const struct job *job, const char *text)
+{
+	scoped_buffer struct buffer out = { 0 };
+
+	while (*text && out.length < MAX_MESSAGE_BYTES) {
+		size_t length = strspn(text, SECRET_CHARACTERS);
+
+		if (is_quoted_secret(job, text, length))
+			buffer_add_text(&out, "...");
+		else
+			buffer_add(&out, text, length ? length : 1);
+		text += length ? length : 1;
+	}
+	return printable(job->arena,
+			 arena_format(job->arena, "%.*s", MAX_MESSAGE_BYTES, out.data ? out.data : ""));
+}
+
 void job_cover(struct job *job, const char *path)
 {
 	if (job_find(job, path) >= 0)
@@ -72,7 +100,7 @@ void job_add_gap(struct job *job, const char *path, const char *reason)
 	for_each(gap, job->results.gaps)
 		if (same(gap->file, file))
 			return;
-	*list_add(job->arena, &job->results.gaps) = (struct gap){ file, job_censor(job, reason) };
+	*list_add(job->arena, &job->results.gaps) = (struct gap){ file, censor(job, reason) };
 }
 
 int job_add_finding(struct job *job, struct finding finding, struct error *err)
@@ -81,7 +109,7 @@ int job_add_finding(struct job *job, struct finding finding, struct error *err)
 		return fail(err, "a finding names no rule, or none of the files");
 	finding.scanner = job->scanner.name;
 	finding.rule = printable(job->arena, arena_format(job->arena, "%.200s", finding.rule));
-	finding.message = job_censor(job, is_empty(finding.message) ? finding.rule : finding.message);
+	finding.message = censor(job, is_empty(finding.message) ? finding.rule : finding.message);
 	*list_add(job->arena, &job->results.findings) = finding;
 	return 0;
 }
@@ -107,31 +135,4 @@ int job_read(struct job *job, const char *output, size_t length, struct error *e
 		if (!job->covered[i])
 			job_add_gap(job, job_copy_path(job, i), "it left the file out");
 	return 0;
-}
-
-static bool is_quoted_secret(const struct job *job, const char *word, size_t length)
-{
-	if (length < 8 || (length < 20 && strcspn(word, DIGITS) >= length))
-		return false;
-	for_each(source, job->sources)
-		if (memmem((*source)->text, (*source)->length, word, length))
-			return true;
-	return false;
-}
-
-const char *job_censor(const struct job *job, const char *text)
-{
-	scoped_buffer struct buffer out = { 0 };
-
-	while (*text && out.length < MAX_MESSAGE_BYTES) {
-		size_t length = strspn(text, SECRET_CHARACTERS);
-
-		if (is_quoted_secret(job, text, length))
-			buffer_add_text(&out, "...");
-		else
-			buffer_add(&out, text, length ? length : 1);
-		text += length ? length : 1;
-	}
-	return printable(job->arena,
-			 arena_format(job->arena, "%.*s", MAX_MESSAGE_BYTES, out.data ? out.data : ""));
 }

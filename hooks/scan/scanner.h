@@ -80,6 +80,3 @@ void job_add_gap(struct job *job, const char *path, const char *reason);
 /* Fails for a finding that lacks a rule, or is about no source. */
 int job_add_finding(struct job *job, struct finding finding, struct error *err);
 uint32_t line_in(const struct json *object, const char *key);
-
-/* A scanner's words, less any that could be a secret quoted from the sources. */
-const char *job_censor(const struct job *job, const char *text);

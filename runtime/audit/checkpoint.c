@@ -33,7 +33,7 @@ static struct key_id id_of(const char *origin, const struct key *key)
 {
 	scoped_mem char *name = xformat("%s\n", origin);
 	struct typed_key typed = with_type(key);
-	struct node hash = hash_both(name, strlen(name), &typed, sizeof(typed));
+	struct hash hash = hash_both(name, strlen(name), &typed, sizeof(typed));
 	struct key_id id;
 
 	memcpy(id.bytes, hash.bytes, sizeof(id.bytes));
@@ -58,7 +58,7 @@ const char *checkpoint_verifier_key(struct arena *arena, const char *origin, con
 const char *checkpoint_sign(struct arena *arena, const char *origin, const struct tree *tree,
 			    const struct key_pair *pair)
 {
-	struct node root = tree_root(tree);
+	struct hash root = tree_root(tree);
 	const char *text = arena_format(arena, "%s\n%" PRIu64 "\n%s\n", origin, tree->size,
 					to_base64(arena, &root, sizeof(root)));
 	struct note_signature signed_by = { .id = id_of(origin, &pair->public) };

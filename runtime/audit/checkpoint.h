@@ -10,7 +10,7 @@
 struct checkpoint {
 	const char *origin;
 	uint64_t size;
-	struct node root;
+	struct hash root;
 	const char *text; /* what is signed */
 	struct strings signatures;
 };

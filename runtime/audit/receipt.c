@@ -1,7 +1,5 @@
 #include "audit/receipt.h"
 
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <syslog.h>
 
 #include "base/fd.h"
@@ -33,13 +31,9 @@ int receipt_from_json(const struct json *node, struct link *receipt, struct erro
 
 static int send_as(int type, const char *path, const struct buffer *message)
 {
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	scoped_fd int fd = socket(AF_UNIX, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	scoped_fd int fd = connect_unix(path, type | SOCK_NONBLOCK);
 
-	memcpy(address.sun_path, path, strnlen(path, sizeof(address.sun_path) - 1));
-	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
-		return -1;
-	return send(fd, message->data, message->length, MSG_NOSIGNAL) < 0 ? -1 : 0;
+	return fd < 0 || send(fd, message->data, message->length, MSG_NOSIGNAL) < 0 ? -1 : 0;
 }
 
 /* Not syslog(), which reports no failure, and blocks when the daemon does. */

@@ -1,27 +1,11 @@
 #include "audit/tree.h"
 
-/* As in base/digest.c. */
-#define OPENSSL_SUPPRESS_DEPRECATED
-#include <openssl/sha.h>
-
 #include "base/hex.h"
 #include "base/text.h"
 
-struct node hash_both(const void *prefix, size_t prefix_length, const void *data, size_t length)
+static struct hash parent_of(struct hash left, struct hash right)
 {
-	SHA256_CTX context;
-	struct node node;
-
-	SHA256_Init(&context);
-	SHA256_Update(&context, prefix, prefix_length);
-	SHA256_Update(&context, data, length);
-	SHA256_Final(node.bytes, &context);
-	return node;
-}
-
-static struct node parent_of(struct node left, struct node right)
-{
-	const struct node children[] = { left, right };
+	const struct hash children[] = { left, right };
 
 	return hash_both("\1", 1, children, sizeof(children));
 }
@@ -33,7 +17,7 @@ static size_t count_subtrees(uint64_t size)
 
 void tree_add(struct tree *tree, const char *leaf, size_t length)
 {
-	struct node node = hash_both("\0", 1, leaf, length);
+	struct hash node = hash_both("\0", 1, leaf, length);
 	size_t count = count_subtrees(tree->size);
 
 	/* Subtrees of one size join, just as the bits carry. */
@@ -42,10 +26,10 @@ void tree_add(struct tree *tree, const char *leaf, size_t length)
 	tree->subtrees[count] = node;
 }
 
-struct node tree_root(const struct tree *tree)
+struct hash tree_root(const struct tree *tree)
 {
 	size_t count = count_subtrees(tree->size);
-	struct node root = count > 0 ? tree->subtrees[--count] : hash_both("", 0, "", 0);
+	struct hash root = count > 0 ? tree->subtrees[--count] : hash_both("", 0, "", 0);
 
 	while (count > 0)
 		root = parent_of(tree->subtrees[--count], root);
@@ -67,7 +51,7 @@ struct json *tree_to_json(struct arena *arena, const struct tree *tree)
 
 bool tree_from_json(const struct json *subtrees, uint64_t size, struct tree *tree)
 {
-	struct node *node = tree->subtrees;
+	struct hash *node = tree->subtrees;
 
 	if (!subtrees || subtrees->kind != JSON_ARRAY || subtrees->length != count_subtrees(size))
 		return false;

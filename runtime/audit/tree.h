@@ -4,23 +4,16 @@
 #include "base/digest.h"
 #include "base/json.h"
 
-struct node {
-	unsigned char bytes[DIGEST_BYTES];
-};
-
 /* Start with `{ 0 }`. */
 struct tree {
 	uint64_t size;
-	struct node
+	struct hash
 		subtrees[64]; /* the root of a full subtree for each bit set in `size`, the largest first */
 };
 
 void tree_add(struct tree *tree, const char *leaf, size_t length);
-struct node tree_root(const struct tree *tree);
+struct hash tree_root(const struct tree *tree);
 
 /* The subtrees, as an array of hexadecimal strings. */
 struct json *tree_to_json(struct arena *arena, const struct tree *tree);
 bool tree_from_json(const struct json *subtrees, uint64_t size, struct tree *tree);
-
-/* SHA-256 of `prefix` and then `data`. */
-struct node hash_both(const void *prefix, size_t prefix_length, const void *data, size_t length);

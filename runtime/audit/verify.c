@@ -96,7 +96,7 @@ static int check_anchors(const struct verifier *v, struct error *err)
 		return fail(err, "it is not the record in the receipt: the log was rewritten");
 	if (!checkpoint || checkpoint->size != chain->last.seq)
 		return 0;
-	struct node root = tree_root(&chain->tree);
+	struct hash root = tree_root(&chain->tree);
 
 	if (memcmp(&root, &checkpoint->root, sizeof(root)) != 0)
 		return fail(err,

@@ -5,17 +5,24 @@
 #include <openssl/sha.h>
 
 #include "base/hex.h"
-#include "base/text.h"
+
+struct hash hash_both(const void *prefix, size_t prefix_length, const void *data, size_t length)
+{
+	SHA256_CTX context;
+	struct hash hash;
+
+	SHA256_Init(&context);
+	SHA256_Update(&context, prefix, prefix_length);
+	SHA256_Update(&context, data, length);
+	SHA256_Final(hash.bytes, &context);
+	return hash;
+}
 
 struct digest digest_of(const void *data, size_t length)
 {
-	unsigned char bytes[DIGEST_BYTES];
+	struct hash hash = hash_both("", 0, data, length);
 	struct digest digest;
-	SHA256_CTX context;
 
-	SHA256_Init(&context);
-	SHA256_Update(&context, data, length);
-	SHA256_Final(bytes, &context);
-	hex_encode(bytes, sizeof(bytes), digest.hex);
+	hex_encode(hash.bytes, sizeof(hash.bytes), digest.hex);
 	return digest;
 }

@@ -135,10 +135,10 @@ ssize_t receive_with_fd(int socket_fd, void *data, size_t length, int *fd)
 	return count;
 }
 
-int connect_unix(const char *path)
+int connect_unix(const char *path, int type)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	scoped_fd int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	scoped_fd int fd = socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
 
 	if (strlen(path) >= sizeof(address.sun_path)) {
 		errno = ENAMETOOLONG;

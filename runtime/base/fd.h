@@ -2,7 +2,7 @@
 #pragma once
 
 #include <fcntl.h>
-#include <sys/types.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -36,4 +36,5 @@ int close_fds_except(int first, const int *keep, size_t count);
 /* One message on a Unix socket, with `fd` attached unless it is -1. */
 int send_with_fd(int socket_fd, const void *data, size_t length, int fd);
 ssize_t receive_with_fd(int socket_fd, void *data, size_t length, int *fd);
-int connect_unix(const char *path);
+/* `type` is as for socket(). */
+int connect_unix(const char *path, int type);

@@ -27,13 +27,10 @@ static void add_property(struct arena *arena, struct strings *words, const char 
 static const char *plain_value(struct arena *arena, const char *type, const char *text)
 {
 	struct strings parts = split(arena, text, same(type, "s") ? "'\"" : " []'\",");
-	const char *joined = "";
 
 	if (!same(type, "as"))
 		return parts.count > 0 ? parts.items[parts.count - 1] : "";
-	for_each(part, parts)
-		joined = arena_format(arena, "%s,%s", joined, *part);
-	return joined;
+	return join(arena, parts, ",");
 }
 
 static int add_annotation(struct arena *arena, struct strings *words, const char *name, const char *text,

@@ -14,6 +14,7 @@
 #include "container/init.h"
 #include "container/placement.h"
 #include "container/preflight.h"
+#include "container/reaper.h"
 #include "container/scan_hook.h"
 #include "container/start.h"
 #include "container/supervisor.h"
@@ -58,7 +59,7 @@ static int set_limits(const struct container *c, struct error *err)
 	struct resources resources = c->spec->os.resources;
 
 	/* The reaper is not one of the program's processes. */
-	if (c->is_disposable && resources.pids.limit) {
+	if (has_reaper(c) && resources.pids.limit) {
 		int64_t pids = *resources.pids.limit;
 
 		resources.pids.limit =

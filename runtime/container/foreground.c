@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/syscalls.h"
 #include "container/notify.h"
+#include "container/reaper.h"
 #include "container/relay.h"
 #include "container/supervisor.h"
 
@@ -83,7 +84,7 @@ static void copy_until_exit(struct launch *l)
 		if (events[EVENT_SIGNAL].revents)
 			handle_signal(l, &interrupts);
 		if (events[EVENT_SUPERVISOR].revents) {
-			task_stop(c, &l->task, ENDED_ERROR, "stopped because its supervisor was killed");
+			task_stop(c, &l->task, ENDED_ERROR, SUPERVISOR_KILLED);
 			stopped = true;
 		} else if (!stopped) {
 			stopped = relay_stop_at_limit(l);
@@ -98,7 +99,7 @@ static struct exit_status collect_status(const struct launch *l)
 	struct error ignored;
 	int32_t wait_status;
 
-	if (l->container->is_disposable && wait_readable(l->channel, 0) &&
+	if (has_reaper(l->container) && wait_readable(l->channel, 0) &&
 	    channel_expect(l->channel, MSG_EXITED, &wait_status, NULL, &ignored) == 0)
 		return exit_status_from_wait(wait_status);
 	return exit;

@@ -68,7 +68,7 @@ int handover_check_level(const struct launch *l, struct error *err)
 
 static int send_to(const char *path, const char *data, size_t length, int fd)
 {
-	scoped_fd int socket_fd = connect_unix(path);
+	scoped_fd int socket_fd = connect_unix(path, SOCK_STREAM);
 
 	return socket_fd < 0 ? -1 : send_with_fd(socket_fd, data, length, fd);
 }

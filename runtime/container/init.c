@@ -123,16 +123,15 @@ static int wait_for_start(struct init *init, struct error *err)
 static _Noreturn void run_program(struct init *init, struct error *err)
 {
 	const struct launch *l = init->launch;
-	bool is_disposable = init->container->is_disposable;
 
 	if (hooks_run(init->container, HOOK_START_CONTAINER, getpid(), err) < 0 ||
-	    (is_disposable && reaper_stay_behind(l->channel, l->error_fifo, err) < 0)) {
+	    (has_reaper(init->container) && reaper_stay_behind(l->channel, l->error_fifo, err) < 0)) {
 		channel_send_error(l->error_fifo, err);
 		_exit(1);
 	}
 	enter_program(l, init->program, err);
 	/* As under runc, an engine sees a container that started and then failed. */
-	if (is_disposable)
+	if (init->container->is_disposable)
 		channel_send_error(l->error_fifo, err);
 	else
 		dprintf(STDERR_FILENO, "%s\n", printable(init->container->arena, err->text));

@@ -100,7 +100,7 @@ static int prepare_streams(struct launch *l, struct error *err)
 {
 	const char *socket = l->options->console_socket;
 
-	if (!is_empty(socket) && (l->console_fd = connect_unix(socket)) < 0)
+	if (!is_empty(socket) && (l->console_fd = connect_unix(socket, SOCK_STREAM)) < 0)
 		return fail_errno(err, "connect to the console socket %s", socket);
 	return relay_prepare(l, err);
 }

@@ -11,6 +11,7 @@
 #include "container/control.h"
 #include "container/delete.h"
 #include "container/relay.h"
+#include "container/status.h"
 
 #define SESSION_FILE "session"
 

@@ -50,8 +50,7 @@ void add_telltales(struct arena *arena, const char *value, struct strings *tellt
 	};
 
 	for_each_row(form, forms)
-		if (!strings_contain(telltales->items, *form))
-			*list_add(arena, telltales) = *form;
+		add_once(arena, telltales, *form);
 	for (int offset = 0; offset < 3 && strlen(value) >= LEAST_ENCODED_BYTES; offset++)
 		*list_add(arena, telltales) = inside_base64(arena, value, offset);
 }

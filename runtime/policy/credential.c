@@ -86,6 +86,7 @@ static int check_prefix(const struct json *node, void *value, struct error *err)
 	return 0;
 }
 
+/* The text is not quoted back: it may be the secret itself. */
 static int check_path(const struct json *node, void *value, struct error *err)
 {
 	return node->text[0] == '/' ? 0 : json_fail(node, err, "give an absolute path");
@@ -163,8 +164,6 @@ static int check_credentials(const struct json *node, void *value, struct error 
 {
 	const struct credentials *credentials = value;
 
-	if (credentials->count > MAX_CREDENTIALS)
-		return json_fail(node, err, "has more than %d entries", MAX_CREDENTIALS);
 	for_each(credential, *credentials)
 		if (credential_find(*credentials, credential->name) != credential)
 			return json_fail(node, err, "two entries are named %s", credential->name);
@@ -174,6 +173,7 @@ static int check_credentials(const struct json *node, void *value, struct error 
 const struct schema credentials_schema = {
 	.codec = &codec_list,
 	.size = sizeof(struct credentials),
+	.max = MAX_CREDENTIALS,
 	.item = AS_OBJECT(struct credential, fields, finish_credential),
 	.check = check_credentials,
 };

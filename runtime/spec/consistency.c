@@ -48,7 +48,7 @@ bool id_on_host(struct id_mappings mappings, uint32_t id, uint32_t *host_id)
 	return false;
 }
 
-bool id_is_mapped(struct id_mappings mappings, uint32_t id)
+static bool id_is_mapped(struct id_mappings mappings, uint32_t id)
 {
 	return id_on_host(mappings, id, &(uint32_t){ 0 });
 }

@@ -119,7 +119,6 @@ bool spec_creates_namespace(const struct spec *spec, uint32_t type);
 const char *spec_annotation(const struct spec *spec, const char *key);
 
 /* Whether `id` inside the container has a host id. */
-bool id_is_mapped(struct id_mappings mappings, uint32_t id);
 bool id_on_host(struct id_mappings mappings, uint32_t id, uint32_t *host_id);
 /* The namespace that holds a sysctl, as a CLONE_NEW* flag. 0 for one that is the whole machine's. */
 uint32_t sysctl_namespace(const char *path);
