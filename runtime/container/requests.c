@@ -1,4 +1,5 @@
 /* What a child may ask of its parent, which still has the host's rights. No request is taken on trust. */
+#include <poll.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -128,13 +129,24 @@ static int (*const requests[])(struct launch *l, int32_t value, int *fd, struct 
 	[MSG_CLOSED] = explain_death,
 };
 
+/* The channel alone would not show it while a sibling that we do not yet know holds the other end. */
+static bool ends_in_silence(const struct launch *l)
+{
+	struct pollfd events[] = { { .fd = l->channel, .events = POLLIN },
+				   { .fd = l->task.pidfd, .events = POLLIN } };
+
+	TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), -1));
+	/* Its last message may have come between the looks at the two. */
+	return events[1].revents && !wait_readable(l->channel, 0);
+}
+
 int launch_await(struct launch *l, enum message_kind kind, int *fd, struct error *err)
 {
 	for (;;) {
 		scoped_fd int attached = -1;
-		struct message message;
+		struct message message = { .kind = MSG_CLOSED };
 
-		if (channel_receive(l->channel, &message, &attached, err) < 0)
+		if (!ends_in_silence(l) && channel_receive(l->channel, &message, &attached, err) < 0)
 			return -1;
 		if (message.kind == kind) {
 			if (fd)

@@ -145,3 +145,9 @@ clean_up() {
 	run -1 strace -f -o /dev/null -e inject=sendmsg:error=ENOMEM:when=1 "${RUNTIME[@]}" run "$ID"
 	output_has "cannot allocate memory"
 }
+
+@test "a child that is killed before it names its sibling is missed at once, and leaves nothing" {
+	use_user_namespace
+	run -1 timeout --signal KILL 20 strace -f -o /dev/null -e inject=sendmsg:signal=KILL:when=1 "${RUNTIME[@]}" run "$ID"
+	output_has "killed by SIGKILL during set-up"
+}
