@@ -2,6 +2,7 @@
 
 #include "../fuzz/targets.h"
 #include "base/passwd.h"
+#include "base/signals.h"
 #include "cgroup/cgroup.h"
 #include "linux/process_stat.h"
 #include "unit.h"
