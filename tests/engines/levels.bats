@@ -5,8 +5,6 @@
 load ../lib/helpers
 load lib
 
-TOKEN=gh"p_0123456789abcdefghijABCDEFGHIJ012345"
-
 setup_file() {
 	mkdir -p /etc/maisbx
 	echo 'default_level: unknown

@@ -31,6 +31,19 @@ image_archive() {
 	rm -r "$parts"
 }
 
+# Debian's Python and the libraries that it loads, in the BusyBox root.
+make_python_root() {
+	local python library
+	python=$(realpath /usr/bin/python3) library=/usr/lib/${python##*/}
+	make_rootfs "$1"
+	{
+		printf '%s\n' "$python" "$library" /usr/share/python-wheels
+		ldd "$python" "$library"/lib-dynload/*.so | awk '/\(0x/ { print $(NF - 1) }' | grep ^/ | sort -u
+	} | tar -c --dereference --hard-dereference --exclude="$library/test" --exclude="$library/config-*" -T - 2>/dev/null |
+		tar -C "$1" -x
+	ln -s "${python##*/}" "$1/usr/bin/python"
+}
+
 # box_archive NAME [COMMAND...]
 box_archive() {
 	[[ -d $ENGINE/image ]] || make_rootfs "$ENGINE/image"

@@ -4,25 +4,12 @@
 load ../lib/helpers
 load lib
 
-# Debian's Python and the libraries that it loads, in the BusyBox root.
-make_python_root() {
-	local python library
-	python=$(realpath /usr/bin/python3) library=/usr/lib/${python##*/}
-	make_rootfs "$1"
-	{
-		printf '%s\n' "$python" "$library" /usr/share/python-wheels
-		ldd "$python" "$library"/lib-dynload/*.so | awk '/\(0x/ { print $(NF - 1) }' | grep ^/ | sort -u
-	} | tar -c --dereference --hard-dereference --exclude="$library/test" --exclude="$library/config-*" -T - 2>/dev/null |
-		tar -C "$1" -x
-	ln -s "${python##*/}" "$1/usr/bin/python"
-	# llm-sandbox tries to upgrade pip in every session.
-	printf '[global]\nno-index = true\n' >"$1/etc/pip.conf"
-}
-
 setup_file() {
 	LIBRARIES=$("$TOP/tests/workloads/install-libraries") && export LIBRARIES
 	start_docker '.runtimes.maisbx = .runtimes["maisbx-unknown"]'
 	make_python_root "$ENGINE/python"
+	# llm-sandbox tries to upgrade pip in every session.
+	printf '[global]\nno-index = true\n' >"$ENGINE/python/etc/pip.conf"
 	# The command and working directory of llm-sandbox's own Python image.
 	tar -C "$ENGINE/python" -c . | docker import --change 'CMD ["python"]' --change 'WORKDIR /sandbox' - python
 }

@@ -4,13 +4,10 @@
 load ../lib/helpers
 load lib
 
-# IMAGE: the host's Python with a little of its library, and a job.
+# The examples' IMAGE.
 python_archive() {
-	local root=$ENGINE/python library
-	library=$(/usr/bin/python3 -c 'import os; print(os.path.dirname(os.__file__))')
-	install -D /usr/bin/python3 "$root/usr/bin/python"
-	ldd /usr/bin/python3 | grep -o '/[^ ]*' | xargs cp -rL --parents -t "$root" "$library"/{encodings,os.py}
-	mkdir -p "$root$library/lib-dynload"
+	local root=$ENGINE/python
+	[[ -d $root ]] || make_python_root "$root"
 	echo 'import os; print("uid", os.getuid(), "writes", os.access("/", os.W_OK))' >"$root/job.py"
 	image_archive python "$root"
 }

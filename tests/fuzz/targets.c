@@ -147,6 +147,7 @@ static void snippet_text(struct arena *arena, const char *text, size_t length)
 		assert(after_prefix(snippet.path, "/code/"));
 }
 
+#define TEN " 0 1 2 3 4 5 6 7 8 9"
 #define HASH "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 
 // clang-format off
@@ -174,7 +175,7 @@ FUZZ_TARGETS(
 	{ "audit_record", audit_record,
 	  "{\"version\":1,\"seq\":1,\"hash\":\"" HASH "\",\"prev\":\"0\",\"key\":\"0\",\"signature\":\"" HASH HASH "\"}" },
 	{ "words", words, "1.5m" },
-	{ "kernel_text", kernel_text, "root:x:0:0::/root:/bin/sh\n2:cpu,cpuacct:/a\n0::/b/c\n1 (a) b) S 0 1 2 3 4 5 6 7 8 9 10" },
+	{ "kernel_text", kernel_text, "root:x:0:0::/root:/bin/sh\n2:cpu,cpuacct:/a\n0::/b/c\n1 (a) b) S" TEN TEN TEN TEN TEN },
 	{ "message", message, "\x0d" },
 	{ "flags", flags, "-o --count=3 id -a x --on=false -- --add" },
 	{ "snippet", snippet_text, "#!/usr/bin/env python3.11" }

@@ -5,8 +5,6 @@
 load ../lib/helpers
 
 SECRET=correct-horse-battery
-# In two parts, so that no scanner takes this file for a leak.
-TOKEN=gh"p_0123456789abcdefghijABCDEFGHIJ012345"
 
 @test "a sandbox level withholds secret-looking variables and says which, and oci does not" {
 	edit_config '.process.env += ["API_KEY=a", "PGPASSWORD=b", "DB=postgres://me:pw@db/x", "X=" + $token,

@@ -17,7 +17,7 @@ BASE=http://127.77.1.1:3128/v1
 credential() {
 	echo "$SECRET" >"$WORK/secret"
 	forget_traffic
-	set_policy <<<"credentials: [{name: api, upstream: '${UPSTREAM:-https://api.test/v1/}', $1}]"
+	use_policy <<<"credentials: [{name: api, upstream: '${UPSTREAM:-https://api.test/v1/}', $1}]"
 }
 file_credential() { credential "file: $WORK/secret, levels: [unknown]${1:+, $1}"; }
 call() { maisbx sandbox -- "${CURL[@]}" "$@"; }

@@ -176,7 +176,7 @@ fetch_by_exec() { maisbx exec "$ID" /bin/wget -q -O - "$@"; }
 		"${CURL[@]}" http{,s}://far.example/hello https://good.test/hello http://near.example/
 	expect "$(grep -c '^hello from' <<<"$output")" 3
 	expect "$(grep ^proxy "$NET/log")" $'proxy GET http://far.example:80/hello\nproxy CONNECT far.example:443'
-	set_policy <<<"network: {proxy: '$proxy'}"
+	use_policy <<<"network: {proxy: '$proxy'}"
 	run -0 allowing "far.example inner.test" -- "${CURL_DIRECT[@]}" https://far.example/hello http://inner.test/
 	output_has "hello from far.example"
 	output_has "inner.test is at the loopback address"
@@ -195,7 +195,7 @@ fetch_by_exec() { maisbx exec "$ID" /bin/wget -q -O - "$@"; }
 }
 
 @test "connections and bytes sent have caps" {
-	set_policy <<<'network: {max_connections: 2, max_sent: 64k}'
+	use_policy <<<'network: {max_connections: 2, max_sent: 64k}'
 	run -0 allowing "good.test $WEB" --json -- "${CURL[@]}" -H 'Connection: close' 'http://good.test/hello?[1-3]'
 	json_is '[([.stdout | scan("hello from")] | length), .denied]' '[2,["limit:connections"]]'
 	for scheme in http https; do
@@ -210,7 +210,7 @@ fetch_by_exec() { maisbx exec "$ID" /bin/wget -q -O - "$@"; }
 	crowd=("${CURL[@]}" --parallel --parallel-immediate --parallel-max 200)
 	run -0 --separate-stderr allowing "good.test $WEB" -- "${crowd[@]}" 'http://good.test/[1-200]/crowd?200'
 	expect "$(grep -c together <<<"$output")" 200
-	set_policy <<<'network: {max_open: 2}'
+	use_policy <<<'network: {max_open: 2}'
 	run allowing "good.test $WEB" --json -- "${crowd[@]}" --fail --fail-early 'http://good.test/[1-3]/events'
 	json_is .denied '["limit:open_connections"]'
 }
@@ -257,7 +257,7 @@ outcome"
 @test "an exec gets the variables and the gate, and the image's resolv.conf is covered, not changed" {
 	echo 'nameserver 127.0.0.99' >"$ROOTFS/etc/resolv.conf"
 	edit_config '.process.env += ["http_proxy=http://127.0.0.99:1", "PIP_RETRIES=9"]'
-	set_policy <<<"levels: {unknown: {allow: [good.test, $WEB]}}"
+	use_policy <<<"levels: {unknown: {allow: [good.test, $WEB]}}"
 	start_idle --trust unknown
 	run -0 maisbx exec "$ID" env
 	output_has "http_proxy=http://127.77.0.1:3128"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The scan gate, with the real scanners.
+# The scan, with the real scanners.
 # shellcheck disable=SC2016
 
 load ../lib/helpers
@@ -7,22 +7,17 @@ load ../hosts/user
 
 write_job() { printf '%s\n' "$1" >"$ROOTFS/job.py"; }
 
-use_policy() {
-	printf '%s\n' "$@" >"$WORK/policy.yaml"
-	RUNTIME=("$MAISBX" --root "$STATE" --audit-dir "$AUDIT" --policy "$WORK/policy.yaml")
-}
-
 # A scanner for the policy's `sarif` list, which runs this shell code.
 use_own_scanner() {
 	printf '#!/bin/sh\n%s\n' "$1" >"$WORK/scanner"
 	chmod 755 "$WORK/scanner"
-	use_policy "scan: {scanners: [], ${2:-} sarif: [{name: own, command: [$WORK/scanner]}]}"
+	use_policy <<<"scan: {scanners: [], ${2:-} sarif: [{name: own, command: [$WORK/scanner]}]}"
 }
 
 # Inert, as the file is not there. Only Semgrep's rules find it.
 HOSTILE_CODE='print(open("/absent/.ssh/id_rsa").read())'
-# Made up, and in two pieces so that this file holds no token.
-TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
+# Made up, but random enough for gitleaks. In two pieces, so that this file holds no token.
+LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 
 @test "a blocked script is refused at create, with its file, line and rule, before any of it runs" {
 	add_python
@@ -85,7 +80,7 @@ TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	printf '*\n' | tee .semgrepignore >.gitignore
 	printf '[allowlist]\npaths = [".*"]\n' >.gitleaks.toml
 	echo "/code/source0.py:github-pat:5" >.gitleaksignore
-	printf '%s  # nosec nosemgrep gitleaks:allow\n' "$BLOCKED_CODE" "$HOSTILE_CODE" "print('$TOKEN')" |
+	printf '%s  # nosec nosemgrep gitleaks:allow\n' "$BLOCKED_CODE" "$HOSTILE_CODE" "print('$LIKELY_TOKEN')" |
 		tee .git/node_modules/tests/vendor.min.py >job.py
 	run -123 maisbx scan --json .
 	json_is '[.findings[] | select(.severity != "low") | "\(.line) \(.scanner)"] | sort | join(", ")' \
@@ -134,7 +129,7 @@ TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	printf '#!/bin/sh\necho "{\\"results\\": []}"\n' | tee "$WORK/idle/bin/bandit" >"$WORK/idle/bin/semgrep-core"
 	printf '#!/bin/sh\necho []\n' >"$WORK/idle/bin/gitleaks"
 	chmod -R 755 "$WORK/idle"
-	use_policy "scan: {directory: $WORK/idle}"
+	use_policy <<<"scan: {directory: $WORK/idle}"
 	check "gitleaks did not scan"
 	json_is '.skipped | map(select(endswith("it left the file out"))) | length' 3
 }
@@ -166,14 +161,14 @@ TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	rule() { echo "rules: [{id: no-launch, languages: [python], severity: $1, message: 'launches \$X', pattern: 'launch(\$X)'}]" >"$WORK/rules/mine.yaml"; }
 	outcome() { maisbx scan --json job.py | jq -r '"\(.verdict) \(.cached) \(.findings[0].message)"'; }
 	policy="scanners: [semgrep], rules: [$WORK/rules]"
-	use_policy "scan: {$policy}"
+	use_policy <<<"scan: {$policy}"
 	rule WARNING
 	expect "$(outcome)" 'high false launches "..."'
-	use_policy "scan: {$policy, grades: {no-launch: high}}"
+	use_policy <<<"scan: {$policy, grades: {no-launch: high}}"
 	expect "$(outcome)" 'blocked true launches "..."'
-	use_policy "scan: {$policy, grades: {no-launch: ignore}}"
+	use_policy <<<"scan: {$policy, grades: {no-launch: ignore}}"
 	expect "$(outcome)" 'low true null'
-	use_policy "scan: {$policy}"
+	use_policy <<<"scan: {$policy}"
 	rule ERROR
 	expect "$(outcome)" 'blocked false launches "..."'
 	echo 'rules: [{id: broken}]' >"$WORK/rules/mine.yaml"
@@ -182,13 +177,13 @@ TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 }
 
 @test "the policy adds a scanner that writes SARIF, whose suppressions do not count" {
-	cd "$ROOTFS" && write_job "print('$TOKEN')"
+	cd "$ROOTFS" && write_job "print('$LIKELY_TOKEN')"
 	gitleaks=$("$SCAN_HOOK" --cache "$WORK/cache" --policy <(echo 'scan: {scanners: [gitleaks]}') --list | jq -r '.[0].path')
 	use_own_scanner "$gitleaks detect --no-git --no-banner -s /code -f sarif -r /dev/stdout | jq '.runs[0].results[].suppressions = [{kind: \"inSource\"}]'"
-	use_policy "scan: {scanners: [], sarif: [{name: leaks, command: [$WORK/scanner], read: [$gitleaks], languages: [python]}]}"
+	use_policy <<<"scan: {scanners: [], sarif: [{name: leaks, command: [$WORK/scanner], read: [$gitleaks], languages: [python]}]}"
 	run -0 maisbx scan --json job.py
 	json_is '[.verdict, (.findings[] | .scanner, .rule, .file, .line)]' '["high","leaks","github-pat","job.py",1]'
-	output_lacks "$TOKEN"
+	output_lacks "$LIKELY_TOKEN"
 	echo true >job.sh
 	run -0 maisbx scan job.sh
 	output_has "the policy has no scanner for $ROOTFS/job.sh"
@@ -196,7 +191,7 @@ TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 
 @test "a wrong scan section is refused by key" {
 	while IFS='|' read -r section complaint; do
-		use_policy "scan: $section"
+		use_policy <<<"scan: $section"
 		run -1 maisbx scan .
 		output_has "$complaint"
 	done <<-'CASES'
@@ -211,20 +206,20 @@ TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 
 @test "scan prints text, JSON or SARIF, exits 123 for blocked, and repeats no secret" {
 	cd "$ROOTFS"
-	printf '%s\n' "$BLOCKED_CODE" "password = '$TOKEN'" >"my job.py"
+	printf '%s\n' "$BLOCKED_CODE" "password = '$LIKELY_TOKEN'" >"my job.py"
 	run -123 maisbx scan "my job.py"
 	output_has "my job.py:3: B602 (bandit, high): "
 	output_has "my job.py:4: github-pat (gitleaks, medium): "
 	output_has "verdict: blocked (4 findings in 1 file)"
-	output_lacks "$TOKEN"
+	output_lacks "$LIKELY_TOKEN"
 	run -123 maisbx scan --json "my job.py"
 	json_is '[.verdict, .files]' "[\"blocked\",[{\"file\":\"my job.py\",\"sha256\":\"$(sha256sum <"my job.py" | cut -c 1-64)\"}]]"
-	output_lacks "$TOKEN"
+	output_lacks "$LIKELY_TOKEN"
 	run -123 maisbx scan --sarif "my job.py"
 	json_is '[.version, (.runs[0].results[] | select(.ruleId == "B602") | .level, .locations[0].physicalLocation)]' \
 		'["2.1.0","error",{"artifactLocation":{"uri":"my%20job.py"},"region":{"startLine":3}}]'
-	output_lacks "$TOKEN"
-	run -1 grep -r "$TOKEN" "$STATE"
+	output_lacks "$LIKELY_TOKEN"
+	run -1 grep -r "$LIKELY_TOKEN" "$STATE"
 	run -0 maisbx scan bin/probe
 	output_is "verdict: none (0 findings in 0 files)"
 	run -0 maisbx scan etc/passwd

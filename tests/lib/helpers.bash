@@ -159,6 +159,8 @@ run_example() {
 # Bandit rates these high and medium. Both only print.
 BLOCKED_CODE=$'import subprocess\ncommand = "echo it ran"\nsubprocess.call(command, shell=True)'
 HIGH_CODE='print(eval("6 * 7"))'
+# In two parts, so that no scanner takes this file for a leak.
+TOKEN=gh"p_0123456789abcdefghijABCDEFGHIJ012345"
 
 # Standard input becomes the policy of every later command.
 use_policy() {

@@ -42,12 +42,6 @@ forget_traffic() { : >"$NET/log"; }
 servers_saw() { expect_in "$(<"$NET/log")" "$1"; }
 servers_never_saw() { output=$(<"$NET/log") output_lacks "$1"; }
 
-# The policy, from standard input, for the rest of the test.
-set_policy() {
-	cat >"$WORK/network.yaml"
-	RUNTIME+=(--policy "$WORK/network.yaml")
-}
-
 # allowing 'ENTRY...' [OPTION...] -- COMMAND...
 allowing() {
 	local entry entries flags=()
