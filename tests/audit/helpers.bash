@@ -2,10 +2,7 @@
 # shellcheck shell=bash disable=SC2016
 
 # Sets keys of the policy's audit section for every later command.
-audit_policy() {
-	echo "audit: {$1}" >"$WORK/policy.yaml"
-	[[ ${RUNTIME[*]} == *--policy* ]] || RUNTIME+=(--policy "$WORK/policy.yaml")
-}
+audit_policy() { use_policy <<<"audit: {$1}"; }
 
 events() { records -r .event | xargs; }
 events_are() { [[ $(events) == "$1" ]]; }

@@ -185,6 +185,14 @@ program_stays_unwritable() {
 	expect "$(xargs -0 <"/proc/$pid/cmdline")" "${RUNTIME[*]} create $ID"
 }
 
+@test "every program is position-independent, bound at its start, and has a guarded stack that cannot run code" {
+	for program in "$MAISBX" "$BUILD"/{hooks/*/maisbx-*-hook,runtime/egress/maisbx-egress,runtime/systemd/maisbx-systemd}; do
+		run -0 readelf --wide --dynamic --segments --symbols "$program"
+		for mark in "Flags: NOW PIE" GNU_RELRO __stack_chk_fail; do output_has "$mark"; done
+		[[ $(grep GNU_STACK <<<"$output") == *" RW "* ]]
+	done
+}
+
 @test "F: exec takes a user, groups and capabilities, and never fills the inheritable set" {
 	start_idle
 	run -0 maisbx exec -u 1 "$ID" id
