@@ -112,6 +112,7 @@ static void message(struct arena *arena, const char *text, size_t length)
 	/* Repeated, so that a short input still fills the message. */
 	for (size_t i = 0; i < sizeof(sent) && length > 0; i++)
 		((char *)&sent)[i] = text[i < 8 ? i % length : length - 1];
+	sent.kind &= UINT8_MAX;
 	if (channel_open(&parent, &child, &err) == 0 && write_all(child, &sent, sizeof(sent)) == 0 &&
 	    channel_receive(parent, &received, NULL, &err) < 0)
 		assert(strlen(err.text) < sizeof(err.text) && err.kind <= ERROR_NOT_FOUND);
@@ -176,7 +177,7 @@ FUZZ_TARGETS(
 	  "{\"version\":1,\"seq\":1,\"hash\":\"" HASH "\",\"prev\":\"0\",\"key\":\"0\",\"signature\":\"" HASH HASH "\"}" },
 	{ "words", words, "1.5m" },
 	{ "kernel_text", kernel_text, "root:x:0:0::/root:/bin/sh\n2:cpu,cpuacct:/a\n0::/b/c\n1 (a) b) S" TEN TEN TEN TEN TEN },
-	{ "message", message, "\x0d" },
+	{ "message", message, (const char[]){ MSG_FAILED, 'x', 0 } },
 	{ "flags", flags, "-o --count=3 id -a x --on=false -- --add" },
 	{ "snippet", snippet_text, "#!/usr/bin/env python3.11" }
 );
