@@ -23,4 +23,5 @@ struct secret {
 int secret_get(struct secret *secret, struct arena *arena, struct strings *telltales, struct error *err);
 void add_telltales(struct arena *arena, const char *value, struct strings *telltales);
 
+/* From OpenSSL: base/base64.h would make the gate depend on libsodium too. */
 const char *base64(struct arena *arena, const char *text);
