@@ -5,7 +5,8 @@ load ../lib/helpers
 load lib
 
 setup_file() {
-	LIBRARIES=$("$TOP/tests/workloads/install-libraries") && export LIBRARIES
+	LIBRARIES=$("$TOP/tests/workloads/install-libraries")
+	export LIBRARIES
 	start_docker '.runtimes.maisbx = .runtimes["maisbx-unknown"]'
 	make_python_root "$ENGINE/python"
 	# llm-sandbox tries to upgrade pip in every session.
