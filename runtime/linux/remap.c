@@ -34,10 +34,10 @@ __attribute__((no_sanitize("address"))) static int detach_pages(struct pages pag
 		return -1;
 	for (size_t i = 0; i < pages.length / sizeof(long); i++)
 		copy[i] = old[i];
-	return mremap(copy, pages.length, pages.length, MREMAP_MAYMOVE | MREMAP_FIXED, pages.start) ==
-			       MAP_FAILED
-		       ? -1
-		       : 0;
+	if (mremap(copy, pages.length, pages.length, MREMAP_MAYMOVE | MREMAP_FIXED, pages.start) ==
+	    MAP_FAILED)
+		return -1;
+	return 0;
 }
 
 static int move_segment(const ElfW(Phdr) * segment, uintptr_t base, int fd)
@@ -47,10 +47,10 @@ static int move_segment(const ElfW(Phdr) * segment, uintptr_t base, int fd)
 
 	if (segment->p_flags & PF_W)
 		return detach_pages(pages);
-	return mmap(pages.start, pages.length, PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0),
-		    MAP_PRIVATE | MAP_FIXED, fd, (off_t)page_floor(segment->p_offset)) == MAP_FAILED
-		       ? -1
-		       : 0;
+	if (mmap(pages.start, pages.length, PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0),
+		 MAP_PRIVATE | MAP_FIXED, fd, (off_t)page_floor(segment->p_offset)) == MAP_FAILED)
+		return -1;
+	return 0;
 }
 
 /* The copy is writable throughout, so what was read-only after relocation must be made so again. */
