@@ -211,3 +211,12 @@ has_credential() { maisbx "$@" -- env | grep -q API_BASE_URL; }
 	output_is "Bearer [REDACTED]"
 	servers_saw "far.example /v1/drip Bearer $SECRET"
 }
+
+@test "a policy may have 250 credentials, and no more" {
+	many() { jq -n "{credentials: [range($1) | {name: \"c\(.)\", upstream: \"https://api.test\", file: \"/absent\", levels: [\"trusted\"]}]}"; }
+	use_policy < <(many 250)
+	run -0 maisbx explain .
+	use_policy < <(many 251)
+	run -1 maisbx explain .
+	output_has "credentials: has 251 entries; the limit is 250"
+}
