@@ -56,11 +56,21 @@ void task_stop(struct container *c, const struct task *task, enum ending ending,
 	struct error ignored;
 
 	write_all(task->pending_fd, line, strlen(line));
-	sys_pidfd_send_signal(task->pidfd, SIGKILL);
 	if (!task->is_exec)
 		container_signal(c, SIGKILL, false, &ignored);
 	else if (task->own_cgroup.dirs.count > 0)
 		cgroup_signal(&task->own_cgroup, SIGKILL, &ignored);
+	/* Last, as the others take its end for the end of all, and may then dismiss us. */
+	sys_pidfd_send_signal(task->pidfd, SIGKILL);
+}
+
+/* Its process may have ended by itself while it was being stopped. */
+static void finish_stop(const struct task *task)
+{
+	struct error ignored;
+
+	if (task->own_cgroup.dirs.count > 0 && cgroup_signal(&task->own_cgroup, SIGKILL, &ignored) == 0)
+		cgroup_remove(&task->own_cgroup, now_ms() + SETTLE_TIMEOUT_MS, &ignored);
 }
 
 static bool read_stop_reason(const struct container *c, struct task *task)
@@ -197,7 +207,9 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 	int64_t oom_kills =
 		task->is_exec ? cgroup_oom_kills(&c->state.cgroup) : task->outcome.usage.oom_kills;
 
-	if (!read_stop_reason(c, task))
+	if (read_stop_reason(c, task))
+		finish_stop(task);
+	else
 		explain_exit(c, &task->outcome, oom_kills > task->earlier_oom_kills);
 	if (is_sandbox(&c->level))
 		note_limits(c, task, oom_kills > task->earlier_oom_kills);

@@ -6,6 +6,41 @@ load ../lib/helpers
 pid_of() { pgrep -f "maisbx.* --root $STATE" | xargs ps -o pid=,comm= -p | awk -v name="$1" '$2 == name { print $1 }'; }
 outcomes() { records 'select(.event == "outcome") | [.status, .message]'; }
 has_outcome() { [[ $(outcomes) ]]; }
+is_traced() { grep -q '^TracerPid:.[1-9]' "/proc/$1/status"; }
+
+# The exec comes before the start, so that the timeout never applies to the first process.
+start_session() {
+	set_command sleep 600
+	create --trust trusted
+	maisbx exec "$ID" true || true
+	maisbx start "$ID"
+}
+
+join_pod() {
+	ID=$ID-pod start_idle
+	edit_config '(.linux.namespaces[] | select(.type == "pid")).path = $path' --arg path "/proc/$(ID=$ID-pod state_of pid)/ns/pid"
+}
+
+# kill_stopper_at_each_step NAME PREPARE PROVOKE: PREPARE makes a task, and PROVOKE has the process NAME stop it.
+# That process is killed before each step in turn. The daemon that the task started must end all the same.
+kill_stopper_at_each_step() {
+	local call n stopper steps=0
+	for call in write kill pidfd_send_signal; do
+		for ((n = 1; ; n++, steps++)); do
+			echo "before $call number $n"
+			"$2" </dev/null >"$WORK/output" 2>&1
+			stopper=$(pgrep --newest --exact "$1")
+			strace -q -o "$WORK/trace" -e "inject=$call:signal=KILL:when=$n" -p "$stopper" 3>&- &
+			eventually is_traced "$stopper"
+			"$3"
+			wait $!
+			eventually no_process_matches '^sleep 6042'
+			maisbx delete --force "$ID"
+			grep -q 'killed by SIGKILL' "$WORK/trace" || break
+		done
+	done
+	((steps >= 3))
+}
 
 @test "a detached container ends at its timeout, and a session at its lifetime" {
 	use_policy <<<'levels: {trusted: {timeout: 3s, lifetime: 6s}}'
@@ -18,6 +53,49 @@ has_outcome() { [[ $(outcomes) ]]; }
 	maisbx delete "$ID-session"
 	expect "$(outcomes | sort | xargs -d '\n')" \
 		'["ok",null] ["timeout","stopped at the lifetime of 6 s"] ["timeout","stopped at the timeout of 3 s"]'
+}
+
+@test "a timeout ends an exec and all that it started, and spares the container" {
+	use_policy <<<'levels: {trusted: {timeout: 500ms}}'
+	start_session
+	run -124 maisbx exec "$ID" sh -c 'setsid sleep 6026 & sleep 6026'
+	output_has "stopped at the timeout"
+	no_process_matches '^sleep 6026'
+	maisbx exec --detach "$ID" sleep 6027 >"$WORK/output" 2>&1
+	eventually no_process_matches '^sleep 6027'
+	has_status running
+}
+
+# bats test_tags=guest
+@test "an exec that timed out returns with nothing left, however slow its supervisor is" {
+	use_policy <<<'levels: {trusted: {timeout: 1s}}'
+	start_session
+	run -124 strace -f -b execve -o /dev/null -e inject=kill,pidfd_send_signal:delay_exit=500ms \
+		"${RUNTIME[@]}" exec "$ID" sh -c 'setsid sleep 6028 & sleep 6028'
+	no_process_matches '^sleep 6028'
+	expect "$(find /sys/fs/cgroup -type d -path "*/$ID/exec-*")" ""
+}
+
+# shellcheck disable=SC2317 # The helper calls them.
+@test "an exec is stopped whole, even if the process that stops it is killed at any step" {
+	use_policy <<<'levels: {trusted: {max_output: 1k}}'
+	prepare() {
+		rm -f "$ROOTFS/go"
+		start_session
+		maisbx exec --detach "$ID" sh -c 'setsid sleep 6042 >&- 2>&- &
+			until [ -e /go ]; do sleep 0.02; done; head -c 2000 /dev/zero; exec sleep 600'
+	}
+	overflow() { eventually pgrep -f '^sleep 6042' && touch "$ROOTFS/go"; }
+	kill_stopper_at_each_step maisbx-relay prepare overflow
+}
+
+@test "a container in a shared pid namespace is stopped whole, even if the process that stops it is killed at any step" {
+	use_policy <<<'levels: {trusted: {timeout: 300ms}}'
+	join_pod
+	set_command sh -c 'setsid sleep 6042 & sleep 600'
+	prepare() { create --trust trusted; }
+	start() { maisbx start "$ID"; }
+	kill_stopper_at_each_step maisbx-watch prepare start
 }
 
 @test "a lifetime that is shorter than the timeout counts" {
@@ -82,8 +160,7 @@ has_outcome() { [[ $(outcomes) ]]; }
 }
 
 @test "in a shared pid namespace, what a container started ends with it" {
-	ID=$ID-pod start_idle
-	edit_config '(.linux.namespaces[] | select(.type == "pid")).path = $path' --arg path "/proc/$(ID=$ID-pod state_of pid)/ns/pid"
+	join_pod
 	set_command sh -c 'setsid sleep 6041 & sleep 0.2'
 	create --trust trusted
 	maisbx start "$ID"

@@ -17,12 +17,6 @@ limits_of_init() {
 	(cd "/proc/$(state_of pid)/root/sys/fs/cgroup" && cut -d ' ' -f 1 "${names[@]}" | xargs)
 }
 
-# The supervisor reads these when it starts, and the levels' own are too long to wait for.
-shorten() {
-	jq ".overrides += $1" "$STATE/$ID/maisbx.json" >"$WORK/state.json"
-	mv "$WORK/state.json" "$STATE/$ID/maisbx.json"
-}
-
 @test "each level has the limits of its row in the table" {
 	loosen
 	while read -r level memory pids quota file_mib; do
@@ -155,17 +149,6 @@ shorten() {
 		expect "$(links)" "${level#*:}"
 		finish
 	done
-}
-
-@test "a timeout ends an exec and all that it started, and spares the container" {
-	start_idle --trust trusted
-	shorten '{timeout_ms: 500}'
-	run -124 maisbx exec "$ID" sh -c 'setsid sleep 6026 & sleep 6026'
-	output_has "stopped at the timeout"
-	eventually no_process_matches '^sleep 6026'
-	maisbx exec --detach "$ID" sleep 6027 >"$WORK/output" 2>&1
-	eventually no_process_matches '^sleep 6027'
-	has_status running
 }
 
 @test "a detached container ends at its level's timeout, unless an exec made it a session" {
