@@ -64,8 +64,16 @@ void task_stop(struct container *c, const struct task *task, enum ending ending,
 	sys_pidfd_send_signal(task->pidfd, SIGKILL);
 }
 
-/* Its process may have ended by itself while it was being stopped. */
-static void finish_stop(const struct task *task)
+void task_end_pod_strays(const struct container *c, const struct task *task)
+{
+	struct error ignored;
+
+	if (is_sandbox(&c->level) && !task->is_exec && !c->state.owns_pid_namespace)
+		container_signal(c, SIGKILL, true, &ignored);
+}
+
+/* An exec's process can end ahead of the rest, even while it is being stopped. */
+static void end_own_cgroup(const struct task *task)
 {
 	struct error ignored;
 
@@ -198,6 +206,7 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 	task->outcome.exit = exit;
 	if (task->started_ms)
 		task->outcome.wall_ms = (int64_t)(now_ms() - task->started_ms);
+	task_end_pod_strays(c, task);
 	/* The counters and the network are the whole container's. */
 	if (!task->is_exec) {
 		task->outcome.usage = cgroup_usage(&c->state.cgroup);
@@ -208,7 +217,7 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 		task->is_exec ? cgroup_oom_kills(&c->state.cgroup) : task->outcome.usage.oom_kills;
 
 	if (read_stop_reason(c, task))
-		finish_stop(task);
+		end_own_cgroup(task);
 	else
 		explain_exit(c, &task->outcome, oom_kills > task->earlier_oom_kills);
 	if (is_sandbox(&c->level))
@@ -222,6 +231,7 @@ void task_conclude_failed(struct container *c, struct task *task, const struct e
 
 	task->outcome.ending = cause->kind == ERROR_REFUSED ? ENDED_BLOCKED : ENDED_ERROR;
 	task->outcome.message = arena_format(c->arena, "%s", cause->text);
+	end_own_cgroup(task);
 	if (task->pending_fd >= 0)
 		pay(c, task, false);
 	else if (cause->kind == ERROR_REFUSED && !c->state.is_scanner &&

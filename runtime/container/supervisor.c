@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/syscalls.h"
-#include "container/control.h"
 #include "container/delete.h"
 #include "container/relay.h"
 #include "container/status.h"
@@ -69,16 +68,14 @@ static void enforce_deadline(struct container *c, const struct task *task, int r
 /* `owner_fd` is -1 unless an owner waits for the task. One that lives dismisses us instead. */
 static void conclude(struct container *c, struct task *task, int owner_fd)
 {
-	struct error ignored;
-
 	wait_readable(task->pidfd, NO_DEADLINE);
 	struct exit_status exit = process_learn_status(task->id, task->pidfd);
 
-	/* In a pod's shared pid namespace, what it started would live on with no deadline. */
-	if (is_sandbox(&c->level) && !task->is_exec && !c->state.owns_pid_namespace)
-		container_signal(c, SIGKILL, true, &ignored);
-	if (owner_fd >= 0)
+	if (owner_fd >= 0) {
+		/* The owner may be suspended. */
+		task_end_pod_strays(c, task);
 		wait_readable(owner_fd, NO_DEADLINE);
+	}
 	task_conclude(c, task, exit);
 }
 

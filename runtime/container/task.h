@@ -73,6 +73,8 @@ int task_admit(struct container *c, struct task *task, struct error *err);
 int task_record_admission(struct container *c, struct task *task, struct error *err);
 /* Kills the task and all that it started. The first reason given is the one recorded. */
 void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason);
+/* In a pod's shared pid namespace, what a sandbox's first process started would live on with no deadline. */
+void task_end_pod_strays(const struct container *c, const struct task *task);
 /* Works out and records the outcome of a task whose process has ended. */
 void task_conclude(struct container *c, struct task *task, struct exit_status exit);
 /* The first process of an attended container has its outcome synced while that is destroyed. */

@@ -6,6 +6,7 @@ load ../lib/helpers
 pid_of() { pgrep -f "maisbx.* --root $STATE" | xargs ps -o pid=,comm= -p | awk -v name="$1" '$2 == name { print $1 }'; }
 outcomes() { records 'select(.event == "outcome") | [.status, .message]'; }
 has_outcome() { [[ $(outcomes) ]]; }
+exec_cgroups() { find /sys/fs/cgroup -type d -path "*/$ID/exec-*"; }
 is_traced() { grep -q '^TracerPid:.[1-9]' "/proc/$1/status"; }
 
 # The exec comes before the start, so that the timeout never applies to the first process.
@@ -73,7 +74,16 @@ kill_stopper_at_each_step() {
 	run -124 strace -f -b execve -o /dev/null -e inject=kill,pidfd_send_signal:delay_exit=500ms \
 		"${RUNTIME[@]}" exec "$ID" sh -c 'setsid sleep 6028 & sleep 6028'
 	no_process_matches '^sleep 6028'
-	expect "$(find /sys/fs/cgroup -type d -path "*/$ID/exec-*")" ""
+	expect "$(exec_cgroups)" ""
+}
+
+@test "an exec that fails once its program runs ends all that the program started" {
+	start_session
+	run -255 strace -o /dev/null -P "$WORK/.pid" -e inject=openat:error=ENOSPC:delay_enter=1s \
+		"${RUNTIME[@]}" exec --pid-file "$WORK/pid" "$ID" sh -c 'setsid sleep 6043 & sleep 6043'
+	output_has "write the pid file"
+	no_process_matches '^sleep 6043'
+	expect "$(exec_cgroups)" ""
 }
 
 # shellcheck disable=SC2317 # The helper calls them.
@@ -166,6 +176,17 @@ kill_stopper_at_each_step() {
 	maisbx start "$ID"
 	eventually has_outcome
 	eventually no_process_matches '^sleep 6041'
+}
+
+@test "in a shared pid namespace, run --keep ends what the container started, however slow the supervisor is" {
+	join_pod
+	set_command sh -c 'setsid sleep 6044 >&- 2>&- & until [ -e /go ]; do sleep 0.02; done'
+	"${RUNTIME[@]}" --trust trusted run --keep "$ID" 3>&- &
+	eventually pgrep -f '^sleep 6044'
+	kill -STOP "$(pgrep -P $! -x maisbx-watch)"
+	touch "$ROOTFS/go"
+	wait $!
+	eventually no_process_matches '^sleep 6044'
 }
 
 @test "an output limit stops a detached container, and no more than the limit comes out" {
