@@ -40,11 +40,11 @@ teardown() {
 @test "under Docker a level names what it refuses, and lets a project directory in" {
 	mkdir "$BATS_TEST_TMPDIR/project"
 	ln -s "$ENGINE/docker.sock" "$BATS_TEST_TMPDIR/link"
-	while IFS='|' read -r flags cause; do
+	while IFS='|' read -r -u 5 flags cause; do
 		# shellcheck disable=SC2086
 		run ! docker run --runtime=maisbx $flags box true </dev/null
 		output_has "trust level unknown refuses $cause"
-	done <<-CASES
+	done 5<<-CASES
 		--privileged|a privileged config
 		--pid=host|the host's pid namespace
 		--network=host|the host's network namespace

@@ -29,12 +29,12 @@ load ../lib/helpers
 }
 
 @test "a wrong command line gets one line that says what is wrong" {
-	while IFS='|' read -r words text; do
+	while IFS='|' read -r -u 5 words text; do
 		# shellcheck disable=SC2086
 		run -1 maisbx $words
 		expect "${#lines[@]}" 1
 		output_has "$text"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		launch|unknown command "launch"
 		run --nothing x|flag provided but not defined: --nothing
 		run --bundle|flag needs an argument: --bundle

@@ -12,10 +12,10 @@ refused_with() {
 
 @test "a wrong value gets one line with its JSON path, before any side effect" {
 	cp config.json "$WORK/good.json"
-	while IFS='~' read -r change text; do
+	while IFS='~' read -r -u 5 change text; do
 		jq "$change" "$WORK/good.json" >config.json
 		refused_with "$text"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		del(.process)~process: is required
 		del(.root)~root: is required
 		.root.path = "nowhere"~root.path:
@@ -69,10 +69,10 @@ refused_with() {
 
 @test "size, nesting and the long lists have stated limits" {
 	cp config.json "$WORK/good.json"
-	while IFS='~' read -r change text; do
+	while IFS='~' read -r -u 5 change text; do
 		jq -c "$change" "$WORK/good.json" >config.json
 		refused_with "$text"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		.mounts = [range(100001) | {}]~mounts: has 100001 entries; the limit is 100000
 		.linux.resources.devices = [range(16385) | {}]~devices: has 16385 entries; the limit is 16384
 		.linux.seccomp = {defaultAction: "SCMP_ACT_ALLOW", syscalls: [{names: [range(8193) | "acct"], action: "SCMP_ACT_LOG"}]}~the limit is 8192

@@ -64,11 +64,11 @@ load ../lib/canary
 @test "B: nothing covers /proc, and a sysctl is written only in the container's own namespace" {
 	cp config.json "$WORK/good.json"
 	before=$(cat /proc/sys/kernel/hostname /proc/sys/net/core/somaxconn)
-	while IFS='~' read -r change text; do
+	while IFS='~' read -r -u 5 change text; do
 		jq "$change" "$WORK/good.json" >config.json
 		run -1 inside true </dev/null
 		output_has "$text"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		.mounts += [{destination: "/proc", type: "tmpfs"}]~only a procfs may be mounted on /proc
 		.mounts += [{destination: "/proc/self/attr", type: "tmpfs"}]~cannot mount inside /proc
 		.linux.sysctl = {"kernel.hostname": "x"}~is not in a separate kernel namespace

@@ -39,12 +39,12 @@ teardown() { :; }
 @test "the shell completes commands, flags and their values" {
 	# shellcheck source=packaging/completion.bash
 	source /usr/local/share/bash-completion/completions/maisbx
-	while IFS='|' read -r line choices; do
+	while IFS='|' read -r -u 5 line choices; do
 		read -ra COMP_WORDS <<<"maisbx $line"
 		COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
 		_maisbx "$MAISBX" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" || true
 		expect "${COMPREPLY[*]}" "$choices"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		sa|sandbox
 		--debug audit ch|checkpoint
 		sandbox --me|--memory

@@ -149,13 +149,13 @@ has_credential() { maisbx "$@" -- env | grep -q API_BASE_URL; }
 }
 
 @test "a secret that cannot be read fails the request, and the reason quotes nothing of it" {
-	while IFS='|' read -r keys reason; do
+	while IFS='|' read -r -u 5 keys reason; do
 		credential "$keys, levels: [unknown]"
 		run -22 call --fail-with-body $BASE/hello </dev/null
 		output_has "the credential api: $reason"
 		output_lacks quince
 		servers_never_saw web
-	done <<-CASES
+	done 5<<-CASES
 		file: /missing|read /missing: no such file
 		env: NOT_SET|the variable NOT_SET is not set
 		command: [sh, -c, 'cat $WORK/secret; cat $WORK/secret >&2; exit 3']|sh ended with exit status 3

@@ -67,12 +67,12 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 }
 
 @test "a mistake in the policy is an error with its line and column" {
-	while IFS='|' read -r text message; do
+	while IFS='|' read -r -u 5 text message; do
 		use_policy < <(printf '%b\n' "$text")
 		run -1 maisbx run "$ID"
 		expect "${#lines[@]}" 1
 		output_has "policy.yaml: $message"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		# note\ndefault-level: unknown|line 2, column 1: ["default-level"]: unknown key: choose from version, default_level
 		levels:\n  unknown:\n    memroy: 1g|line 3, column 5: levels.unknown.memroy: unknown key
 		levels:\n  unknown:\n    memory: lots|line 3, column 5: levels.unknown.memory: give a size

@@ -135,7 +135,7 @@ raise SystemExit(3)' <<<typed
 }
 
 @test "each language's template runs its script, at the level unknown" {
-	while IFS='|' read -r name file code; do
+	while IFS='|' read -r -u 5 name file code; do
 		rm -rf config.json code
 		maisbx spec --template "$name"
 		mkdir code
@@ -144,7 +144,7 @@ raise SystemExit(3)' <<<typed
 		run -0 maisbx run "$ID" </dev/null
 		output_is "$name 1000"
 		expect "$(records -r 'select(.event == "decision") | .trust' | tail -n 1)" unknown
-	done <<-'CASES'
+	done 5<<-'CASES'
 		python|main.py|import os; print("python", os.getuid())
 		node|main.js|console.log("node", process.getuid())
 		shell|main.sh|echo shell $(id -u)

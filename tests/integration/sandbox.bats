@@ -68,12 +68,12 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 
 @test "a wrong request exits with 125, and with --json says so in JSON" {
 	touch "$WORK/notes.txt"
-	while IFS='|' read -r words text; do
+	while IFS='|' read -r -u 5 words text; do
 		# shellcheck disable=SC2086
 		run -125 maisbx sandbox --json ${words//WORK/$WORK}
 		json_is .status '"error"'
 		expect_in "$(jq -r .message <<<"$output")" "$text"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		|give a FILE
 		WORK/absent.py|no such file or directory
 		WORK|is a directory

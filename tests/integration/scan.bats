@@ -190,11 +190,11 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 }
 
 @test "a wrong scan section is refused by key" {
-	while IFS='|' read -r section complaint; do
+	while IFS='|' read -r -u 5 section complaint; do
 		use_policy <<<"scan: $section"
 		run -1 maisbx scan .
 		output_has "$complaint"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		{scanners: [bandits]}|"bandits" is not one of bandit, semgrep, gitleaks
 		{grades: {B602: off}}|scan.grades.B602
 		{rules: [relative.yaml]}|scan.rules[0]

@@ -71,7 +71,7 @@ answers() {
 
 @test "the strict profile denies each call that an unfiltered process gets further with" {
 	grant CAP_NET_RAW
-	while read -r errno call; do
+	while read -r -u 5 errno call; do
 		edit_config 'del(.linux.seccomp)'
 		# shellcheck disable=SC2086
 		run -0 inside probe call $call
@@ -79,7 +79,7 @@ answers() {
 		use_profile strict
 		# shellcheck disable=SC2086
 		answers "$errno" $call
-	done <<-'CALLS'
+	done 5<<-'CALLS'
 		EPERM ptrace 0
 		EPERM process_vm_readv
 		EPERM vmsplice 1
@@ -89,9 +89,9 @@ answers() {
 		EPERM ioctl 0 0x541c
 		EPERM ioctl 0 0x100005412
 		EPERM fchmodat 0 /dev/shm 04755
+		EPERM socket 2 3 1
+		EPERM socket 2 1 253
 		EAFNOSUPPORT socket 17 3 0
-		EAFNOSUPPORT socket 2 3 1
-		EAFNOSUPPORT socket 2 1 132
 		EAFNOSUPPORT socket 16 3 15
 	CALLS
 	for call in '1 1 0' '2 0x80801 6' '2 2 0' '16 3 0'; do

@@ -199,11 +199,11 @@ kill_stopper_at_each_step() {
 
 @test "each breach of a limit is told apart from the others, and from a plain failure" {
 	use_policy <<<'levels: {unknown: {file_size: 1m, memory: 64m, pids: 5, max_output: 10k}}'
-	while IFS='|' read -r flags code result; do
+	while IFS='|' read -r -u 5 flags code result; do
 		# shellcheck disable=SC2086
 		run maisbx sandbox --json $flags -c "$(printf '%b' "$code")" </dev/null
 		json_is '[.status, .denied]' "$result"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		|raise MemoryError|["failed",[]]
 		|a = b"x" * 10**8|["memory",["limit:memory"]]
 		--timeout 1s|while True: pass|["timeout",["limit:timeout"]]
