@@ -6,6 +6,7 @@
 #include <linux/sched.h>
 #include <sys/resource.h>
 
+#include "base/path.h"
 #include "policy/binds.h"
 
 #define BIT(capability) (UINT64_C(1) << (capability))
@@ -90,9 +91,21 @@ static void explain_kernel(const struct report *r)
 	}
 }
 
+/* As under runc, `rrw` or a later remount undoes `ro`. A sandbox level has taken both out. */
+static bool may_be_writable(const struct report *r, const struct mount *mount)
+{
+	bool is_writable = !mount_is_read_only(mount) || (mount->tree.clear & MOUNT_ATTR_RDONLY);
+
+	for_each(later, r->spec->mounts)
+		is_writable |= later > mount && (later->kind & MOUNT_REMOUNT) && !mount_is_read_only(later) &&
+			       !is_sandbox(r->subject->level) &&
+			       path_is_within(mount->destination, later->destination);
+	return is_writable;
+}
+
 static void explain_mount(const struct report *r, const struct mount *mount, struct json *list)
 {
-	bool is_bind = mount_binds(mount), is_writable = !mount_is_read_only(mount);
+	bool is_bind = mount_binds(mount), is_writable = may_be_writable(r, mount);
 	struct json *node = json_add(list, NULL, JSON_OBJECT);
 
 	json_add_string(node, "path", mount->destination);

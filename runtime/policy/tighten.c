@@ -161,21 +161,33 @@ static void add_missing(struct arena *arena, struct strings *list, const char *c
 		add_once(arena, list, *wanted);
 }
 
+/* Root needs no capability to write these, and could lift its own limits or set the host's sysctls. */
+static bool holds_kernel_settings(const struct mount *mount)
+{
+	return mount_makes(mount, "sysfs") || mount_makes(mount, "cgroup") || mount_makes(mount, "cgroup2") ||
+	       (mount_makes(mount, "proc") && !same(mount->destination, "/proc"));
+}
+
+static void tighten_mount(struct mount *mount, const struct level *level)
+{
+	if (mount_makes(mount, "tmpfs"))
+		mount->size = tighter(mount->size, level->limits.file_size);
+	if (holds_kernel_settings(mount))
+		mount->top.set |= MOUNT_ATTR_RDONLY;
+	/* `rrw` comes after `ro`, and a remount can reach any earlier mount through a symlink. */
+	if (mount_is_read_only(mount) || (mount->kind & MOUNT_REMOUNT)) {
+		mount->top.clear &= ~(uint64_t)MOUNT_ATTR_RDONLY;
+		mount->tree.clear &= ~(uint64_t)MOUNT_ATTR_RDONLY;
+	}
+}
+
 static void tighten_filesystem(struct arena *arena, struct spec *spec, const struct level *level)
 {
 	spec->root.readonly |= level->read_only_root;
 	add_missing(arena, &spec->os.masked_paths, masked_paths);
 	add_missing(arena, &spec->os.readonly_paths, readonly_paths);
-	for_each(mount, spec->mounts) {
-		if (mount_makes(mount, "tmpfs"))
-			mount->size = tighter(mount->size, level->limits.file_size);
-		/* Root needs no capability to write these, and could lift its own limits. */
-		if (mount_makes(mount, "sysfs") || mount_makes(mount, "cgroup") ||
-		    mount_makes(mount, "cgroup2")) {
-			mount->top.set |= MOUNT_ATTR_RDONLY;
-			mount->top.clear &= ~(uint64_t)MOUNT_ATTR_RDONLY;
-		}
-	}
+	for_each(mount, spec->mounts)
+		tighten_mount(mount, level);
 }
 
 static bool allows_every_device(struct device_rules rules)

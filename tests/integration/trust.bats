@@ -19,14 +19,14 @@ limits_of_init() {
 
 @test "each level has the limits of its row in the table" {
 	loosen
-	while read -r level memory pids quota file_mib; do
+	while read -r -u 5 level memory pids quota file_mib; do
 		start_idle --trust "$level"
 		expect "$(limits_of_init)" "$((memory << 20)) $pids $quota"
 		expect "$(awk '/file size/ && !/core/ { print $5 }' "/proc/$(state_of pid)/limits")" $((file_mib << 20))
 		run -0 maisbx exec "$ID" stat -f -c '%b * %S' /scratch
 		expect $((output)) $((file_mib << 20))
 		maisbx delete --force "$ID"
-	done <<-'TABLE'
+	done 5<<-'TABLE'
 		untrusted 512 100 100000 100
 		unknown 1024 256 200000 256
 		trusted 4096 1024 400000 1024
@@ -47,6 +47,39 @@ limits_of_init() {
 	expect "$(look trusted | xargs)" "0 EROFS EPERM ok EPERM 1"
 	expect "$(look unknown | xargs)" "1000 EROFS EPERM EPERM EPERM 1"
 	expect "$(look untrusted | xargs)" "1000 EROFS EPERM EPERM EPERM 1"
+}
+
+@test "no mount option gives a sandbox level's root its cgroup, its /sys or a second /proc to write" {
+	limit=/sys/fs/cgroup/pids/pids.max
+	if is_cgroup_v2; then limit=/sys/fs/cgroup/pids.max; fi
+	cp config.json plain.json
+	# Opening is enough, and changes nothing.
+	opens() { inside --trust="$1" sh -c '(: >>"$0") 2>&1 | grep -o "Read-only.*" || echo opened' "$2"; }
+	while read -r -u 5 path filter; do
+		cp plain.json config.json
+		edit_config "$filter" --arg directory "${path%/*}"
+		expect "$filter: $(opens oci "$path"), $(opens trusted "$path")" "$filter: opened, Read-only file system"
+	done 5<<-TABLE
+		$limit (.mounts[] | select(.type == "cgroup").options) = ["rw"]
+		$limit (.mounts[] | select(.type == "cgroup").options) = ["rrw"]
+		$limit .mounts += [{destination: \$directory, options: ["remount", "rw"]}]
+		$limit .mounts += [{destination: \$directory, options: ["remount", "rrw"]}]
+		/sys/class/net/lo/mtu (.mounts[] | select(.type == "sysfs").options) = ["rw"]
+		/other/sys/kernel/shmmax .mounts += [{destination: "/other", type: "proc", source: "proc"}]
+	TABLE
+}
+
+@test "rrw or a remount makes a read-only bind writable only at oci, and explain says so" {
+	mkdir "$WORK/shared"
+	bind "$WORK/shared" /first rbind,ro,rrw
+	bind "$WORK/shared" /second rbind,ro
+	add_mount '{destination: "/second", options: ["remount", "rw"]}'
+	writable() { maisbx explain --trust "$1" --json "$BUNDLE" | jq -c '[.mounts[] | select(.host_path).writable]'; }
+	expect "$(writable trusted) $(writable oci)" "[false,false] [true,true]"
+	for path in /first /second; do
+		expect "$(inside --trust=trusted probe call mkdirat 0 "$path$path" 0755)" EROFS
+		expect "$(inside --trust=oci probe call mkdirat 0 "$path$path" 0755)" ok
+	done
 }
 
 @test "where the config is stricter, the config stays" {
@@ -89,13 +122,13 @@ limits_of_init() {
 
 @test "a sandbox level refuses the host's namespaces and added devices, and records that" {
 	cp config.json "$WORK/plain.json"
-	while IFS='~' read -r change text; do
+	while IFS='~' read -r -u 5 change text; do
 		jq "$change" "$WORK/plain.json" >config.json
 		inside true
 		run -1 inside --trust=unknown true
 		output_is "maisbx: trust level unknown refuses $text"
 		expect "$(records -r .reason | tail -n 1)" "trust level unknown refuses $text"
-	done <<-'CASES'
+	done 5<<-'CASES'
 		.linux.namespaces -= [{type: "pid"}]~the host's pid namespace
 		.linux.namespaces -= [{type: "network"}]~the host's network namespace
 		.linux.namespaces[1].path = "/proc/self/ns/net"~the host's network namespace
