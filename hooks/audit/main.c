@@ -112,8 +112,7 @@ static int prepare(struct container *c, struct settings *s, const char **status,
 	if (json_parse_file(c->arena, AT_FDCWD, "-", NULL, &root, err) < 0 ||
 	    schema_decode(AS_OBJECT(struct hook_state, state_fields, NULL), root, &state, err) < 0)
 		return fail_while(err, "the container's state");
-	if ((!s->policy_path && policy_locate(c->arena, &s->policy_path, err) < 0) ||
-	    policy_load(c->arena, s->policy_path, &c->policy, err) < 0)
+	if (policy_choose(c->arena, s->policy_path, &c->policy, err) < 0)
 		return -1;
 	c->state.id = state.id;
 	c->state.bundle = state.bundle;

@@ -73,7 +73,7 @@ static const struct {
 static bool examine_by_name(struct search *s, const char *path, const char *const *args)
 {
 	struct arena *arena = s->code->arena;
-	const char *name = arena_copy(arena, base_name(path), strcspn(base_name(path), DIGITS));
+	const char *name = text_before(arena, base_name(path), DIGITS);
 
 	for_each_row(program, programs) {
 		if (is_listed(program->names, name)) {
@@ -115,7 +115,7 @@ static bool is_covered(const struct code *code, const char *path)
 static void examine_script(struct search *s, const char *head, const char *path, const char *const *args)
 {
 	struct arena *arena = s->code->arena;
-	const char *line = arena_copy(arena, head + 2, strcspn(head + 2, "\n"));
+	const char *line = text_before(arena, head + 2, "\n");
 	const char *interpreter = line + strspn(line, " \t"),
 		   *rest = interpreter + strcspn(interpreter, " \t");
 	size_t skipped = s->code->skipped.count;

@@ -113,5 +113,5 @@ void share_program(struct job *job)
 
 	share_with_target(job, job->program);
 	if (fd >= 0 && read(fd, head, sizeof(head) - 1) > 0 && after_prefix(head, "#!/"))
-		share_with_target(job, arena_copy(job->arena, head + 2, strcspn(head + 2, " \t\n")));
+		share_with_target(job, text_before(job->arena, head + 2, " \t\n"));
 }

@@ -187,14 +187,13 @@ static int fill_settings(struct arena *arena, struct flags *flags, struct error 
 
 	if (!flags->cache)
 		flags->cache = path_join(arena, default_state_root(arena), CACHE_DIRECTORY);
-	if (absolute_path(arena, &flags->cache, err) < 0 ||
-	    (!s->policy_path && policy_locate(arena, &s->policy_path, err) < 0))
+	if (absolute_path(arena, &flags->cache, err) < 0)
 		return -1;
 	s->root = path_join(arena, flags->cache, "sandboxes");
 	s->rootless = !is_host_root();
 	/* From there a build tree's other helpers are found. */
 	s->program = path_join(arena, own_directory(arena), "../../maisbx");
-	return policy_load(arena, s->policy_path, &s->policy, err);
+	return policy_choose(arena, s->policy_path, &s->policy, err);
 }
 
 static int run(struct arena *arena, char **argv, struct error *err)

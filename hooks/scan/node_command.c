@@ -48,7 +48,7 @@ static const char *const *take_node_options(struct search *s, const char *const 
 	bool has_text = false;
 
 	for (; *args && (*args)[0] == '-' && (*args)[1] && !same(*args, "--"); args++) {
-		const char *name = arena_copy(s->code->arena, *args, strcspn(*args, "="));
+		const char *name = text_before(s->code->arena, *args, "=");
 		bool is_text = strings_contain(text_options, name);
 
 		if (strings_contain(queries, name))

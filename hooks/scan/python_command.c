@@ -30,7 +30,7 @@ static void follow_python(struct search *s, const struct source *source, const c
 
 	/* Any string on a line that changes sys.path may be a directory, from here or the script's own. */
 	for (const char *at = source->text; (at = strstr(at, "sys.path")); at = strchrnul(at, '\n')) {
-		struct strings pieces = split(arena, arena_copy(arena, at, strcspn(at, "\n")), "'\"");
+		struct strings pieces = split(arena, text_before(arena, at, "\n"), "'\"");
 
 		for_each(piece, pieces) {
 			const char *places[] = { path_join(arena, directories.items[directories.count - 1],
@@ -51,7 +51,7 @@ const struct interpreter python_interpreter = { SCAN_PYTHON, follow_python };
 
 static const char *top_module(struct arena *arena, const char *module)
 {
-	return arena_copy(arena, module, strcspn(module, "."));
+	return text_before(arena, module, ".");
 }
 
 /* A test runner finds its own code, in the working directory and wherever its arguments point. */
@@ -61,8 +61,7 @@ void examine_test_runner(struct search *s, const char *const *args)
 
 	*list_add(s->code->arena, &s->env) = "PYTHONPATH=.:src";
 	for (args++; *args; args++) {
-		struct strings paths =
-			search_resolve(s, arena_copy(s->code->arena, *args, strcspn(*args, ":")));
+		struct strings paths = search_resolve(s, text_before(s->code->arena, *args, ":"));
 
 		add_python_module(s->code, top_module(s->code->arena, *args), python_path(s, NULL));
 		for_each(path, paths) {

@@ -89,7 +89,7 @@ static bool add_python_entry(struct code *code, const char *path)
 
 static const char *module_name(struct arena *arena, const char *path)
 {
-	return arena_copy(arena, base_name(path), strcspn(base_name(path), "."));
+	return text_before(arena, base_name(path), ".");
 }
 
 /* A directory without __init__.py gives way to the library's modules: `import sys` never means /sys. */

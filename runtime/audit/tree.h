@@ -7,8 +7,8 @@
 /* Start with `{ 0 }`. */
 struct tree {
 	uint64_t size;
-	struct hash
-		subtrees[64]; /* the root of a full subtree for each bit set in `size`, the largest first */
+	/* The root of a full subtree for each bit set in `size`, the largest first. */
+	struct hash subtrees[64];
 };
 
 void tree_add(struct tree *tree, const char *leaf, size_t length);

@@ -69,6 +69,17 @@ int make_pipe(int *read_end, int *write_end)
 	return 0;
 }
 
+int make_socket_pair(int type, int *one_end, int *other_end)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends) < 0)
+		return -1;
+	*one_end = ends[0];
+	*other_end = ends[1];
+	return 0;
+}
+
 int memory_file(const char *name, const void *data, size_t length)
 {
 	scoped_fd int fd = memfd_create(name, MFD_CLOEXEC);

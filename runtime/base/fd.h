@@ -28,6 +28,7 @@ int write_all(int fd, const void *data, size_t length);
 int read_all(int fd, size_t limit, struct buffer *out);
 int read_from_start(int fd, size_t limit, struct buffer *out);
 int make_pipe(int *read_end, int *write_end);
+int make_socket_pair(int type, int *one_end, int *other_end);
 /* An anonymous file that holds `data`, positioned at its start. */
 int memory_file(const char *name, const void *data, size_t length);
 /* Closes every fd from `first` on, but for those in `keep`. */

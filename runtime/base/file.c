@@ -37,6 +37,11 @@ int read_file(int dir_fd, const char *path, size_t limit, struct buffer *out)
 	return fd < 0 ? -1 : read_all(fd, limit, out);
 }
 
+int read_input(int dir_fd, const char *path, size_t limit, struct buffer *out)
+{
+	return same(path, "-") ? read_all(STDIN_FILENO, limit, out) : read_file(dir_fd, path, limit, out);
+}
+
 static int open_regular(int root_fd, const char *path, int flags)
 {
 	scoped_fd int fd = open_in_root(root_fd, path, flags);

@@ -13,6 +13,8 @@ int open_in_root(int root_fd, const char *path, int flags);
 int open_directory(int dir_fd, const char *path);
 
 int read_file(int dir_fd, const char *path, size_t limit, struct buffer *out);
+/* The same, but "-" is standard input. */
+int read_input(int dir_fd, const char *path, size_t limit, struct buffer *out);
 /* For a file that someone else controls: a FIFO or a device fails with EINVAL, unopened. */
 int read_regular_file_in_root(int root_fd, const char *path, size_t limit, struct buffer *out);
 /* Fails if the file exists. */

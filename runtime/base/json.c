@@ -59,12 +59,16 @@ void json_add_bytes(struct json *parent, const char *key, const char *bytes, siz
 	node->length = length;
 }
 
-static void add_scalar(struct json *parent, const char *key, enum json_kind kind, const char *text)
+void json_set_scalar(struct json *node, enum json_kind kind, const char *text)
 {
-	struct json *node = json_add(parent, key, text ? kind : JSON_NULL);
-
+	node->kind = text ? kind : JSON_NULL;
 	node->text = text;
 	node->length = text ? strlen(text) : 0;
+}
+
+static void add_scalar(struct json *parent, const char *key, enum json_kind kind, const char *text)
+{
+	json_set_scalar(json_add(parent, key, kind), kind, text);
 }
 
 void json_add_string(struct json *parent, const char *key, const char *text)

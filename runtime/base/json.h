@@ -54,7 +54,8 @@ struct json *json_new(struct arena *arena, enum json_kind kind);
 struct json *json_attach(struct json *parent, const char *key, struct json *child);
 struct json *json_add(struct json *parent, const char *key, enum json_kind kind);
 void json_add_bytes(struct json *parent, const char *key, const char *bytes, size_t length);
-/* A NULL text adds null. */
+/* For these two, a NULL text is null. */
+void json_set_scalar(struct json *node, enum json_kind kind, const char *text);
 void json_add_string(struct json *parent, const char *key, const char *text);
 void json_add_strings(struct json *parent, const char *key, const char *const *texts);
 void json_add_bool(struct json *parent, const char *key, bool value);

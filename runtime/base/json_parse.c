@@ -213,13 +213,11 @@ int json_parse(struct arena *arena, const char *text, size_t length, struct json
 int json_parse_file(struct arena *arena, int dir_fd, const char *path, struct buffer *text,
 		    struct json **root, struct error *err)
 {
-	bool is_stdin = same(path, "-");
-	const char *name = is_stdin ? "standard input" : path;
+	const char *name = same(path, "-") ? "standard input" : path;
 	scoped_buffer struct buffer unkept = { 0 };
 
 	text = text ? text : &unkept;
-	if ((is_stdin ? read_all(STDIN_FILENO, JSON_MAX_BYTES, text)
-		      : read_file(dir_fd, path, JSON_MAX_BYTES, text)) < 0) {
+	if (read_input(dir_fd, path, JSON_MAX_BYTES, text) < 0) {
 		if (errno == EFBIG)
 			return fail(err, "%s: larger than the limit of %s", name,
 				    format_size(arena, JSON_MAX_BYTES));

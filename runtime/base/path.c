@@ -58,3 +58,8 @@ const char *path_parent(struct arena *arena, const char *path)
 {
 	return path_join(arena, "/", path_beside(arena, path, ""));
 }
+
+bool is_name_or_absolute(const char *path)
+{
+	return path[0] == '/' || !strchr(path, '/');
+}

@@ -15,3 +15,5 @@ const char *path_normalise(struct arena *arena, const char *path);
 /* Whether the path is `top` or below it, by its text alone. */
 bool path_is_within(const char *path, const char *top);
 bool path_climbs(const char *path);
+/* Whether it names a program in a way that no working directory changes. */
+bool is_name_or_absolute(const char *path);

@@ -36,13 +36,6 @@ static int expect(const struct json *node, enum json_kind kind, struct error *er
 	return 0;
 }
 
-static void set_scalar(struct json *node, enum json_kind kind, const char *text)
-{
-	node->kind = text ? kind : JSON_NULL;
-	node->text = text;
-	node->length = text ? strlen(text) : 0;
-}
-
 /* Integers are 32 or 64 bits wide. */
 static void store_integer(const struct schema *schema, void *value, uint64_t number)
 {
@@ -80,7 +73,7 @@ static int decode_bool(const struct schema *schema, const struct json *node, voi
 
 static void encode_bool(const struct schema *schema, const void *value, struct json *node)
 {
-	set_scalar(node, JSON_BOOL, *(const bool *)value ? "true" : "false");
+	json_set_scalar(node, JSON_BOOL, *(const bool *)value ? "true" : "false");
 }
 
 static int decode_integer(const struct schema *schema, const struct json *node, void *value,
@@ -124,7 +117,8 @@ static int decode_quantity(const struct schema *schema, const struct json *node,
 static void encode_integer(const struct schema *schema, const void *value, struct json *node)
 {
 	assert(schema->min >= 0);
-	set_scalar(node, JSON_NUMBER, arena_format(node->arena, "%" PRIu64, load_unsigned(schema, value)));
+	json_set_scalar(node, JSON_NUMBER,
+			arena_format(node->arena, "%" PRIu64, load_unsigned(schema, value)));
 }
 
 static int decode_string(const struct schema *schema, const struct json *node, void *value, struct error *err)
@@ -139,7 +133,7 @@ static int decode_string(const struct schema *schema, const struct json *node, v
 
 static void encode_string(const struct schema *schema, const void *value, struct json *node)
 {
-	set_scalar(node, JSON_STRING, *(const char *const *)value);
+	json_set_scalar(node, JSON_STRING, *(const char *const *)value);
 }
 
 static int decode_word(const struct schema *schema, const struct json *node, void *value, struct error *err)
@@ -165,7 +159,7 @@ static int decode_word(const struct schema *schema, const struct json *node, voi
 
 static void encode_word(const struct schema *schema, const void *value, struct json *node)
 {
-	set_scalar(node, JSON_STRING, word_name(schema->words, load_unsigned(schema, value)));
+	json_set_scalar(node, JSON_STRING, word_name(schema->words, load_unsigned(schema, value)));
 }
 
 static int decode_word_set(const struct schema *schema, const struct json *node, void *value,

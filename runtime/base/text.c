@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <ctype.h>
+
 const char *after_prefix(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);
@@ -17,6 +19,20 @@ bool ends_with(const char *text, const char *suffix)
 bool consists_of(const char *text, const char *characters)
 {
 	return text[strspn(text, characters)] == '\0';
+}
+
+const char *text_before(struct arena *arena, const char *text, const char *ends)
+{
+	return arena_copy(arena, text, strcspn(text, ends));
+}
+
+const char *lower_case(struct arena *arena, const char *text)
+{
+	char *lower = arena_copy(arena, text, strlen(text));
+
+	for (char *letter = lower; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return lower;
 }
 
 struct strings split(struct arena *arena, const char *text, const char *separators)

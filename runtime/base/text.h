@@ -29,6 +29,10 @@ bool consists_of(const char *text, const char *characters);
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
+/* Up to the first of the characters in `ends`, or all of it. */
+const char *text_before(struct arena *arena, const char *text, const char *ends);
+const char *lower_case(struct arena *arena, const char *text);
+
 /* Empty pieces are dropped. */
 struct strings split(struct arena *arena, const char *text, const char *separators);
 const char *join(struct arena *arena, struct strings pieces, const char *separator);

@@ -21,6 +21,8 @@ void put_refused(struct writer *w, const char *field, const char *reason);
 void put_hugepages(struct writer *w, const struct resources *resources, const char *suffix);
 /* They belonged to the CFQ scheduler, which left Linux in 5.0. */
 bool has_leaf_weight(const struct io_limits *io);
+/* Lifting the memory limit lifts this one too, unless it is set. */
+int64_t swap_limit(const struct memory_limits *memory);
 /* Whether `file`, the swap limit, can be written. Fails the writer if that leaves swap unlimited. */
 bool can_limit_swap(struct writer *w, const char *file, int64_t swap);
 

@@ -94,6 +94,11 @@ static void put_rdma(struct writer *w, const struct rdma_limit *limit)
 		put(w, "rdma.max", "%s hca_object=%u", limit->device, *limit->most.objects);
 }
 
+int64_t swap_limit(const struct memory_limits *memory)
+{
+	return memory->swap == 0 && memory->limit == -1 ? -1 : memory->swap;
+}
+
 bool can_limit_swap(struct writer *w, const char *file, int64_t swap)
 {
 	scoped_fd int fd = cgroup_open(w->cgroup, file, O_PATH);

@@ -85,10 +85,7 @@ static struct json *add_at(const struct reader *r, const char *path, enum json_k
 /* The kernel's own digits, which may have a sign or a point. */
 static void add_text(const struct reader *r, const char *path, const char *number)
 {
-	struct json *node = add_at(r, path, JSON_NUMBER);
-
-	node->text = number;
-	node->length = strlen(number);
+	json_set_scalar(add_at(r, path, JSON_NUMBER), JSON_NUMBER, number);
 }
 
 static void add_number(const struct reader *r, const char *path, uint64_t number, enum when_zero when_zero)

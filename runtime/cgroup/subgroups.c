@@ -50,7 +50,7 @@ static int descend(struct arena *arena, struct cgroup_dir *dir, const char *path
 int cgroup_choose_subgroup(struct arena *arena, struct cgroup *cgroup, const char *choice, struct error *err)
 {
 	const char *colon = strchr(choice, ':');
-	struct strings controllers = split(arena, arena_copy(arena, choice, strcspn(choice, ":")), ",");
+	struct strings controllers = split(arena, text_before(arena, choice, ":"), ",");
 
 	if (!colon) {
 		for_each(dir, cgroup->dirs)

@@ -27,7 +27,7 @@ static const char *hierarchy_name(struct arena *arena, uint32_t version, const c
 
 	if (is_empty(controllers))
 		return version == 2 ? "." : "unified";
-	return named ? named : arena_copy(arena, controllers, strcspn(controllers, ","));
+	return named ? named : text_before(arena, controllers, ",");
 }
 
 struct cgroup cgroup_plan(struct arena *arena, uint32_t version, const char *own_cgroups, const char *path)

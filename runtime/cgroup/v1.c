@@ -29,7 +29,7 @@ static int fill_cpuset(const struct cgroup_dir *parent, const struct cgroup_dir 
 static void set_memory(struct writer *w, const struct memory_limits *memory)
 {
 	const char *limit_file = "memory.limit_in_bytes", *swap_file = "memory.memsw.limit_in_bytes";
-	int64_t swap = memory->swap == 0 && memory->limit == -1 ? -1 : memory->swap;
+	int64_t swap = swap_limit(memory);
 	bool sets_swap = swap && can_limit_swap(w, swap_file, swap);
 	/* The kernel keeps the total at or above the memory limit at every step. */
 	bool swap_first =

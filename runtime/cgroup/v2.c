@@ -26,7 +26,7 @@ static void enable_controllers(const struct cgroup_dir *parent)
 
 static void set_memory(struct writer *w, const struct memory_limits *memory)
 {
-	int64_t swap = memory->swap == 0 && memory->limit == -1 ? -1 : memory->swap;
+	int64_t swap = swap_limit(memory);
 	int64_t limit = memory->limit;
 
 	if (swap > 0 && limit == 0)

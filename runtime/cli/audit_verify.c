@@ -56,8 +56,7 @@ static int read_anchor(struct arena *arena, const char *path, bool is_checkpoint
 {
 	scoped_buffer struct buffer text = { 0 };
 
-	if ((same(path, "-") ? read_all(STDIN_FILENO, JSON_MAX_BYTES, &text)
-			     : read_file(AT_FDCWD, path, JSON_MAX_BYTES, &text)) < 0)
+	if (read_input(AT_FDCWD, path, JSON_MAX_BYTES, &text) < 0)
 		return fail_errno(err, "read %s", path);
 	is_checkpoint = is_checkpoint || after_prefix(text.data, ORIGIN_PREFIX);
 	return (is_checkpoint ? take_checkpoint : take_receipt)(arena, &text, wanted, err) < 0

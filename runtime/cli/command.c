@@ -15,6 +15,11 @@ int print_json(const struct json *node, enum json_layout layout, struct error *e
 	return json_write(STDOUT_FILENO, node, layout) < 0 ? fail_output(err) : 0;
 }
 
+int print_json_list(const struct json *list, struct error *err)
+{
+	return print_json(list->first ? list : json_new(list->arena, JSON_NULL), JSON_ONE_LINE, err);
+}
+
 int with_container(const struct invocation *call, int (*act)(struct container *c, struct error *err),
 		   struct error *err)
 {

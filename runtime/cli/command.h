@@ -45,6 +45,8 @@ extern const struct command audit_checkpoint_command, audit_key_command, audit_l
 	{ "pid-file", NULL, "FILE", set_text, offsetof(type, launch.pid_file), "write the process's pid here" }, \
 	{ "console-socket", NULL, "PATH", set_text, offsetof(type, launch.console_socket), \
 	  "send the terminal to this Unix socket" }, \
+	{ "pidfd-socket", NULL, "PATH", set_text, offsetof(type, launch.pidfd_socket), \
+	  "send the process's pidfd to this Unix socket" }, \
 	{ "preserve-fds", NULL, "N", set_count, offsetof(type, launch.preserve_fds), \
 	  "pass on N more fds, from 3 upward" }
 
@@ -61,6 +63,8 @@ static inline const char *id_operand(const struct invocation *call)
 
 #define fail_output(err) failed(error_set(err, ERROR_OUTPUT, errno, "write to standard output"))
 int print_json(const struct json *node, enum json_layout layout, struct error *err);
+/* As runc does, with null for an empty one. */
+int print_json_list(const struct json *list, struct error *err);
 /* Opens the container named by the first operand, and calls `act` on it. */
 int with_container(const struct invocation *call, int (*act)(struct container *c, struct error *err),
 		   struct error *err);

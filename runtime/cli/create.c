@@ -16,7 +16,6 @@ struct values {
 #define CREATE_OPTIONS \
 	{ "bundle", "b", "DIR", set_text, AT(bundle), "the directory with config.json; by default this one" }, \
 	LAUNCH_OPTIONS(struct values), \
-	{ "pidfd-socket", NULL, "PATH", set_text, AT(launch.pidfd_socket), "send the process's pidfd to this Unix socket" }, \
 	{ "no-pivot", NULL, NULL, set_switch, AT(launch.no_pivot), "do without pivot_root, as on a ramfs host" }, \
 	{ "no-new-keyring", NULL, NULL, set_switch, AT(launch.no_new_keyring), "share our session keyring" }
 

@@ -37,8 +37,7 @@ static int set_user(const struct option_value *value, struct error *err)
 	struct user_choice *user = value->slot;
 	const char *colon = strchr(value->text, ':');
 
-	if (parse_id(value->arena, arena_copy(value->arena, value->text, strcspn(value->text, ":")),
-		     &user->uid, err) < 0)
+	if (parse_id(value->arena, text_before(value->arena, value->text, ":"), &user->uid, err) < 0)
 		return -1;
 	return colon ? parse_id(value->arena, colon + 1, &user->gid, err) : 0;
 }
@@ -98,7 +97,6 @@ static const struct option options[] = {
 	{ "process-label", NULL, "LABEL", set_text, AT(label), "run with this SELinux label" },
 	{ "cgroup", NULL, "[CONTROLLER:]PATH", add_text, AT(launch.subgroups), "run in this sub-group of the container's cgroup" },
 	{ "ignore-paused", NULL, NULL, set_switch, AT(launch.ignore_paused), "wait for a paused container to be resumed" },
-	{ "pidfd-socket", NULL, "PATH", set_text, AT(launch.pidfd_socket), "send the process's pidfd to this Unix socket" },
 	{ 0 },
 };
 // clang-format on

@@ -88,9 +88,8 @@ static int list(const struct invocation *call, struct error *err)
 			puts(json_get_string(row, "id"));
 		return 0;
 	}
-	/* runc prints null for none. */
 	if (values->format == FORMAT_JSON)
-		return print_json(all->first ? all : json_new(call->arena, JSON_NULL), JSON_ONE_LINE, err);
+		return print_json_list(all, err);
 	print_table(all);
 	return 0;
 }

@@ -123,13 +123,11 @@ static int choose_policy(struct invocation *call, const struct command *command,
 			 struct error *err)
 {
 	struct settings *s = &call->settings;
-	const char *path = s->policy_path;
 
 	s->policy = &builtin_policy;
 	if (command->skips_policy || (!command->takes_global_flags && !command->enters_container))
 		return 0;
-	if ((path ? absolute_path(call->arena, &path, err) : policy_locate(call->arena, &path, err)) < 0 ||
-	    policy_load(call->arena, path, &s->policy, err) < 0)
+	if (policy_choose(call->arena, s->policy_path, &s->policy, err) < 0)
 		return -1;
 	const char *named = after_prefix(base_name(program_name), "maisbx-");
 	struct level level;

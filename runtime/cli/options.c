@@ -80,8 +80,8 @@ static bool find_option(const struct parser *p, const char *name, struct option_
 static int parse_flag(struct parser *p, const char *arg, struct command_line *line, struct error *err)
 {
 	const char *bare = arg + (arg[1] == '-' ? 2 : 1), *equals = strchr(bare, '=');
-	const char *name = arena_copy(p->arena, bare, strcspn(bare, "="));
-	const char *flag = arena_copy(p->arena, arg, strcspn(arg, "="));
+	const char *name = text_before(p->arena, bare, "=");
+	const char *flag = text_before(p->arena, arg, "=");
 	struct option_value value = { .arena = p->arena, .text = equals ? equals + 1 : "true" };
 
 	if (same(name, "help") || same(name, "h")) {

@@ -66,8 +66,7 @@ static int list_processes(const struct invocation *call, struct error *err)
 		return print_table(call, pids, err);
 	for_each(pid, pids)
 		json_add_unsigned(array, NULL, (uint64_t)*pid);
-	/* runc prints null for none. */
-	return print_json(array->first ? array : json_new(call->arena, JSON_NULL), JSON_ONE_LINE, err);
+	return print_json_list(array, err);
 }
 
 const struct command ps_command = {

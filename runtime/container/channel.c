@@ -6,12 +6,8 @@
 
 int channel_open(int *parent_end, int *child_end, struct error *err)
 {
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+	if (make_socket_pair(SOCK_SEQPACKET, parent_end, child_end) < 0)
 		return fail_errno(err, "make a socket pair");
-	*parent_end = ends[0];
-	*child_end = ends[1];
 	return 0;
 }
 

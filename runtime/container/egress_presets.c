@@ -62,7 +62,7 @@ static void add_setting(struct arena *arena, const struct setting *setting, cons
 
 static void add_line(struct arena *arena, const char *client, const char *line, struct egress_plan *plan)
 {
-	const char *key = arena_copy(arena, line, strcspn(line, " =")), *equals = strchr(line, '=');
+	const char *key = text_before(arena, line, " ="), *equals = strchr(line, '=');
 	/* npm can have a registry for each scope. */
 	struct setting scope = { client, key, arena_format(arena, "npm_config_%s", key), true };
 

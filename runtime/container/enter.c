@@ -116,7 +116,7 @@ static void finish_environment(struct arena *arena, struct process *process)
 		*list_add(arena, &given) = arena_format(arena, "HOME=%s", is_empty(home) ? "/" : home);
 	}
 	for (size_t i = given.count; i-- > 0;)
-		if (!set_add(&later_names, arena_copy(arena, given.items[i], strcspn(given.items[i], "="))))
+		if (!set_add(&later_names, text_before(arena, given.items[i], "=")))
 			given.items[i] = NULL;
 	for_each(entry, given)
 		if (*entry)

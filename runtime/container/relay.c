@@ -18,7 +18,6 @@ enum {
 int relay_prepare(struct launch *l, struct error *err)
 {
 	const struct container *c = l->container;
-	int ends[2];
 
 	if (l->task.process->terminal)
 		return 0;
@@ -33,10 +32,8 @@ int relay_prepare(struct launch *l, struct error *err)
 	l->streams.needs_zombie = !l->task.is_exec && c->state.owns_pid_namespace;
 	if (l->streams.needs_zombie)
 		return 0;
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+	if (make_socket_pair(SOCK_STREAM, &l->streams.relay_end, &l->streams.stand_in_end) < 0)
 		return fail_errno(err, "make a socket for the relay");
-	l->streams.relay_end = ends[0];
-	l->streams.stand_in_end = ends[1];
 	return 0;
 }
 

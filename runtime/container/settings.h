@@ -6,8 +6,8 @@
 struct settings {
 	const char *root, *audit_dir, *trust;
 	const char *policy_path; /* as given */
-	const struct policy
-		*policy; /* the built-in one for a command that makes no container and takes no --policy */
+	/* The built-in one for a command that makes no container and takes no --policy. */
+	const struct policy *policy;
 	struct overrides overrides;
 	const char *program; /* our own file on the host */
 	bool systemd_cgroup, rootless;

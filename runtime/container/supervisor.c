@@ -111,15 +111,14 @@ pid_t supervisor_fork(struct launch *l, const char *name, const int *keep, size_
 /* Leaves a socket that ends when the relay does. */
 static int start_relay(struct launch *l, int owner_fd, int *relay_fd, struct error *err)
 {
-	int ends[2];
+	int far_end;
 	char ready;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+	if (make_socket_pair(SOCK_STREAM, relay_fd, &far_end) < 0)
 		return fail_errno(err, "make a socket for the supervisor");
-	*relay_fd = ends[0];
-	int started = relay_start(l, ends[1], owner_fd, err);
+	int started = relay_start(l, far_end, owner_fd, err);
 
-	close(ends[1]);
+	close(far_end);
 	if (started == 0 && TEMP_FAILURE_RETRY(read(*relay_fd, &ready, 1)) != 1)
 		return fail(err, "the output relay ended as it started");
 	return started;

@@ -117,7 +117,7 @@ int boot_id(struct arena *arena, const char **id, struct error *err)
 
 	*id = "";
 	if (read_file(AT_FDCWD, "/proc/sys/kernel/random/boot_id", KIB, &text) == 0)
-		*id = arena_copy(arena, text.data, strcspn(text.data, "\n"));
+		*id = text_before(arena, text.data, "\n");
 	/* A passing failure must not look like a reboot, or a running container would be forgotten. */
 	else if (errno != ENOENT && errno != EACCES)
 		return fail_errno(err, "read the boot id");

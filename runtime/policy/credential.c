@@ -1,6 +1,7 @@
 /* The `credentials` section. */
 #include <ctype.h>
 
+#include "base/path.h"
 #include "policy/level.h"
 #include "policy/network.h"
 
@@ -38,7 +39,7 @@ bool credential_covers(const struct credential *credential, const char *target)
 	if (!rest || target[0] != '/' || !strchr("/?", rest[0]))
 		return false;
 	/* Servers differ on what divides a path, and some decode it twice. */
-	const char *path = arena_copy(&arena, rest, strcspn(rest, "?"));
+	const char *path = text_before(&arena, rest, "?");
 	struct strings parts = split(&arena, percent_decode(&arena, percent_decode(&arena, path)), "/\\;?#");
 
 	return !strings_contain(parts.items, "..");
@@ -99,9 +100,8 @@ static int check_level(const struct json *node, void *value, struct error *err)
 
 	if (!can_have_credentials(node->text))
 		return json_fail(node, err, "trust level %s never has a credential", node->text);
-	for (const struct level *level = builtin_levels; level->name; level++)
-		if (same(level->name, node->text))
-			return 0;
+	if (builtin_level(node->text))
+		return 0;
 	while (root->parent)
 		root = root->parent;
 	return json_get(json_get(root, "levels"), node->text)
@@ -125,7 +125,7 @@ static int finish_credential(const struct json *node, void *value, struct error 
 
 	if (!!credential->file + !!credential->env + !!program != 1)
 		return json_fail(node, err, "give exactly one of file, env and command");
-	if (program && program[0] != '/' && strchr(program, '/'))
+	if (program && !is_name_or_absolute(program))
 		return json_fail(schema_member(node, "command"), err,
 				 "give a program on PATH, or an absolute path");
 	if (credential->levels.count + credential->projects.count == 0)

@@ -22,15 +22,6 @@ static bool is_name(const char *name)
 	       consists_of(name, LETTERS DIGITS "-_.");
 }
 
-const char *lower_case(struct arena *arena, const char *text)
-{
-	char *lower = arena_copy(arena, text, strlen(text));
-
-	for (char *letter = lower; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
-	return lower;
-}
-
 const char *parse_host(struct arena *arena, const char *text)
 {
 	struct in6_addr address;

@@ -18,7 +18,6 @@ struct endpoint {
 	uint16_t port; /* 0 when none was given */
 };
 
-const char *lower_case(struct arena *arena, const char *text);
 /* That spelling; NULL for what is neither a name nor an address. */
 const char *parse_host(struct arena *arena, const char *text);
 /* HOST[:PORT]. An IPv6 address needs brackets when a port follows. */

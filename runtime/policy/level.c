@@ -51,6 +51,14 @@ const struct level builtin_levels[] = {
 	{ 0 },
 };
 
+const struct level *builtin_level(const char *name)
+{
+	for (const struct level *level = builtin_levels; level->name; level++)
+		if (same(level->name, name))
+			return level;
+	return NULL;
+}
+
 /* Levels share their lists, so none is changed in place. */
 static struct strings joined(struct arena *arena, struct strings a, struct strings b)
 {

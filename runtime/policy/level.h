@@ -43,6 +43,8 @@ static inline bool is_sandbox(const struct level *level)
 
 /* From the strictest to `oci`. Ends with a NULL name. */
 extern const struct level builtin_levels[];
+/* NULL for any other name. */
+const struct level *builtin_level(const char *name);
 /* A level's keys in the policy file. They are decoded over the level that it extends. */
 extern const struct schema level_schema;
 

@@ -1,4 +1,5 @@
 /* A level's keys in the policy file. docs/policy.md lists them. */
+#include "base/path.h"
 #include "policy/allow.h"
 #include "policy/level.h"
 
@@ -72,7 +73,7 @@ static int decode_commands(const struct json *node, void *value, struct error *e
 
 int command_name_check(const char *name, struct error *err)
 {
-	if (is_empty(name) || strpbrk(name, " \t,") || (name[0] != '/' && strchr(name, '/')))
+	if (is_empty(name) || strpbrk(name, " \t,") || !is_name_or_absolute(name))
 		return fail(err, "give one command's name, or its absolute path");
 	return 0;
 }

@@ -4,14 +4,6 @@
 
 const struct policy builtin_policy = { 0 };
 
-static const struct level *find_builtin(const char *name)
-{
-	for (const struct level *level = builtin_levels; level->name; level++)
-		if (same(level->name, name))
-			return level;
-	return NULL;
-}
-
 static const struct level *find_own(const struct policy *policy, const char *name)
 {
 	for_each(level, policy->levels)
@@ -22,7 +14,7 @@ static const struct level *find_own(const struct policy *policy, const char *nam
 
 static const struct level *find(const struct policy *policy, const char *name)
 {
-	return find_own(policy, name) ? find_own(policy, name) : find_builtin(name);
+	return find_own(policy, name) ? find_own(policy, name) : builtin_level(name);
 }
 
 int policy_level(const struct policy *policy, const char *name, struct level *level, struct error *err)
@@ -34,7 +26,7 @@ int policy_level(const struct policy *policy, const char *name, struct level *le
 		return 0;
 	}
 	for_each(own, policy->levels) {
-		if (!find_builtin(own->name)) {
+		if (!builtin_level(own->name)) {
 			buffer_add_text(&choices, own->name);
 			buffer_add_text(&choices, ", ");
 		}
@@ -66,7 +58,7 @@ static int find_base(struct policy *policy, const struct json *node, size_t dept
 
 static int define_level(struct policy *policy, const struct json *node, size_t depth, struct error *err)
 {
-	const struct level *builtin = find_builtin(node->key);
+	const struct level *builtin = builtin_level(node->key);
 	struct level level = builtin ? *builtin : (struct level){ 0 };
 
 	if (find_own(policy, node->key) || (builtin && node->kind == JSON_NULL))

@@ -26,8 +26,8 @@ struct policy {
 
 extern const struct policy builtin_policy;
 
-/* The user's file, else the system's, else NULL. */
-int policy_locate(struct arena *arena, const char **path, struct error *err);
+/* Loads `path`, which may be NULL, else the user's file, else the system's, else the built-in one. */
+int policy_choose(struct arena *arena, const char *path, const struct policy **policy, struct error *err);
 /* Where the user's file would be; NULL for a user with no home. */
 const char *policy_user_path(struct arena *arena);
 /* A NULL path gives the built-in policy. */

@@ -16,7 +16,7 @@ const char *policy_user_path(struct arena *arena)
 	return home && home[0] == '/' ? path_join(arena, home, ".config/maisbx/policy.yaml") : NULL;
 }
 
-int policy_locate(struct arena *arena, const char **path, struct error *err)
+static int locate(struct arena *arena, const char **path, struct error *err)
 {
 	struct stat info;
 
@@ -46,4 +46,11 @@ int policy_load(struct arena *arena, const char *path, const struct policy **pol
 		return fail_while(err, "%s", path);
 	*policy = loaded;
 	return 0;
+}
+
+int policy_choose(struct arena *arena, const char *path, const struct policy **policy, struct error *err)
+{
+	if ((path ? absolute_path(arena, &path, err) : locate(arena, &path, err)) < 0)
+		return -1;
+	return policy_load(arena, path, policy, err);
 }

@@ -1,5 +1,6 @@
 #include "policy/scan.h"
 
+#include "base/path.h"
 #include "policy/level.h"
 #include "spec/checks.h"
 
@@ -42,7 +43,7 @@ static int check_sarif(const struct json *node, void *value, struct error *err)
 	if (word_find(builtin_scanner_words, scanner->name))
 		return member_fail(node, "name", err, "is the name of a built-in scanner");
 	if (scanner->command.count == 0 || is_empty(scanner->command.items[0]) ||
-	    strchr(scanner->command.items[0], '/') > scanner->command.items[0])
+	    !is_name_or_absolute(scanner->command.items[0]))
 		return member_fail(node, "command", err, "start it with a program's name or absolute path");
 	return 0;
 }

@@ -80,7 +80,7 @@ static const char *secret_in(struct arena *arena, const char *name, const char *
 
 static const char *name_of(struct arena *arena, const char *entry)
 {
-	return arena_copy(arena, entry, strcspn(entry, "="));
+	return text_before(arena, entry, "=");
 }
 
 struct secrets secrets_find(struct arena *arena, struct strings env, const struct level *level)

@@ -28,7 +28,7 @@ static uint32_t language_of(struct arena *arena, const char *name, const char *t
 		return language_of_name(name);
 
 	/* Dots split a version off, as in python3.11. */
-	struct strings words = split(arena, arena_copy(arena, text, strcspn(text, "\n")), "#!/. \t\r");
+	struct strings words = split(arena, text_before(arena, text, "\n"), "#!/. \t\r");
 
 	for_each(word, words)
 		if (word_find(interpreters, *word))
@@ -47,8 +47,7 @@ static int read_code(struct arena *arena, const char *file, struct snippet *snip
 {
 	scoped_buffer struct buffer text = { 0 };
 
-	if ((same(file, "-") ? read_all(STDIN_FILENO, MAX_SNIPPET_BYTES, &text)
-			     : read_file(AT_FDCWD, file, MAX_SNIPPET_BYTES, &text)) < 0)
+	if (read_input(AT_FDCWD, file, MAX_SNIPPET_BYTES, &text) < 0)
 		return errno == EFBIG ? fail(err, "%s is larger than %s", file,
 					     format_size(arena, MAX_SNIPPET_BYTES))
 				      : fail_errno(err, "read %s", file);

@@ -27,18 +27,17 @@ void diagnose(struct checkup *up, const char *check, enum health health, const c
 /* The checks that follow go by the policy, or by the built-in one if it is broken. */
 static void check_policy(struct checkup *up)
 {
-	const char *path = up->settings.policy_path;
 	const struct policy *policy;
 	struct error err;
 
-	if ((path ? absolute_path(up->arena, &path, &err) : policy_locate(up->arena, &path, &err)) < 0 ||
-	    policy_load(up->arena, path, &policy, &err) < 0) {
+	if (policy_choose(up->arena, up->settings.policy_path, &policy, &err) < 0) {
 		diagnose(up, "policy", HEALTH_PROBLEM, "correct the file: until then no container starts",
 			 "%s", err.text);
 		return;
 	}
 	up->settings.policy = policy;
-	all_is_well(up, "policy", "%s; engines' containers run at the level %s", path ? path : "built in",
+	all_is_well(up, "policy", "%s; engines' containers run at the level %s",
+		    policy->path ? policy->path : "built in",
 		    policy->default_level ? policy->default_level : "oci");
 }
 
