@@ -229,7 +229,10 @@ sys.exit(3)' "$(pgrep -f -x "${RUNTIME[*]} create $ID")" "$1"
 	manual_verifier
 	expect "$(grep -o '"retention_ms":[0-9]*' "$AUDIT/private-key.json")" '"retention_ms":18446744073709551615'
 	cp -a "$AUDIT" "$WORK/whole"
-	for _ in 1 2; do maisbx audit prune --older-than 1ms && maisbx audit rotate; done
+	for _ in 1 2; do
+		maisbx audit prune --older-than 1ms
+		maisbx audit rotate
+	done
 	[[ -d $AUDIT/000000000001.jsonl ]]
 	maisbx audit verify --key "$SAMPLE/key.pem"
 	manual_verifier

@@ -32,7 +32,10 @@ make_repository() {
 setup_file() {
 	start_servers
 	cd "$NET/www" || return
-	make_wheel greeting && make_wheel requests && make_npm_package && make_repository
+	make_wheel greeting
+	make_wheel requests
+	make_npm_package
+	make_repository
 	# The host's own settings, with a password that must stay on the host.
 	export PIP_CONFIG_FILE=$NET/pip.conf NPM_CONFIG_USERCONFIG=$NET/npmrc PATH=/usr/bin:$PATH
 	printf '[global]\nindex-url = https://me:quince@good.test/simple\nextra-index-url =\nfind-links =\n' >"$PIP_CONFIG_FILE"

@@ -116,7 +116,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	}
 	cd "$ROOTFS" && write_job pass
 	use_own_scanner 'kill -SEGV $$'
-	check "exit status 139" && check "exit status 139"
+	for _ in first again; do check "exit status 139"; done
 	use_own_scanner 'sleep 60' 'timeout: 200ms,'
 	check "stopped at the timeout of 200 ms"
 	use_own_scanner 'exec dd if=/dev/zero of=/dev/null bs=64M count=1' 'memory: 16m,'

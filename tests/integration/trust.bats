@@ -49,6 +49,7 @@ limits_of_init() {
 	expect "$(look untrusted | xargs)" "1000 EROFS EPERM EPERM EPERM 1"
 }
 
+# bats test_tags=guest
 @test "no mount option gives a sandbox level's root its cgroup, its /sys or a second /proc to write" {
 	limit=/sys/fs/cgroup/pids/pids.max
 	if is_cgroup_v2; then limit=/sys/fs/cgroup/pids.max; fi
