@@ -135,7 +135,8 @@ class Generator:
             seccomp=self.seccomp(),
             rootfsPropagation=self.one("rprivate", "rslave", "shared", "rshared"),
             personality={"domain": self.one("LINUX", "LINUX32")},
-            cgroupsPath=self.one("/compared/absolute", "compared/relative"),
+            # Not beneath another case's cgroup: v1 refuses device rules for a while after a child is removed.
+            cgroupsPath=self.one("/parent/absolute", "parent/relative"),
         )
         linux |= self.members(
             0.6,
