@@ -37,7 +37,6 @@ start_node() {
 	configure_containerd
 	systemctl start containerd
 	import_pod_images
-	ctr images import "$DISK/installer.tar"
 	jq -n '{apiVersion: "kubelet.config.k8s.io/v1beta1", kind: "KubeletConfiguration", cgroupDriver: "systemd",
 		failSwapOn: false, resolvConf: "", makeIPTablesUtilChains: false, runtimeRequestTimeout: "10m",
 		authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}, authorization: {mode: "AlwaysAllow"}}' >"$ENGINE/kubelet.json"
@@ -46,7 +45,7 @@ start_node() {
 	await kubelet holds /api/v1/nodes/node 'any(.status.conditions[]; .type == "Ready" and .status == "True")'
 }
 
-# api PATH [CURL FLAG...]. Emulated, kubectl runs into its own timeouts.
+# api PATH [CURL FLAG...]. Emulated, kubectl is too slow to poll with.
 api() {
 	curl --silent --show-error --fail-with-body --cacert "$ENGINE/cert.pem" --oauth2-bearer admin \
 		"https://127.0.0.1:6443$1" "${@:2}"

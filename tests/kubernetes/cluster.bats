@@ -4,6 +4,7 @@
 load ../lib/helpers
 load ../engines/lib
 load cluster
+load manual
 
 # shellcheck disable=SC2034 # bats reads it.
 BATS_TEST_TIMEOUT=1200
@@ -14,6 +15,7 @@ setup_file() {
 	export ENGINE=$BATS_FILE_TMPDIR
 	# The guest's own policy only tunes the scan. It is added to the one that gets installed.
 	mv /etc/maisbx/policy.yaml "$ENGINE"
+	start_registry
 	start_control_plane
 	start_node
 }
@@ -40,11 +42,10 @@ job() {
 
 pod() { jq -r "$1" <<<"$POD"; }
 
-@test "the DaemonSet installs maisbx on a labelled node" {
-	post /apis/node.k8s.io/v1/runtimeclasses "$TOP/deploy/runtime-class.yaml"
-	post /apis/apps/v1/namespaces/kube-system/daemonsets "$TOP/deploy/installer.yaml"
-	api /api/v1/nodes/node --request PATCH --header "Content-Type: application/merge-patch+json" \
-		--data '{"metadata": {"labels": {"maisbx.dev/runtime": "true"}}}'
+@test "after the manual's commands, the DaemonSet installs maisbx on the labelled node" {
+	cd "$DISK"
+	install_step 5
+	install_step 6
 	await kubelet holds /apis/apps/v1/namespaces/kube-system/daemonsets/maisbx-installer '.status.numberReady == 1'
 	grep -F 'BinaryName = "/usr/local/bin/maisbx"' /etc/containerd/config.toml
 	cat "$ENGINE/policy.yaml" >>/etc/maisbx/policy.yaml
