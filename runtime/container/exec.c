@@ -10,6 +10,7 @@
 #include "container/egress.h"
 #include "container/enter.h"
 #include "container/foreground.h"
+#include "container/gvisor.h"
 #include "container/host_mounts.h"
 #include "container/placement.h"
 #include "container/scan_hook.h"
@@ -111,6 +112,16 @@ static void inherit(struct process *process, const struct process *first)
 		process->exec_affinity = first->exec_affinity;
 }
 
+/* It would be born beside runsc, on the host's kernel. */
+static int check_isolation(struct container *c, struct error *err)
+{
+	if (!(c->uses_gvisor = gvisor_is_in(c->spec)))
+		return 0;
+	return fail_as(
+		err, ERROR_REFUSED,
+		"a sandbox under gVisor takes no exec: start another with `maisbx sandbox --isolation gvisor`");
+}
+
 static int check_status(const struct container *c, struct error *err)
 {
 	enum status status = container_status(c);
@@ -175,6 +186,7 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	/* The scan is slow, so it comes before the lock. */
 	// clang-format off
 	if (launch_check(l, process, err) < 0 ||
+	    check_isolation(c, err) < 0 ||
 	    await_resume(l, err) < 0 ||
 	    check_status(c, err) < 0 ||
 	    task_screen(c, &l->task, err) < 0 ||

@@ -9,6 +9,14 @@
 #include "base/path.h"
 #include "linux/executable.h"
 
+bool gvisor_is_in(const struct spec *spec)
+{
+	for_each(mount, spec->mounts)
+		if (same(mount->destination, GVISOR_PROGRAM))
+			return true;
+	return false;
+}
+
 int64_t gvisor_host_pids(int64_t pids)
 {
 	/* Its kernel has threads of its own, and a stub and a tracer for each task. */

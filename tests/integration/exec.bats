@@ -61,3 +61,19 @@ load ../lib/helpers
 	output_is "done"
 	eventually pgrep -f '^sleep 6024'
 }
+
+@test "exec into a gVisor sandbox is refused and recorded, as it would run on the host's kernel" {
+	is_running() { maisbx list | grep -q running; }
+	for isolation in namespaces gvisor; do
+		"${RUNTIME[@]}" sandbox --isolation $isolation -- sleep 60 </dev/null 3>&- &
+		eventually is_running
+		run maisbx exec "$(maisbx list --quiet)" cat /proc/version
+		kill -KILL $!
+		wait $! || true
+		[[ $isolation == gvisor ]] || output_is "$(</proc/version)"
+		eventually no_process_matches "maisbx.* --root $STATE"
+	done
+	expect "$status" 255
+	output_has "a sandbox under gVisor takes no exec"
+	expect "$(records 'select(.action == "exec") | [.decision, .isolation]' | xargs)" "[allowed,namespaces] [refused,gvisor]"
+}
