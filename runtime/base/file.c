@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/vfs.h>
@@ -7,6 +8,9 @@
 #include "base/path.h"
 #include "base/syscalls.h"
 #include "base/text.h"
+
+/* As in the kernel. */
+#define MAX_LINKS 40
 
 int open_resolved(int dir_fd, const char *path, int flags, uint64_t resolve)
 {
@@ -95,6 +99,31 @@ int replace_file(int dir_fd, const char *path, const char *temporary, mode_t mod
 	if (created < 0)
 		return -1;
 	return renameat(dir_fd, temporary, dir_fd, path) < 0 ? abandon(dir_fd, temporary) : 0;
+}
+
+int publish_file(int dir_fd, const char *name, const char *temporary, mode_t mode, const void *data,
+		 size_t length)
+{
+	scoped_fd int fd = openat(dir_fd, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+	scoped_mem char *unnamed = xformat("/proc/self/fd/%d", fd);
+
+	if (fd < 0) {
+		/* Some filesystems have no unnamed files, and report a full disk only at a sync. */
+		if (errno != EOPNOTSUPP ||
+		    (fd = openat(dir_fd, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) < 0)
+			return -1;
+		if (write_all(fd, data, length) < 0 || fsync(fd) < 0)
+			return abandon(dir_fd, temporary);
+	} else {
+		if (write_all(fd, data, length) < 0)
+			return -1;
+		if (linkat(AT_FDCWD, unnamed, dir_fd, name, AT_SYMLINK_FOLLOW) == 0)
+			return 0;
+		if (errno != EEXIST || fsync(fd) < 0 ||
+		    linkat(AT_FDCWD, unnamed, dir_fd, temporary, AT_SYMLINK_FOLLOW) < 0)
+			return -1;
+	}
+	return renameat(dir_fd, temporary, dir_fd, name) < 0 ? abandon(dir_fd, temporary) : 0;
 }
 
 bool file_exists(int dir_fd, const char *path)
@@ -209,4 +238,32 @@ const char *resolve_path(struct arena *arena, const char *path)
 	scoped_mem char *real = realpath(path, NULL);
 
 	return real ? arena_format(arena, "%s", real) : path;
+}
+
+static void trace_from_end(struct arena *arena, struct route *route, const char *path)
+{
+	struct strings parts = split(arena, path, "/");
+
+	if (path[0] == '/')
+		route->end = "/";
+	for_each(part, parts) {
+		const char *next = path_normalise(arena, arena_format(arena, "%s/%s", route->end, *part));
+		char text[PATH_MAX];
+		ssize_t length = route->links.count < MAX_LINKS ? readlink(next, text, sizeof(text)) : -1;
+
+		if (length > 0) {
+			*list_add(arena, &route->links) = next;
+			trace_from_end(arena, route, arena_copy(arena, text, (size_t)length));
+		} else {
+			route->end = *list_add(arena, &route->steps) = next;
+		}
+	}
+}
+
+struct route trace_path(struct arena *arena, const char *path)
+{
+	struct route route = { .end = "/" };
+
+	trace_from_end(arena, &route, path);
+	return route;
 }

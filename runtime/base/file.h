@@ -22,6 +22,9 @@ int create_file(int dir_fd, const char *path, mode_t mode, const void *data, siz
 /* Readers see the old contents or the new, never a part. Writes to `temporary` first. */
 int replace_file(int dir_fd, const char *path, const char *temporary, mode_t mode, const void *data,
 		 size_t length);
+/* The same for someone's own file, which a crash or a kill must neither damage nor leave litter beside. */
+int publish_file(int dir_fd, const char *name, const char *temporary, mode_t mode, const void *data,
+		 size_t length);
 bool file_exists(int dir_fd, const char *path);
 bool same_file(int a_fd, int b_fd);
 bool is_on_filesystem(int fd, unsigned long magic);
@@ -40,3 +43,13 @@ int open_private_directory(const char *path, bool create, struct error *err);
 int absolute_path(struct arena *arena, const char **path, struct error *err);
 /* With its symlinks followed, or as it is if that fails. */
 const char *resolve_path(struct arena *arena, const char *path);
+
+/* How the kernel comes to an absolute path. No path here has a symlink before its last part. */
+struct route {
+	struct strings steps; /* each directory on the way, and the end */
+	struct strings links;
+	const char *end;
+};
+
+/* Goes on by the text alone where a part does not exist. */
+struct route trace_path(struct arena *arena, const char *path);

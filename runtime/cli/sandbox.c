@@ -102,18 +102,16 @@ static int run(const struct invocation *call, struct launch *l, const struct bun
 	const struct values *values = call->values;
 	struct container *c = l->container;
 	const char *id = arena_format(call->arena, "sandbox-%s", l->task.run);
-	scoped_fd int out_fd = values->out ? artifacts_open_destination(values->out, err) : -1;
+	scoped_fd int out_fd = -1;
 
 	c->is_disposable = true;
 	c->uses_gvisor = values->request.uses_gvisor;
 	if (values->stats)
 		l->task.on_tick = values->as_json ? result_print_progress : result_tell_progress;
-	if ((values->out && out_fd < 0) ||
-	    config_adopt(c, id, path_join(call->arena, call->settings.root, id), bundle->config, err) < 0 ||
-	    container_run(l, err) < 0)
-		return -1;
-	if (values->out && artifacts_collect(call->arena, id, l->task.cwd_fd, out_fd,
-					     c->level.limits.file_size, artifacts, err) < 0)
+	if (config_adopt(c, id, path_join(call->arena, call->settings.root, id), bundle->config, err) < 0 ||
+	    (values->out && (out_fd = artifacts_open_destination(c, values->out, err)) < 0) ||
+	    container_run(l, err) < 0 ||
+	    (values->out && artifacts_collect(c, l->task.cwd_fd, out_fd, artifacts, err) < 0))
 		return -1;
 	if (artifacts->hit_limit)
 		*list_add(call->arena, &l->task.denied) = "limit:artifacts";

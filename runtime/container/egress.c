@@ -1,50 +1,22 @@
 #include "container/egress.h"
 
 #include <poll.h>
-#include <stdlib.h>
 
 #include "base/file.h"
-#include "base/path.h"
 #include "base/utf8.h"
 #include "container/channel.h"
 #include "container/egress_inside.h"
 #include "container/egress_keeper.h"
 #include "policy/policy.h"
-#include "policy/tighten.h"
 
 #define CLOSE_TIMEOUT_MS 10000
 #define DOCKER_RESOLVER_ADDRESS 0x7f00000bU
-
-/*
- * Even those of credentials that are not this container's. A mask would not do: it falls off a file that is
- * replaced, as a secret's is when it is renewed.
- */
-static int check_secret_files(const struct container *c, struct error *err)
-{
-	for_each(credential, c->policy->credentials) {
-		if (!credential->file)
-			continue;
-		scoped_mem char *real = realpath(credential->file, NULL);
-
-		for_each(mount, c->spec->mounts)
-			if (mount_binds(mount) && (path_is_within(credential->file, mount->source) ||
-						   (real && path_is_within(real, mount->source))))
-				return level_refuses(
-					&c->level,
-					arena_format(
-						c->arena,
-						"a bind of %s, which holds the secret of the credential %s",
-						mount->source, credential->name),
-					err);
-	}
-	return 0;
-}
 
 int egress_prepare(struct container *c, struct error *err)
 {
 	scoped_buffer struct buffer text = { 0 };
 
-	if ((is_sandbox(&c->level) && check_secret_files(c, err) < 0) || egress_plan(c, err) < 0)
+	if (egress_plan(c, err) < 0)
 		return -1;
 	if (!c->egress)
 		return 0;

@@ -14,7 +14,7 @@ int egress_plan(struct container *c, struct error *err);
 /* The same for a container that exists. */
 int egress_restore(struct container *c, struct error *err);
 
-/* The parent, before init is born: refuses a bind of a secret's file, and makes and saves the plan. */
+/* The parent, before init is born: makes and saves the plan. */
 int egress_prepare(struct container *c, struct error *err);
 /* Init, in its final network namespace: makes the sockets, and points the resolver at them. */
 int egress_enter(struct container *c, int root_fd, struct error *err);

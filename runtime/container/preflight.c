@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "container/config.h"
+#include "container/guards.h"
 #include "policy/binds.h"
 #include "policy/tighten.h"
 
@@ -27,11 +28,8 @@ static int check_host(struct launch *l, struct error *err)
 	return 0;
 }
 
-static int check_binds(struct container *c, struct error *err)
+static int check_binds(struct container *c, bool may_make, struct error *err)
 {
-	/* Code that could edit the policy would choose how the next run is confined. */
-	const char *own[] = { c->settings->root, c->settings->audit_dir, c->policy->path };
-
 	for_each(mount, c->spec->mounts) {
 		if (!mount_binds(mount))
 			continue;
@@ -40,13 +38,10 @@ static int check_binds(struct container *c, struct error *err)
 		if (binds_check(c->arena, mount->source, &c->level, err) < 0)
 			return -1;
 	}
-	for_each_row(path, own)
-		if (*path && binds_hide(c->arena, c->spec, resolve_path(c->arena, *path), &c->level, err) < 0)
-			return -1;
-	return 0;
+	return guards_protect_binds(c, may_make, err);
 }
 
-int preflight_judge(struct container *c, struct namespaces *namespaces, struct error *err)
+static int judge(struct container *c, struct namespaces *namespaces, bool may_make, struct error *err)
 {
 	if (config_apply_level(c, err) < 0)
 		return -1;
@@ -57,7 +52,12 @@ int preflight_judge(struct container *c, struct namespaces *namespaces, struct e
 	/* A path in the config can name the host's own namespace. */
 	if (tighten_check_namespaces(c->arena, c->state.namespaces, &c->level, err) < 0)
 		return -1;
-	return is_sandbox(&c->level) ? check_binds(c, err) : 0;
+	return is_sandbox(&c->level) ? check_binds(c, may_make, err) : 0;
+}
+
+int preflight_judge(struct container *c, struct namespaces *namespaces, struct error *err)
+{
+	return judge(c, namespaces, false, err);
 }
 
 int preflight_check(struct launch *l, struct error *err)
@@ -73,5 +73,5 @@ int preflight_check(struct launch *l, struct error *err)
 
 		release_fd(&fd);
 	}
-	return preflight_judge(c, &l->namespaces, err);
+	return judge(c, &l->namespaces, true, err);
 }

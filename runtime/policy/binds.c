@@ -1,7 +1,5 @@
 #include "policy/binds.h"
 
-#include <linux/mount.h>
-
 #include "base/path.h"
 #include "policy/tighten.h"
 
@@ -62,47 +60,16 @@ bool binds_is_sensitive(struct arena *arena, const char *source)
 	       (parts.count <= 3 && path_is_within(source, "/run/user"));
 }
 
+bool binds_takes_files(struct arena *arena, const char *directory)
+{
+	/* A bind of these would show what others keep there, which a new file does not. */
+	return same(directory, "/root") || same(path_parent(arena, directory), "/home") ||
+	       same(directory, "/dev/shm") || !binds_is_sensitive(arena, directory);
+}
+
 int binds_check(struct arena *arena, const char *source, const struct level *level, struct error *err)
 {
 	if (is_sandbox(level) && binds_is_sensitive(arena, source))
 		return level_refuses(level, arena_format(arena, "a bind of the host's %s", source), err);
-	return 0;
-}
-
-/* A mount point cannot be renamed. Any other directory above the secret could be, and a new one put there. */
-static void pin_directories(struct arena *arena, struct spec *spec, const struct mount *bind,
-			    const char *below)
-{
-	for (const char *end = below; *end && (end = strchr(end + 1, '/'));) {
-		struct mount pin = *bind;
-
-		pin.source = arena_format(arena, "%s%.*s", bind->source, (int)(end - below), below);
-		pin.destination = arena_format(arena, "%s%.*s", bind->destination, (int)(end - below), below);
-		*list_add(arena, &spec->mounts) = pin;
-	}
-}
-
-int binds_hide(struct arena *arena, struct spec *spec, const char *secret, const struct level *level,
-	       struct error *err)
-{
-	__auto_type given = spec->mounts;
-
-	memset(&spec->mounts, 0, sizeof(spec->mounts));
-	for_each(mount, given) {
-		*list_add(arena, &spec->mounts) = *mount;
-		if (mount_binds(mount) && path_is_within(mount->source, secret))
-			return level_refuses(
-				level,
-				arena_format(arena, "a bind of %s, which is maisbx's own", mount->source),
-				err);
-		if (!mount_binds(mount) || !path_is_within(secret, mount->source))
-			continue;
-		const char *below = secret + strlen(mount->source);
-
-		*list_add(arena, &spec->os.masked_paths) =
-			arena_format(arena, "%s%s", mount->destination, below);
-		if (!mount_is_read_only(mount))
-			pin_directories(arena, spec, mount, below);
-	}
 	return 0;
 }

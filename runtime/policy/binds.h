@@ -6,6 +6,5 @@
 /* `source` has no symlink in it. The second fails with ERROR_REFUSED. */
 bool binds_is_sensitive(struct arena *arena, const char *source);
 int binds_check(struct arena *arena, const char *source, const struct level *level, struct error *err);
-/* Masks `secret`, a path of the host's, wherever a bind would show it. */
-int binds_hide(struct arena *arena, struct spec *spec, const char *secret, const struct level *level,
-	       struct error *err);
+/* Whether files that code made may be put directly in it. */
+bool binds_takes_files(struct arena *arena, const char *directory);

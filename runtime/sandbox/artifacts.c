@@ -14,14 +14,22 @@
 struct collector {
 	struct arena *arena;
 	int work_fd, out_fd;
+	const char *out; /* the path of `out_fd` */
+	struct guards guards;
 	uint64_t room;
 	const char *temporary; /* ours alone, as runs can share a destination */
 	size_t visits;
 	struct artifacts *artifacts;
 };
 
-int artifacts_open_destination(const char *path, struct error *err)
+int artifacts_open_destination(const struct container *c, const char *path, struct error *err)
 {
+	const char *absolute = path;
+
+	if (absolute_path(c->arena, &absolute, err) < 0)
+		return -1;
+	if (guards_check_directory(c->arena, guards_find(c), trace_path(c->arena, absolute).end, err) < 0)
+		return fail_while(err, "--out %s: choose another directory", path);
 	make_directories(path, 0777, 0777);
 	scoped_fd int fd = open_directory(AT_FDCWD, path);
 
@@ -55,8 +63,28 @@ static int open_parent(const struct collector *c, const char *path)
 	return fd;
 }
 
+/* A file that was private stays so. */
+static int publish(const struct collector *c, const char *path, const struct buffer *data)
+{
+	scoped_fd int parent_fd = open_parent(c, path);
+	struct stat old;
+
+	if (parent_fd < 0)
+		return -1;
+	bool replaces = fstatat(parent_fd, base_name(path), &old, AT_SYMLINK_NOFOLLOW) == 0;
+
+	return publish_file(parent_fd, base_name(path), c->temporary, replaces ? old.st_mode & 0666 : 0666,
+			    data->data, data->length);
+}
+
 static int copy_file(struct collector *c, const char *path, const struct stat *info, struct error *err)
 {
+	struct error refusal;
+
+	if (info->st_size == 0 && (info->st_mode & ALLPERMS) == MOUNT_POINT_MODE)
+		return 0;
+	if (guards_check_file(c->arena, c->guards, path_join(c->arena, c->out, path), &refusal) < 0)
+		return leave_out(c, path, refusal.text);
 	if (c->artifacts->copied.count == MAX_ARTIFACTS)
 		return leave_out_at_limit(c, path, "there are too many files");
 	/* By its length, as a sparse file or many links to one take little room in there. */
@@ -69,11 +97,7 @@ static int copy_file(struct collector *c, const char *path, const struct stat *i
 
 	if (fd < 0 || read_all(fd, c->room, &data) < 0)
 		return leave_out(c, path, "it cannot be read");
-
-	scoped_fd int parent_fd = open_parent(c, path);
-
-	if (parent_fd < 0 ||
-	    replace_file(parent_fd, base_name(path), c->temporary, 0666, data.data, data.length) < 0)
+	if (publish(c, path, &data) < 0)
 		return errno == ELOOP || errno == ENOTDIR || errno == EISDIR
 			       ? leave_out(c, path, "something else has its place in the destination")
 			       : fail_errno(err, "--out: write %s", path);
@@ -91,8 +115,11 @@ static int copy_entry(struct collector *c, int dir_fd, const char *path, size_t 
 
 	if (!same(printable(c->arena, path), path))
 		return leave_out(c, printable(c->arena, path), "its name is not plain text");
-	if (fstatat(dir_fd, base_name(path), &info, AT_SYMLINK_NOFOLLOW) < 0)
-		return leave_out(c, path, "it cannot be read");
+	scoped_fd int fd = open_resolved(dir_fd, base_name(path), O_PATH | O_NOFOLLOW, RESOLVE_NO_XDEV);
+
+	/* EXDEV is for a share that is still mounted. */
+	if (fd < 0 || fstat(fd, &info) < 0)
+		return errno == EXDEV ? 0 : leave_out(c, path, "it cannot be read");
 	if (S_ISDIR(info.st_mode))
 		return depth < MAX_DEPTH ? copy_directory(c, path, depth + 1, err)
 					 : leave_out_at_limit(c, path, "it is too deep");
@@ -122,11 +149,19 @@ static int copy_directory(struct collector *c, const char *path, size_t depth, s
 	return 0;
 }
 
-int artifacts_collect(struct arena *arena, const char *name, int work_fd, int out_fd, uint64_t limit,
-		      struct artifacts *artifacts, struct error *err)
+int artifacts_collect(const struct container *c, int work_fd, int out_fd, struct artifacts *artifacts,
+		      struct error *err)
 {
 	struct collector collector = {
-		arena, work_fd, out_fd, limit, arena_format(arena, ".%s", name), .artifacts = artifacts
+		.arena = c->arena,
+		.work_fd = work_fd,
+		.out_fd = out_fd,
+		/* Asked again, as code with a writable share can have moved it. */
+		.out = trace_path(c->arena, arena_format(c->arena, "/proc/self/fd/%d", out_fd)).end,
+		.guards = guards_find(c),
+		.room = c->level.limits.file_size,
+		.temporary = arena_format(c->arena, ".%s", c->state.id),
+		.artifacts = artifacts,
 	};
 
 	return copy_directory(&collector, ".", 0, err);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "base/digest.h"
-#include "base/text.h"
+#include "container/guards.h"
 
 #define MAX_ARTIFACTS 1000
+/* Of the empty file that a share is mounted on. It stays behind, wherever the code moves its directory. */
+#define MOUNT_POINT_MODE (S_ISVTX | 0444)
 
 struct artifact {
 	const char *path; /* relative to both directories */
@@ -19,8 +21,7 @@ struct artifacts {
 };
 
 /* Makes the directory if need be. Comes first, so that a wrong path costs no run. */
-int artifacts_open_destination(const char *path, struct error *err);
-/* `name` is unique to this run. Every process that could change `work_fd` has ended. `limit` is on the bytes
- * of all files together. */
-int artifacts_collect(struct arena *arena, const char *name, int work_fd, int out_fd, uint64_t limit,
-		      struct artifacts *artifacts, struct error *err);
+int artifacts_open_destination(const struct container *c, const char *path, struct error *err);
+/* Every process that could change `work_fd` has ended. */
+int artifacts_collect(const struct container *c, int work_fd, int out_fd, struct artifacts *artifacts,
+		      struct error *err);

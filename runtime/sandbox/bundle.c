@@ -14,6 +14,7 @@
 #include "linux/rootfs.h"
 #include "linux/userns.h"
 #include "policy/level.h"
+#include "sandbox/artifacts.h"
 #include "sandbox/shares.h"
 
 #define IDS_PER_SANDBOX 65536U
@@ -180,10 +181,24 @@ static void activate_virtualenv(struct bundle *b, struct shares shares)
 	json_add_string(env, NULL, arena_format(b->arena, "PATH=%s/bin:" DEFAULT_PATH, path));
 }
 
+static bool is_below_work(const char *path)
+{
+	return after_prefix(path, WORK_DIRECTORY "/");
+}
+
+/* The working directory then starts with the mount points that hand_over() has prepared. */
+static void fill_work_from_root(struct bundle *b)
+{
+	json_for_each(mount, json_get(b->config, "mounts"))
+		if (same(json_get_string(mount, "destination"), WORK_DIRECTORY) && json_get(mount, "type"))
+			json_add_string(json_get(mount, "options"), NULL, "tmpcopyup");
+}
+
 static int add_shares(struct bundle *b, const struct sandbox_request *request, const struct snippet *snippet,
 		      struct error *err)
 {
 	struct shares shares = { 0 };
+	bool mounts_in_work = false;
 
 	if (shares_read(b->arena, request->read_only, request->writable, &shares, err) < 0)
 		return -1;
@@ -191,7 +206,10 @@ static int add_shares(struct bundle *b, const struct sandbox_request *request, c
 		if (add_share(b, share, snippet->path, err) < 0)
 			return share_blame(share, err);
 		b->shares_work |= same(share->destination, WORK_DIRECTORY);
+		mounts_in_work |= is_below_work(share->destination);
 	}
+	if (mounts_in_work)
+		fill_work_from_root(b);
 	if (snippet->source && shares.count > 0)
 		link_siblings(b, shares, snippet->source);
 	activate_virtualenv(b, shares);
@@ -287,6 +305,20 @@ static int make_entry(int root_fd, const struct root_entry *entry, struct error 
 	return 0;
 }
 
+/* The code can write beside a mount point in its working directory, and `--out` can tell one from a result.
+ */
+static int hand_over(const struct bundle *b, int root_fd, const struct root_entry *entry, struct error *err)
+{
+	if (entry->kind == ENTRY_FILE && !entry->text &&
+	    fchmodat(root_fd, entry->path + 1, MOUNT_POINT_MODE, 0) < 0)
+		return fail_errno(err, "mark %s in the sandbox", entry->path);
+	for (const char *path = entry->path; b->host_id && is_below_work(path);
+	     path = path_parent(b->arena, path))
+		if (fchownat(root_fd, path + 1, b->host_id, b->host_id, AT_SYMLINK_NOFOLLOW) < 0)
+			return fail_errno(err, "give %s to the sandbox's user", path);
+	return 0;
+}
+
 int bundle_populate(int dir_fd, void *context, struct error *err)
 {
 	const struct bundle *b = context;
@@ -295,8 +327,9 @@ int bundle_populate(int dir_fd, void *context, struct error *err)
 	int result = root_fd < 0 ? fail_errno(err, "create the sandbox's root") : 0;
 
 	for_each(entry, b->entries)
-		if (result == 0)
-			result = make_entry(root_fd, entry, err);
+		if (result == 0 && (make_entry(root_fd, entry, err) < 0 ||
+				    (is_below_work(entry->path) && hand_over(b, root_fd, entry, err) < 0)))
+			result = -1;
 	umask(old_mask);
 	return result;
 }
