@@ -20,9 +20,13 @@ static int read_report(struct job *job, const struct json *report, struct error 
 	json_for_each(file, json_get(report, "metrics"))
 		job_cover(job, file->key);
 	json_for_each(error, json_get(report, "errors")) {
-		const char *reason = json_get_string(error, "reason");
+		const char *reason = json_get_string(error, "reason"),
+			   *file = json_get_string(error, "filename");
 
-		job_add_gap(job, json_get_string(error, "filename"), reason ? reason : "it gave up");
+		if (reason && after_prefix(reason, "syntax error"))
+			job_add_gap(job, file, reason);
+		else
+			job_add_failure(job, file, reason ? reason : "it gave up");
 	}
 	json_for_each(result, json_get(report, "results")) {
 		const char *rule = json_get_string(result, "test_id"),

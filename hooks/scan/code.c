@@ -25,23 +25,35 @@ void code_skip(struct code *code, const char *format, ...)
 		add_once(code->arena, &code->skipped, sentence);
 }
 
+static void note_limit(struct code *code, enum role role, const char *sentence)
+{
+	code_skip(code, "%s", sentence);
+	if (role == AS_SCRIPT && !code->failure)
+		code->failure = printable(code->arena, sentence);
+}
+
 bool code_step(struct code *code)
 {
 	if (++code->steps == MAX_STEPS)
-		code_skip(code, "finding the code took more than %d steps", MAX_STEPS);
+		note_limit(code, AS_SCRIPT,
+			   arena_format(code->arena, "finding the code took more than %d steps", MAX_STEPS));
 	return code->steps < MAX_STEPS;
 }
 
-static bool has_room(struct code *code, size_t length)
+/* Modules may fill only half of the room, so that they cannot crowd out a script. */
+static bool has_room(struct code *code, size_t length, enum role role)
 {
-	if (code->sources.count < MAX_SOURCES && code->bytes + length <= MAX_TOTAL_BYTES)
+	size_t halves = role == AS_SCRIPT ? 2 : 1;
+
+	if (code->sources.count < halves * MAX_SOURCES && code->bytes + length <= halves * MAX_TOTAL_BYTES)
 		return true;
-	code_skip(code, "there are more than %d files or %s of code", MAX_SOURCES,
-		  format_size(code->arena, MAX_TOTAL_BYTES));
+	note_limit(code, role,
+		   arena_format(code->arena, "there are more than %zu files or %s of code",
+				halves * MAX_SOURCES, format_size(code->arena, halves * MAX_TOTAL_BYTES)));
 	return false;
 }
 
-const struct source *code_add(struct code *code, struct source source)
+const struct source *code_add(struct code *code, struct source source, enum role role)
 {
 	struct digest digest = digest_of(source.text, source.length);
 
@@ -49,7 +61,7 @@ const struct source *code_add(struct code *code, struct source source)
 		if ((*known)->language == source.language && same((*known)->name, source.name) &&
 		    same((*known)->sha256, digest.hex))
 			return *known;
-	if (!has_room(code, source.length))
+	if (!has_room(code, source.length, role))
 		return NULL;
 	source.text = arena_copy(code->arena, source.text, source.length);
 	source.sha256 = arena_format(code->arena, "%s", digest.hex);
@@ -61,20 +73,22 @@ const struct source *code_add(struct code *code, struct source source)
 	return *list_add(code->arena, &code->sources) = arena_copy(code->arena, &source, sizeof(source));
 }
 
-const struct source *code_add_file(struct code *code, const char *path, uint32_t language)
+const struct source *code_add_file(struct code *code, const char *path, uint32_t language, enum role role)
 {
 	scoped_buffer struct buffer text = { 0 };
 
 	for_each(known, code->sources)
 		if ((*known)->language == language && !(*known)->lines_before && same((*known)->name, path))
 			return *known;
-	if (!has_room(code, 0))
+	if (!has_room(code, 0, role))
 		return NULL;
 	if (code_head(code, path) &&
 	    read_regular_file_in_root(code->root_fd, path, MAX_SOURCE_BYTES, &text) == 0)
-		return code_add(code, (struct source){ path, text.data, text.length, language });
+		return code_add(code, (struct source){ path, text.data, text.length, language }, role);
 	if (errno == EFBIG)
-		code_skip(code, "%s is larger than %s", path, format_size(code->arena, MAX_SOURCE_BYTES));
+		note_limit(code, role,
+			   arena_format(code->arena, "%s is larger than %s", path,
+					format_size(code->arena, MAX_SOURCE_BYTES)));
 	else
 		code_skip(code, "%s is not a file that can be read", path);
 	return NULL;

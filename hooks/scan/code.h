@@ -9,7 +9,13 @@
 #define MAX_TOTAL_BYTES (16 * MIB)
 #define MAX_SOURCES 500
 /* Of paths looked at and commands followed, which a hostile tree could make endless. */
-#define MAX_STEPS 100000
+#define MAX_STEPS 1000000
+
+/* What it means when code is past a limit. */
+enum role {
+	AS_SCRIPT, /* A command names it, so the scan fails: else padding would switch the scan off. */
+	AS_MODULE, /* It is only skipped, as the dependencies of ordinary programs are often that large. */
+};
 
 struct source {
 	const char *name, *text;
@@ -26,6 +32,7 @@ struct code {
 	int root_fd;
 	struct sources sources;
 	struct strings skipped; /* code that is there, and that the scanners do not get */
+	const char *failure;	/* the one of those that made us give up, if any did */
 	size_t bytes, steps;
 };
 
@@ -34,8 +41,8 @@ void code_skip(struct code *code, const char *format, ...) printf_like(2);
 bool code_step(struct code *code);
 
 /* Both add a source only once, and give NULL for code that is skipped. */
-const struct source *code_add(struct code *code, struct source source);
-const struct source *code_add_file(struct code *code, const char *path, uint32_t language);
+const struct source *code_add(struct code *code, struct source source, enum role role);
+const struct source *code_add_file(struct code *code, const char *path, uint32_t language, enum role role);
 
 /* 0 when nothing is there. */
 mode_t code_mode(struct code *code, const char *path);

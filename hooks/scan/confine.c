@@ -11,11 +11,18 @@
 #include "container/config.h"
 #include "container/create.h"
 #include "sandbox/bundle.h"
+#include "turn.h"
 
 #define MAX_OUTPUT_BYTES (64 * MIB)
 
+static const char *const advice_by_ending[ENDED_UNKNOWN + 1] = {
+	[ENDED_TIMEOUT] = "try again, or raise scan.timeout in the policy",
+	[ENDED_MEMORY] = "raise scan.memory in the policy",
+};
+
 /* Returns the scanner's exit code. */
-static int run_sandbox(const struct job *job, struct settings settings, struct error *err)
+static int run_sandbox(const struct job *job, struct settings settings, enum ending *ending,
+		       struct error *err)
 {
 	struct arena *arena = job->arena;
 	struct sandbox_request request = { .snippet = { .operands = job->args, .is_command = true },
@@ -41,6 +48,7 @@ static int run_sandbox(const struct job *job, struct settings settings, struct e
 	if (config_adopt(&c, id, path_join(arena, settings.root, id), bundle.config, err) < 0 ||
 	    container_run(&l, err) < 0)
 		return -1;
+	*ending = l.task.outcome.ending;
 	if (l.task.outcome.message)
 		return fail(err, "%s", l.task.outcome.message);
 	return shell_status(l.task.outcome.exit);
@@ -48,40 +56,45 @@ static int run_sandbox(const struct job *job, struct settings settings, struct e
 
 /* If the hook is killed then so are we, and the sandbox's janitor removes what is left. */
 static int work(const struct confined *run, const struct job *job, const struct settings *settings,
-		pid_t hook)
+		int turns_fd, pid_t hook)
 {
+	struct error *failure = &run->end->failure;
 	scoped_fd int nothing = memory_file("stdin", "", 0);
 	struct rlimit size;
 
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != hook || dup2(nothing, STDIN_FILENO) < 0 ||
 	    dup2(run->output_fd, STDOUT_FILENO) < 0 || dup2(run->errors_fd, STDERR_FILENO) < 0 ||
 	    getrlimit(RLIMIT_FSIZE, &size) < 0)
-		return fail_errno(run->failure, "prepare its sandbox");
+		return fail_errno(failure, "prepare its sandbox");
 	/* Its output is copied into our memory. */
 	size.rlim_cur = size.rlim_cur < MAX_OUTPUT_BYTES ? size.rlim_cur : MAX_OUTPUT_BYTES;
 	setrlimit(RLIMIT_FSIZE, &size);
-	int code = run_sandbox(job, *settings, run->failure);
+	scoped_fd int turn_fd = turns_fd < 0 ? -1 : await_turn(turns_fd, job->policy, failure);
+
+	if (turns_fd >= 0 && turn_fd < 0)
+		return -1;
+	int code = run_sandbox(job, *settings, &run->end->ending, failure);
 
 	/* A step that failed harmlessly may have left its words. */
 	if (code >= 0)
-		*run->failure = (struct error){ 0 };
+		*failure = (struct error){ 0 };
 	return code;
 }
 
-int confined_start(struct confined *run, const struct job *job, const struct settings *settings,
+int confined_start(struct confined *run, const struct job *job, const struct settings *settings, int turns_fd,
 		   struct error *err)
 {
 	scoped_fd int output_fd = memory_file("stdout", "", 0);
 	scoped_fd int errors_fd = memory_file("stderr", "", 0);
 	void *shared =
-		mmap(NULL, sizeof(struct error), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+		mmap(NULL, sizeof(*run->end), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	pid_t hook = getpid();
 
 	*run = (struct confined){ -1, output_fd, errors_fd, shared };
 	if (output_fd < 0 || errors_fd < 0 || shared == MAP_FAILED || (run->pid = fork()) < 0)
 		return fail_errno(err, "start its sandbox");
 	if (run->pid == 0)
-		_exit(work(run, job, settings, hook));
+		_exit(work(run, job, settings, turns_fd, hook));
 	take_fd(&output_fd);
 	take_fd(&errors_fd);
 	return 0;
@@ -116,18 +129,19 @@ int confined_finish(struct confined *run, struct job *job, struct buffer *output
 	int wait_status = 0;
 	long waited = TEMP_FAILURE_RETRY(waitpid(run->pid, &wait_status, 0));
 	struct exit_status status = exit_status_from_wait(wait_status);
-	struct error failure = *run->failure;
+	struct confined_end end = *run->end;
 
-	munmap(run->failure, sizeof(failure));
+	munmap(run->end, sizeof(end));
+	job->advice = advice_by_ending[end.ending];
 	if (waited < 0 || read_from_start(output_fd, MAX_OUTPUT_BYTES, output) < 0 ||
 	    read_from_start(errors_fd, MAX_OUTPUT_BYTES, &errors) < 0)
 		return fail_errno(err, "collect its output");
-	if (failure.text[0])
-		return fail(err, "%s", failure.text);
+	if (end.failure.text[0])
+		return fail(err, "%s", end.failure.text);
 	if (!is_normal_exit(&job->scanner, status.code) || output->length == 0)
 		return fail(err, "exit status %d: %s", shell_status(status),
 			    cause_in(job->arena, errors.data));
 	if (job->scanner.sign_of_failure && strstr(errors.data, job->scanner.sign_of_failure))
-		job_add_gap(job, NULL, "one of its checks gave up");
+		job_add_failure(job, NULL, "one of its checks gave up");
 	return 0;
 }

@@ -11,7 +11,7 @@ static const struct source *add_text(struct search *s, const char *text, uint32_
 		source.lines_before = s->script->lines_before + (line ? line : s->command->line) - 1;
 	}
 	if (!s->command || is_known(text))
-		return code_add(s->code, source);
+		return code_add(s->code, source, AS_SCRIPT);
 	search_skip(s, "the code that this runs is put together when it runs");
 	return NULL;
 }
@@ -37,7 +37,7 @@ void run_text(struct search *s, struct interpreter with, const char *text, uint3
 
 void run_file(struct search *s, struct interpreter with, const char *path, const char *const *args)
 {
-	const struct source *source = code_add_file(s->code, path, with.language);
+	const struct source *source = code_add_file(s->code, path, with.language, AS_SCRIPT);
 
 	if (source)
 		with.follow(s, source, path, args);

@@ -1,7 +1,7 @@
 /*
  * An OCI prestart or createRuntime hook: scans the code that a container is about to run. It reads the
- * container's state on stdin, prints a report, and exits with 123 for the verdict `blocked`. docs/scanning.md
- * has the details.
+ * container's state on stdin, prints a report, and exits with 123 for the verdict `blocked` or a scan that
+ * could not finish. docs/scanning.md has the details.
  */
 
 #include <signal.h>
@@ -99,6 +99,14 @@ static int read_state(struct arena *arena, struct hook_state *state, struct erro
 	return 0;
 }
 
+static void give_up_search(int signal)
+{
+	static const char message[] = "maisbx: finding the code took too long\n";
+
+	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+	_exit(1);
+}
+
 static int find_in_container(struct code *code, struct error *err)
 {
 	struct hook_state state = { 0 };
@@ -114,7 +122,10 @@ static int find_in_container(struct code *code, struct error *err)
 	/* A shell, and execvp(), have a default. */
 	if (!env_find(search.env, "PATH"))
 		*list_add(code->arena, &search.env) = "PATH=" DEFAULT_PATH;
+	signal(SIGALRM, give_up_search);
+	alarm(SCAN_LONGEST_SEARCH_MS / SECOND_MS);
 	examine_command(&search, state.process.args.items);
+	alarm(0);
 	return 0;
 }
 
@@ -161,7 +172,7 @@ static int print(struct arena *arena, const struct schema *schema, const void *v
 static int scan(struct arena *arena, const struct flags *flags, struct strings paths, struct error *err)
 {
 	struct code code = { arena, .root_fd = -1 };
-	struct level level = { .on_verdict[VERDICT_BLOCKED] = ACTION_REFUSE };
+	struct level level = { .strictness = 1, .on_verdict[VERDICT_BLOCKED] = ACTION_REFUSE };
 
 	if (flags->settings.trust &&
 	    policy_level(flags->settings.policy, flags->settings.trust, &level, err) < 0)
@@ -175,9 +186,11 @@ static int scan(struct arena *arena, const struct flags *flags, struct strings p
 
 	if (print(arena, &scan_report_schema, &report, err) < 0)
 		return -1;
-	if (!(level.on_verdict[report.verdict] & ACTION_REFUSE))
+	const char *refusal = scan_refusal(arena, &level, &report);
+
+	if (!refusal)
 		return 0;
-	tell_user("refused by the scan: %s", verdict_reason(arena, &report));
+	tell_user("refused by the scan: %s", refusal);
 	return EXIT_REFUSED;
 }
 

@@ -13,4 +13,4 @@ bool add_python_module(struct code *code, const char *name, struct strings direc
 /* `directory` is where the source's relative names start. */
 void add_node_imports(struct code *code, const struct source *source, const char *directory);
 /* What require(name) would load, with what that requires. Says whether there is any. */
-bool add_node_module(struct code *code, const char *name, const char *directory);
+bool add_node_module(struct code *code, const char *name, const char *directory, enum role role);

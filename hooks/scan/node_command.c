@@ -26,7 +26,7 @@ static void run_node_module(struct search *s, const char *name)
 	bool found = search_is_written(s, name, CONTENT_SCANNED) && language_of_name(name) == SCAN_JAVASCRIPT;
 
 	for_each(directory, s->directories)
-		found |= add_node_module(s->code, name, *directory);
+		found |= add_node_module(s->code, name, *directory, AS_SCRIPT);
 	if (!found || s->is_lost)
 		search_skip(s, "a module that Node.js is to load is not a local one");
 }

@@ -78,7 +78,8 @@ void examine_test_runner(struct search *s, const char *const *args)
 
 		for_each(file, files)
 			if (ends_with(*file, ".py") && strstr(base_name(*file), "test") &&
-			    !strstr(*file, "/site-packages/"))
+			    !strstr(*file, "/site-packages/") &&
+			    code_add_file(s->code, *file, SCAN_PYTHON, AS_MODULE))
 				run_file(s, python_interpreter, *file, NULL);
 	}
 }

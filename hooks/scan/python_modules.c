@@ -61,29 +61,30 @@ static bool is_compiled_python(const char *path)
 	return ends_with(path, ".so") || (ends_with(path, ".pyc") && !strstr(path, "/__pycache__/"));
 }
 
-static bool add_python_file(struct code *code, const char *path)
+static bool add_python_file(struct code *code, const char *path, enum role role)
 {
 	if (is_compiled_python(path))
 		code_skip(code, "%s is a compiled module", path);
 	else if (ends_with(path, ".py"))
-		code_add_file(code, path, SCAN_PYTHON);
+		code_add_file(code, path, SCAN_PYTHON, role);
 	else
 		return false;
 	return true;
 }
 
 /* A package is taken whole, so imports inside it need no following. */
-static bool add_python_entry(struct code *code, const char *path)
+static bool add_python_entry(struct code *code, const char *path, enum role role)
 {
+	const char *entry = path_join(code->arena, code_real_path(code, path), "__main__.py");
 	struct strings files = { 0 };
 	bool found = false;
 
 	if (!S_ISDIR(code_mode(code, path)))
-		return add_python_file(code, path);
+		return add_python_file(code, path, role);
 	if (!strchr(base_name(path), '.'))
 		files = code_list_tree(code, path);
 	for_each(file, files)
-		found |= add_python_file(code, *file);
+		found |= add_python_file(code, *file, same(*file, entry) ? role : AS_MODULE);
 	return found;
 }
 
@@ -126,7 +127,7 @@ static void add_named_in(struct code *code, const struct source *source, struct 
 
 		if ((has_word(imports, name) && !is_in_library) ||
 		    (*name && (takes_any || is_in_library) && is_module(code, *path))) {
-			add_python_entry(code, *path);
+			add_python_entry(code, *path, AS_MODULE);
 			*path = NULL;
 		}
 	}
@@ -156,7 +157,7 @@ bool add_python_module(struct code *code, const char *name, struct strings direc
 
 	for_each(path, paths)
 		if (same(module_name(code->arena, *path), name))
-			found |= add_python_entry(code, *path);
+			found |= add_python_entry(code, *path, AS_SCRIPT);
 	follow_python(code, first, paths);
 	return found;
 }

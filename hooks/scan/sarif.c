@@ -50,13 +50,16 @@ static void read_invocation(struct job *job, const struct json *invocation)
 {
 	static const char *const lists[] = { "toolExecutionNotifications", "toolConfigurationNotifications" };
 	const struct json *success = json_get(invocation, "executionSuccessful");
+	size_t gaps = job->results.gaps.count;
 
+	/* An error in one file is how such a tool reports its syntax. */
 	for_each_row(list, lists)
 		json_for_each(note, json_get(invocation, *list))
 			if (same(json_get_string(note, "level"), "error"))
-				job_add_gap(job, file_of(note), text_of(note) ? text_of(note) : "it gave up");
-	if (success && !same(success->text, "true"))
-		job_add_gap(job, NULL, "it says that it failed");
+				(job_find(job, file_of(note)) < 0 ? job_add_failure : job_add_gap)(
+					job, file_of(note), text_of(note) ? text_of(note) : "it gave up");
+	if (success && !same(success->text, "true") && job->results.gaps.count == gaps)
+		job_add_failure(job, NULL, "it says that it failed");
 }
 
 static int read_run(struct job *job, const struct json *run, struct error *err)

@@ -58,10 +58,10 @@ static int find(struct job *job, struct error *err)
 	return 0;
 }
 
-static int start(struct run *run, const struct settings *settings, struct error *err)
+static int start(struct run *run, const struct settings *settings, int cache_fd, struct error *err)
 {
 	share_program(&run->job);
-	run->is_started = confined_start(&run->confined, &run->job, settings, err) == 0;
+	run->is_started = confined_start(&run->confined, &run->job, settings, cache_fd, err) == 0;
 	return run->is_started ? 0 : -1;
 }
 
@@ -112,7 +112,8 @@ static int finish(struct run *run, struct error *err)
 	    job_read(job, output.data, output.length, err) < 0)
 		return -1;
 	schema_print(&results_schema, &job->results, &text);
-	cache_store(&run->entry, text.data, text.length);
+	if (!job->failure.reason)
+		cache_store(&run->entry, text.data, text.length);
 	return 0;
 }
 
@@ -130,12 +131,15 @@ static bool run_all(struct runs runs, const struct settings *settings, int cache
 		if (job->sources.count == 0 || (is_ready && load(run, cache_fd)))
 			continue;
 		is_cached = false;
-		if (!is_ready || start(run, settings, &err) < 0)
+		/* Code can make a scanner fail, but it cannot make one missing. */
+		if (!job->program)
 			job_add_gap(job, NULL, err.text);
+		else if (!is_ready || start(run, settings, cache_fd, &err) < 0)
+			job_add_failure(job, NULL, err.text);
 	}
 	for_each(run, runs) {
 		if (run->is_started && finish(run, &err) < 0)
-			job_add_gap(&run->job, NULL, err.text);
+			job_add_failure(&run->job, NULL, err.text);
 		cache_entry_free(&run->entry);
 	}
 	return is_cached;
@@ -144,6 +148,15 @@ static bool run_all(struct runs runs, const struct settings *settings, int cache
 static const struct source *source_named(const struct job *job, const char *copy)
 {
 	return job_find(job, copy) < 0 ? NULL : job->sources.items[job_find(job, copy)];
+}
+
+static const char *gap_text(const struct job *job, const struct gap *gap)
+{
+	const struct source *source =
+		job->sources.count == 1 ? job->sources.items[0] : source_named(job, gap->file);
+
+	return arena_format(job->arena, "%s did not scan %s: %s", job->scanner.name,
+			    source ? printable(job->arena, source->name) : "the code", gap->reason);
 }
 
 static void report_job(const struct job *job, struct scan_report *report)
@@ -159,14 +172,11 @@ static void report_job(const struct job *job, struct scan_report *report)
 		finding.line += source->lines_before;
 		*list_add(job->arena, &report->findings) = finding;
 	}
-	for_each(gap, job->results.gaps) {
-		const struct source *source =
-			job->sources.count == 1 ? job->sources.items[0] : source_named(job, gap->file);
-
-		*list_add(job->arena, &report->skipped) =
-			arena_format(job->arena, "%s did not scan %s: %s", job->scanner.name,
-				     source ? printable(job->arena, source->name) : "the code", gap->reason);
-	}
+	for_each(gap, job->results.gaps)
+		*list_add(job->arena, &report->skipped) = gap_text(job, gap);
+	if (job->failure.reason)
+		scan_note_failure(job->arena, job->policy, report, gap_text(job, &job->failure),
+				  job->advice ? job->advice : SCAN_USUAL_ADVICE);
 }
 
 static int compare_findings(const void *first, const void *second)
@@ -201,6 +211,9 @@ struct scan_report scan_code(const struct code *code, const struct settings *set
 	struct scan_report report = { .skipped = code->skipped };
 	uint32_t languages = 0;
 
+	if (code->failure)
+		scan_note_failure(arena, &settings->policy->scan, &report, code->failure,
+				  "split the code into smaller parts");
 	report.cached = run_all(runs, settings, cache_fd) && code->sources.count > 0;
 	for_each(run, runs) {
 		report_job(&run->job, &report);
@@ -228,7 +241,8 @@ static const char *ask_version(const struct job *tried, const struct settings *s
 	if (!tried->scanner.version_option || find(&run.job, &err) < 0)
 		return NULL;
 	*list_add(tried->arena, &run.job.args) = tried->scanner.version_option;
-	if (start(&run, settings, &err) < 0 || confined_finish(&run.confined, &run.job, &output, &err) < 0)
+	if (start(&run, settings, -1, &err) < 0 ||
+	    confined_finish(&run.confined, &run.job, &output, &err) < 0)
 		return NULL;
 	struct strings words = split(tried->arena, output.data, " \t\nv");
 
@@ -246,7 +260,8 @@ struct scanner_states scan_list_scanners(struct arena *arena, const struct setti
 	/* This is a program in each of the languages. */
 	for (const struct word *language = scan_language_words; language->name; language++)
 		code_add(&trial,
-			 (struct source){ "trial", "pwd\n", strlen("pwd\n"), (uint32_t)language->value });
+			 (struct source){ "trial", "pwd\n", strlen("pwd\n"), (uint32_t)language->value },
+			 AS_SCRIPT);
 	struct runs runs = plan(arena, &settings->policy->scan, trial.sources);
 
 	run_all(runs, settings, -1);

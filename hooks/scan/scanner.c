@@ -91,16 +91,33 @@ void job_cover(struct job *job, const char *path)
 		job->covered[job_find(job, path)] = true;
 }
 
+static const char *copy_named(const struct job *job, const char *path)
+{
+	return job_find(job, path) < 0 ? "" : job_copy_path(job, (size_t)job_find(job, path));
+}
+
+static bool has_gap(const struct job *job, const char *copy)
+{
+	for_each(gap, job->results.gaps)
+		if (same(gap->file, copy))
+			return true;
+	return false;
+}
+
 void job_add_gap(struct job *job, const char *path, const char *reason)
 {
-	ssize_t index = job_find(job, path);
-	const char *file = index < 0 ? "" : job_copy_path(job, (size_t)index);
+	const char *copy = copy_named(job, path);
 
 	/* The first reason is enough. */
-	for_each(gap, job->results.gaps)
-		if (same(gap->file, file))
-			return;
-	*list_add(job->arena, &job->results.gaps) = (struct gap){ file, censor(job, reason) };
+	if (!has_gap(job, copy))
+		*list_add(job->arena, &job->results.gaps) = (struct gap){ copy, censor(job, reason) };
+}
+
+void job_add_failure(struct job *job, const char *path, const char *reason)
+{
+	job_add_gap(job, path, reason);
+	if (!job->failure.reason)
+		job->failure = (struct gap){ copy_named(job, path), censor(job, reason) };
 }
 
 int job_add_finding(struct job *job, struct finding finding, struct error *err)
@@ -132,7 +149,7 @@ int job_read(struct job *job, const char *output, size_t length, struct error *e
 		return -1;
 	/* They all exit with 0 after leaving a file out. */
 	for (size_t i = 0; i < job->sources.count; i++)
-		if (!job->covered[i])
-			job_add_gap(job, job_copy_path(job, i), "it left the file out");
+		if (!job->covered[i] && !has_gap(job, job_copy_path(job, i)))
+			job_add_failure(job, job_copy_path(job, i), "it left the file out");
 	return 0;
 }

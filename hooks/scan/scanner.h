@@ -30,7 +30,7 @@ struct scanner {
 extern const struct scanner bandit_scanner, gitleaks_scanner, semgrep_scanner;
 struct scanner sarif_scanner(const struct sarif_scanner *from_policy);
 
-/* A source that a scanner did not get through. */
+/* A source that a scanner did not get through, or all of them if `file` is empty. */
 struct gap {
 	const char *file, *reason;
 };
@@ -59,6 +59,9 @@ struct job {
 	struct LIST(struct job_file) files;
 
 	struct results results;
+	/* The first gap that is a failure: the scanner should have read that code, and did not. */
+	struct gap failure;
+	const char *advice; /* for the user, if the failure suggests any */
 };
 
 /* Takes those of the sources that the scanner reads. */
@@ -76,7 +79,9 @@ void job_add_copies(struct job *job, bool as_args);
 /* Fills in the results from what the scanner printed. */
 int job_read(struct job *job, const char *output, size_t length, struct error *err);
 void job_cover(struct job *job, const char *path);
+/* A gap is what the scanner does not claim to read, such as a syntax error. Any other is a failure. */
 void job_add_gap(struct job *job, const char *path, const char *reason);
+void job_add_failure(struct job *job, const char *path, const char *reason);
 /* Fails for a finding that lacks a rule, or is about no source. */
 int job_add_finding(struct job *job, struct finding finding, struct error *err);
 uint32_t line_in(const struct json *object, const char *key);

@@ -37,6 +37,10 @@ static const struct word severities[] = {
 	{ "WARNING", SEVERITY_MEDIUM }, { "MEDIUM", SEVERITY_MEDIUM }, { 0 },
 };
 
+/* The errors that its parsers give. Any other means that it gave up. */
+static const char *const syntax_errors[] = { "PartialParsing",	   "Syntax error",	"Lexical error",
+					     "Other syntax error", "AST builder error", NULL };
+
 static void add_rules(struct job *job, const char *name, const char *text, size_t length)
 {
 	const char *path = arena_format(job->arena, "/rules/%zu/%s", job->files.count, name);
@@ -136,10 +140,13 @@ static int read_error(struct job *job, const struct json *error, struct error *e
 	if (job_find(job, path) < 0)
 		return fail(err, "%s%s%s", path ? base_name(path) : "", path ? ": " : "",
 			    message ? message : "it gave up");
-	job_add_gap(job, path,
-		    arena_format(job->arena, "%s at line %u",
-				 !name || same(name, "PartialParsing") ? "Syntax error" : name,
-				 line_in(json_get(location, "start"), "line")));
+	uint32_t line = line_in(json_get(location, "start"), "line");
+
+	if (name && strings_contain(syntax_errors, name))
+		job_add_gap(job, path, arena_format(job->arena, "Syntax error at line %u", line));
+	else
+		job_add_failure(job, path,
+				arena_format(job->arena, "%s at line %u", name ? name : "it gave up", line));
 	return 0;
 }
 

@@ -57,7 +57,9 @@ static int scan(const struct invocation *call, struct error *err)
 					    : scan_report_to_sarif(arena, &report),
 			    JSON_INDENTED, err) < 0)
 		return -1;
-	return report.verdict == VERDICT_BLOCKED ? EXIT_REFUSED : 0;
+	if (report.verdict == VERDICT_BLOCKED)
+		return EXIT_REFUSED;
+	return report.failure ? fail(err, "the scan could not finish: %s", report.failure) : 0;
 }
 
 const struct command scan_command = {

@@ -8,8 +8,7 @@
 #include "container/status.h"
 
 #define HOOK_NAME "maisbx-scan-hook"
-/* Beyond the scanners' own timeout. */
-#define HOOK_OWN_TIME_MS MINUTE_MS
+#define BUILTIN_SCANNERS 3
 
 /* A prestart hook's state, plus what a hook would otherwise take from a bundle that may have changed. */
 static void describe(const struct container *c, const struct task *task, int root_fd, struct buffer *out)
@@ -32,6 +31,18 @@ struct question {
 	const struct schema *schema;
 };
 
+/* The hook bounds each of its own steps. This is their sum, for a hook that is stuck. */
+static uint64_t longest_scan_ms(const struct scan_policy *policy)
+{
+	return SCAN_LONGEST_SEARCH_MS + SCAN_LONGEST_WAIT_MS +
+	       (BUILTIN_SCANNERS + policy->sarif.count) * scan_timeout_ms(policy);
+}
+
+static bool is_hook_installed(const struct container *c)
+{
+	return access(container_helper(c, SCAN_HOOK_IN_TREE), X_OK) == 0;
+}
+
 static int ask_hook(const struct container *c, struct question question, void *answer, struct error *err)
 {
 	const char *path = container_helper(c, SCAN_HOOK_IN_TREE);
@@ -49,11 +60,11 @@ static int ask_hook(const struct container *c, struct question question, void *a
 		.args = args.items,
 		.input = question.input,
 		.is_interruptible = true,
-		.timeout_ms = scan_timeout_ms(&c->policy->scan) + HOOK_OWN_TIME_MS,
+		.timeout_ms = longest_scan_ms(&c->policy->scan),
 	};
 
 	/* Engines would read "no such file or directory" as a missing command. */
-	if (access(path, X_OK) < 0)
+	if (!is_hook_installed(c))
 		return fail(err, HOOK_NAME " is not installed");
 	if (subprocess_run(&hook, err) < 0)
 		return -1;
@@ -76,6 +87,10 @@ void scan_hook_on_task(const struct container *c, struct task *task, int root_fd
 		return;
 	task->scan = (struct scan_report){ .verdict = VERDICT_UNSCANNED };
 	*list_add(c->arena, &task->scan.skipped) = arena_format(c->arena, "the scan failed: %s", err.text);
+	/* Code can make a hook fail, but it cannot make one missing. */
+	if (is_hook_installed(c))
+		scan_note_failure(c->arena, &c->policy->scan, &task->scan, task->scan.skipped.items[0],
+				  SCAN_USUAL_ADVICE);
 }
 
 /* With no container there is no saved copy of the policy, and its file may have been a pipe. */
@@ -110,14 +125,15 @@ int scan_hook_decide(const struct container *c, struct task *task, bool *demote,
 	unsigned action = task->scanned ? c->level.on_verdict[task->scan.verdict] : ACTION_RUN;
 	const char *verdict = word_name(verdict_words, task->scan.verdict);
 	const char *reason = verdict_reason(c->arena, &task->scan);
+	const char *refusal = task->scanned ? scan_refusal(c->arena, &c->level, &task->scan) : NULL;
 
 	*demote = action & ACTION_DEMOTE;
 	/* It may have cut the scan short. */
 	if (check_interrupts(err) < 0)
 		return -1;
-	if (action & ACTION_REFUSE)
+	if (refusal)
 		return fail_as(err, ERROR_REFUSED, "refused by the scan (verdict %s, trust level %s): %s",
-			       verdict, c->level.name, reason);
+			       verdict, c->level.name, refusal);
 	if (action & ACTION_DEMOTE)
 		task->warning = arena_format(c->arena, "running as %s (verdict %s): %s", STRICTEST_LEVEL,
 					     verdict, reason);

@@ -3,7 +3,7 @@
 
 #include "container/task.h"
 
-/* `root_fd` is the root as the task will see it. A scan that fails is the verdict `unscanned`. */
+/* `root_fd` is the root as the task will see it. If the hook fails, the report says so. */
 void scan_hook_on_task(const struct container *c, struct task *task, int root_fd);
 /* Fails with ERROR_REFUSED, or says whether the task may only run at the strictest level. */
 int scan_hook_decide(const struct container *c, struct task *task, bool *demote, struct error *err);

@@ -16,6 +16,8 @@ static const struct word grade_words[] = {
 	{ 0 },
 };
 
+static const struct word failure_words[] = { { "refuse", false }, { "unscanned", true }, { 0 } };
+
 /* Ordinary code trips these. They name weaknesses of the code itself, and no danger to the host. */
 // clang-format off
 static const char *const everyday_rules[] = {
@@ -71,6 +73,8 @@ static const struct field fields[] = {
 	FIELD(scan_policy, "directory", directory, AS_ABSOLUTE_PATH),
 	FIELD(scan_policy, "timeout", timeout_ms, AS_DURATION),
 	FIELD(scan_policy, "memory", memory, AS_QUANTITY(memory_quantity)),
+	FIELD(scan_policy, "parallel", parallel, AS_RANGE(uint32_t, 1, 1024)),
+	FIELD(scan_policy, "on_failure", tolerates_failure, AS_WORD(uint32_t, failure_words)),
 	FIELD(scan_policy, "rules", rules, AS_LIST(AS_ABSOLUTE_PATH)),
 	FIELD(scan_policy, "grades", grades, AS_MAP(AS_WORD(uint64_t, grade_words))),
 	FIELD(scan_policy, "sarif", sarif,
@@ -102,4 +106,21 @@ uint32_t scan_grade(const struct scan_policy *policy, const struct finding *find
 		if (same(grade->rule, finding->rule))
 			return (uint32_t)grade->grade;
 	return strings_contain(everyday_rules, finding->rule) ? SEVERITY_LOW : finding->severity;
+}
+
+void scan_note_failure(struct arena *arena, const struct scan_policy *policy, struct scan_report *report,
+		       const char *reason, const char *advice)
+{
+	if (!report->failure && !policy->tolerates_failure)
+		report->failure = arena_format(arena, "%s; %s", reason, advice);
+}
+
+const char *scan_refusal(struct arena *arena, const struct level *level, const struct scan_report *report)
+{
+	bool is_refused = level->on_verdict[report->verdict] & ACTION_REFUSE;
+
+	/* A finding says more than a failure, as trying again would not help. */
+	if (is_refused && (report->verdict == VERDICT_BLOCKED || !report->failure))
+		return verdict_reason(arena, report);
+	return is_sandbox(level) ? report->failure : NULL;
 }

@@ -4,6 +4,14 @@
 #include "policy/language.h"
 #include "policy/verdict.h"
 
+/* Of a scanner for its turn, and of the search for the code. */
+#define SCAN_LONGEST_WAIT_MS (10 * MINUTE_MS)
+#define SCAN_LONGEST_SEARCH_MS MINUTE_MS
+/* For a failure whose cause suggests nothing better. */
+#define SCAN_USUAL_ADVICE "try again, and check the scanners with `maisbx doctor`"
+
+struct level;
+
 /* A grade is a severity, or this. */
 #define GRADE_IGNORE (SEVERITY_HIGH + 1)
 
@@ -24,6 +32,8 @@ struct scan_policy {
 	uint32_t *scanners; /* a set of builtin_scanner_words; NULL for all */
 	const char *directory;
 	uint64_t timeout_ms, memory;
+	uint32_t parallel; /* scanners at once; 0 to go by the processors */
+	uint32_t tolerates_failure;
 	struct strings rules;
 	struct LIST(struct grade) grades;
 	struct LIST(struct sarif_scanner) sarif;
@@ -37,3 +47,9 @@ uint64_t scan_timeout_ms(const struct scan_policy *policy);
 uint64_t scan_memory(const struct scan_policy *policy);
 /* What a finding counts as: the policy's grade, else ours, else its scanner's. */
 uint32_t scan_grade(const struct scan_policy *policy, const struct finding *finding);
+
+/* Adds to the report that the scan could not finish. `reason` is already among its `skipped`. */
+void scan_note_failure(struct arena *arena, const struct scan_policy *policy, struct scan_report *report,
+		       const char *reason, const char *advice);
+/* Why the level refuses the code, or NULL if it does not. */
+const char *scan_refusal(struct arena *arena, const struct level *level, const struct scan_report *report);

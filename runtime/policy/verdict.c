@@ -42,10 +42,30 @@ static const struct field report_fields[] = {
 	FIELD(scan_report, "findings", findings, AS_LIST(&finding_schema)),
 	FIELD(scan_report, "files", files, AS_LIST(AS_OBJECT(struct scanned_file, file_fields, NULL))),
 	FIELD(scan_report, "skipped", skipped, AS_STRINGS),
+	FIELD(scan_report, "failure", failure, AS_STRING),
 	{ 0 },
 };
 
-const struct schema scan_report_schema = OBJECT_SCHEMA(struct scan_report, report_fields, NULL);
+static int decode_report(const struct schema *schema, const struct json *node, void *value, struct error *err)
+{
+	return codec_object.decode(schema, node, value, err);
+}
+
+/* What is rare is left out unless it is set. */
+static void encode_report(const struct schema *schema, const void *value, struct json *node)
+{
+	const struct scan_report *report = value;
+
+	codec_object.encode(schema, value, node);
+	if (!report->failure)
+		json_remove(node, "failure");
+}
+
+const struct schema scan_report_schema = {
+	.codec = &(const struct schema_codec){ decode_report, encode_report },
+	.size = sizeof(struct scan_report),
+	.fields = report_fields,
+};
 
 static const struct field state_fields[] = {
 	REQUIRED(scanner_state, "name", name, AS_STRING),

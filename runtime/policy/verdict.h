@@ -36,6 +36,8 @@ struct scan_report {
 	struct findings findings;
 	struct LIST(struct scanned_file) files;
 	struct strings skipped; /* one sentence for each piece of code that was not scanned */
+	/* Set if the scan could not finish: why, and what to do. No sandbox level then runs the code. */
+	const char *failure;
 };
 
 /* What the scan hook's --list says of one scanner. */

@@ -204,4 +204,14 @@ check_cases() {
 		found_for python -c "import $package"
 		expect_in "$(<"$WORK/report")" "more than 500 files or 16 MiB"
 	done
+	# Modules past a limit are only skipped, and leave room for a script. A script past one fails the scan.
+	put app/job.py pass
+	found_for sh -c 'python -c "import many, large"; python job.py'
+	expect "$(jq -c '[.failure, .files[-1].file]' "$WORK/report")" '[null,"/app/job.py"]'
+	mkdir "$ROOTFS/app/tool"
+	for name in large.js tool/index.js tool/__main__.py; do ln "$ROOTFS/app/large.py" "$ROOTFS/app/$name"; done
+	for command in 'python large.py' 'python -m large' 'python -m tool' 'node large' 'node tool' 'sh large.py'; do
+		found_for sh -c "$command"
+		expect_in "$command: $(jq .failure "$WORK/report")" "is larger than 2 MiB"
+	done
 }

@@ -95,8 +95,6 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	printf '# coding: utf-7\n+AHA-rint(1)\n' >encoding.py
 	printf '# a comment\rprint(1)\n' >return.py
 	printf 'echo \0\n' >nul.sh
-	# This takes a rule past PCRE's depth limit, which Semgrep does not report.
-	printf -- '-a %.0s' {1..30000} | sed 's/^/rm /' >../deep.sh
 	mkfifo pipe.py
 	ln -s absent.py link.py
 	echo 'print(1)' >plain.py
@@ -104,15 +102,97 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	json_is .verdict '"unscanned"'
 	expect "$(jq -r '.skipped[]' <<<"$output" | grep -o '[a-z]*\.\(py\|sh\|js\)' | sort -u | xargs)" \
 		"encoding.py link.py nul.sh pipe.py return.py syntax.js syntax.py syntax.sh"
-	run -0 maisbx scan ../deep.sh
-	output_has $'one of its checks gave up\nverdict: unscanned'
+	json_is .failure null
 }
 
-@test "a scanner that crashes, hangs, runs out of memory, or leaves a file out gives unscanned, which is not cached" {
+@test "code with a syntax error still runs at the default level, and gets its interpreter's own error" {
+	for lang in python shell node; do
+		run maisbx sandbox --json --lang $lang -c 'if ( then {'
+		json_is '[.scan.verdict, .status, .trust]' '["unscanned","failed","untrusted"]'
+	done
+}
+
+@test "no sandbox level runs code on which a scanner timed out, unless the policy says so" {
+	code='import base64; exec(base64.b64decode("cHJpbnQoJ3JhbicpCg=="))'
+	use_policy <<<'scan: {timeout: 1ms, scanners: [semgrep]}'
+	for level in untrusted unknown trusted; do
+		run -123 maisbx sandbox --trust $level -c "$code"
+		output_is "maisbx: refused by the scan (verdict unscanned, trust level $level): semgrep did not scan /code/snippet.py: stopped at the timeout of 1 ms; try again, or raise scan.timeout in the policy"
+	done
+	start_idle --trust trusted
+	run -255 maisbx exec "$ID" sh -c 'echo ran'
+	output_has "raise scan.timeout"
+	use_policy <<<'scan: {timeout: 1ms, scanners: [semgrep], on_failure: unscanned}'
+	run -0 maisbx sandbox --json -c "$code"
+	json_is '[.scan.verdict, .trust, .stdout]' '["unscanned","untrusted","ran\n"]'
+}
+
+@test "code that makes a scanner give up, or is padded past the limit, is refused, each time" {
 	check() {
-		run -0 maisbx scan --json job.py
+		for _ in first again; do
+			run -123 maisbx sandbox --trust trusted "$1"
+			output_has "$2"
+		done
+	}
+	# This takes a rule past PCRE's depth limit, which Semgrep does not report.
+	printf -- '-a %.0s' {1..30000} | sed 's/^/echo rm /' >deep.sh
+	check deep.sh "one of its checks gave up"
+	use_policy <<<'scan: {scanners: [bandit]}'
+	printf '%s\n' "x = 1$(printf '+1%.0s' {1..2000})" "$BLOCKED_CODE" >deep.py
+	check deep.py "bandit did not scan /code/deep.py: exception while scanning file"
+	add_python
+	{ echo "$BLOCKED_CODE" && head -c 2097152 /dev/zero | tr '\0' '\n'; } >"$ROOTFS/job.py"
+	run -1 inside --trust=trusted python3 job.py
+	output_has "/job.py is larger than 2 MiB; split"
+}
+
+@test "a finding that blocks is the reason, though another scanner failed" {
+	use_policy <<<'scan: {scanners: [bandit], sarif: [{name: broken, command: ["false"]}]}'
+	run -123 maisbx sandbox --json -c "$BLOCKED_CODE"
+	json_is '[.scan.verdict, (.message | contains("B602")), (.scan.failure | startswith("broken did not"))]' '["blocked",true,true]'
+}
+
+@test "a hook that is killed refuses the run" {
+	use_own_scanner 'exec sleep 598'
+	maisbx sandbox --trust trusted -c 'print("ran")' >"$WORK/said" 2>&1 3>&- &
+	eventually pgrep -fx 'sleep 598'
+	kill -KILL "$(pgrep -of "^maisbx-scan-hook --cache $STATE")"
+	wait $! || expect $? 123
+	expect_in "$(<"$WORK/said")" "refused by the scan (verdict unscanned, trust level trusted): the scan failed"
+}
+
+@test "a scanner waits for its turn off the clock, the wait can be interrupted, and a killed holder frees its turn" {
+	scanner='grep -q hold "$1" && exec sleep 597; echo "{\"runs\": [{\"results\": []}]}"'
+	is_waiting() { ! flock -n "$STATE/.cache/turn-queue" true; }
+	use_own_scanner "$scanner" 'parallel: 1,'
+	"${RUNTIME[@]}" sandbox -c hold 3>&- &
+	holder=$!
+	eventually pgrep -fx 'sleep 597'
+
+	"${RUNTIME[@]}" sandbox -c 'print("ran")' >"$WORK/said" 2>&1 3>&- &
+	eventually is_waiting
+	kill $!
+	wait $! || true
+	expect_in "$(<"$WORK/said")" SIGTERM
+	eventually flock -n "$STATE/.cache/turn-queue" true
+
+	use_own_scanner "$scanner" 'parallel: 1, timeout: 3s,'
+	"${RUNTIME[@]}" sandbox --json -c 'print("ran")' >"$WORK/said" 3>&- &
+	eventually is_waiting
+	sleep 3.2
+	is_waiting
+	kill -KILL $holder
+	wait $!
+	expect "$(jq -c '[.scan.verdict, .stdout]' "$WORK/said")" '["low","ran\n"]'
+	eventually no_process_matches '^sleep 597'
+}
+
+@test "a scanner that crashes, hangs, runs out of memory, or leaves a file out fails the scan, which is not cached" {
+	check() {
+		run -1 --separate-stderr maisbx scan --json job.py
 		json_is '[.verdict, .cached]' '["unscanned",false]'
-		output_has "$1"
+		stderr_has "the scan could not finish: "
+		stderr_has "$1"
 	}
 	cd "$ROOTFS" && write_job pass
 	use_own_scanner 'kill -SEGV $$'
@@ -120,17 +200,17 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	use_own_scanner 'sleep 60' 'timeout: 200ms,'
 	check "stopped at the timeout of 200 ms"
 	use_own_scanner 'exec dd if=/dev/zero of=/dev/null bs=64M count=1' 'memory: 16m,'
-	check "stopped at the memory limit of 16 MiB"
+	check "stopped at the memory limit of 16 MiB; raise scan.memory"
 	use_own_scanner 'echo not JSON'
 	check "its report is not JSON"
 	use_own_scanner 'echo "{\"runs\": [{\"results\": [], \"invocations\": [{\"executionSuccessful\": false}]}]}"'
-	check "it says that it failed"
+	for _ in first again; do check "it says that it failed"; done
 	mkdir -p "$WORK/idle/bin"
 	printf '#!/bin/sh\necho "{\\"results\\": []}"\n' | tee "$WORK/idle/bin/bandit" >"$WORK/idle/bin/semgrep-core"
 	printf '#!/bin/sh\necho []\n' >"$WORK/idle/bin/gitleaks"
 	chmod -R 755 "$WORK/idle"
 	use_policy <<<"scan: {directory: $WORK/idle}"
-	check "gitleaks did not scan"
+	check "bandit did not scan"
 	json_is '.skipped | map(select(endswith("it left the file out"))) | length' 3
 }
 
@@ -172,7 +252,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	rule ERROR
 	expect "$(outcome)" 'blocked false launches "..."'
 	echo 'rules: [{id: broken}]' >"$WORK/rules/mine.yaml"
-	run -0 maisbx scan job.py
+	run -1 maisbx scan job.py
 	output_has $'mine.yaml: missing languages\nverdict: unscanned'
 }
 
@@ -234,13 +314,13 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	compgen -G "$STATE/.cache/scan-semgrep-*"
 }
 
-@test "an ordinary user's code is scanned, and without a cgroup for the scanners it is unscanned" {
+@test "an ordinary user's code is scanned, and without a cgroup for the scanners the scan fails" {
 	make_user
 	echo "$HOSTILE_CODE" >"$USER_HOME/job.py"
 	run -123 as_user_with_cgroup "$USER_MAISBX" sandbox job.py
 	output_has "verdict blocked"
 	echo pass >"$USER_HOME/job.py"
-	run -0 as_user "$USER_MAISBX" scan job.py
+	run -1 as_user "$USER_MAISBX" scan job.py
 	output_has "needs a cgroup"
 	output_has "verdict: unscanned"
 }
@@ -307,4 +387,9 @@ hashlib.md5(b""); random.random()\ndef later(url): return urllib.request.urlopen
 	edit_config '.hooks.createRuntime[0].args += ["--trust", "untrusted"]'
 	run -1 runc --root "$WORK/runc" run "$ID"
 	output_has "comes from standard input"
+	echo 'scan: {timeout: 1ms}' >"$WORK/hasty.yaml"
+	set_command sh -c 'echo ran'
+	edit_config '.hooks.createRuntime[0].args[-2:] = ["--policy", $path]' --arg path "$WORK/hasty.yaml"
+	run -1 runc --root "$WORK/runc" run "$ID"
+	output_has "raise scan.timeout"
 }
