@@ -76,7 +76,41 @@ static void add_identity(struct cache_entry *entry, const char *path)
 	cache_key_add(entry, &info.st_ctim, sizeof(info.st_ctim));
 }
 
-/* The key is all that the scanner is given. Grading comes after the cache, so it is never stale. */
+static void add_texts(struct cache_entry *entry, struct strings texts)
+{
+	cache_key_add_number(entry, texts.count);
+	for_each(text, texts)
+		cache_key_add_text(entry, *text);
+}
+
+/* All that the scanner is given, and all by which its answer is read. Grades are applied afterwards. */
+static void add_key(struct cache_entry *entry, const struct job *job)
+{
+	const struct sarif_scanner *from_policy = job->scanner.from_policy;
+
+	add_texts(entry, job->args);
+	add_texts(entry, job->env);
+	add_texts(entry, job->shares);
+	cache_key_add_number(entry, job->files.count);
+	for_each(file, job->files) {
+		cache_key_add_text(entry, file->path);
+		cache_key_add(entry, file->text, file->length);
+	}
+	/* A copy may differ from its source, by which messages are censored. */
+	for_each(source, job->sources)
+		cache_key_add_text(entry, (*source)->sha256);
+	add_identity(entry, job->program);
+	for_each(path, job->shares)
+		add_identity(entry, *path);
+	if (!from_policy)
+		return;
+	for_each(arg, job->args)
+		if (**arg == '/' && access(*arg, F_OK) == 0)
+			add_identity(entry, *arg);
+	for_each(code, from_policy->exit_codes)
+		cache_key_add_number(entry, *code);
+}
+
 static bool load(struct run *run, int cache_fd)
 {
 	struct job *job = &run->job;
@@ -85,19 +119,13 @@ static bool load(struct run *run, int cache_fd)
 	struct error ignored;
 
 	run->entry = cache_entry(cache_fd, arena_format(job->arena, "scan-%s", job->scanner.name));
-	add_identity(&run->entry, job->program);
-	for_each(path, job->shares)
-		add_identity(&run->entry, *path);
-	for_each(arg, job->args) {
-		cache_key_add_text(&run->entry, *arg);
-		if (job->scanner.from_policy && **arg == '/' && access(*arg, F_OK) == 0)
-			add_identity(&run->entry, *arg);
-	}
-	for_each(file, job->files)
-		cache_key_add(&run->entry, file->text, file->length);
+	add_key(&run->entry, job);
 	if (!cache_load(&run->entry, &text) ||
 	    schema_parse(job->arena, &results_schema, text.data, text.length, &results, &ignored) < 0)
 		return false;
+	for_each(finding, results.findings)
+		if (job_find(job, finding->file) < 0)
+			return false;
 	job->results = results;
 	return true;
 }
@@ -188,13 +216,24 @@ static int compare_findings(const void *first, const void *second)
 	return a->line != b->line ? (a->line > b->line) - (a->line < b->line) : strcmp(a->rule, b->rule);
 }
 
+/* A scanner may print its findings in any order, which must not decide which of them is kept. */
+static int compare_fully(const void *first, const void *second)
+{
+	const struct finding *a = first, *b = second;
+
+	if (compare_findings(a, b) != 0)
+		return compare_findings(a, b);
+	return a->severity != b->severity ? (int)b->severity - (int)a->severity
+					  : strcmp(a->message, b->message);
+}
+
 /* A rule may match one line in several ways. */
 static void sort_findings(struct findings *findings)
 {
 	size_t kept = 0;
 
 	if (findings->count > 1)
-		qsort(findings->items, findings->count, sizeof(*findings->items), compare_findings);
+		qsort(findings->items, findings->count, sizeof(*findings->items), compare_fully);
 	for_each(finding, *findings) {
 		struct finding *last = kept > 0 ? &findings->items[kept - 1] : NULL;
 
