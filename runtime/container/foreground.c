@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -11,6 +12,9 @@
 #include "container/reaper.h"
 #include "container/relay.h"
 #include "container/supervisor.h"
+
+/* How long a task that was stopped may keep us: for a reader of its output, and for its processes to end. */
+#define GRACE_MS SECOND_MS
 
 enum {
 	EVENT_EXIT = STREAM_EVENTS,
@@ -33,6 +37,34 @@ static void reap_orphans(const struct task *task)
 	}
 }
 
+static bool is_interrupt(int signal)
+{
+	return signal == SIGINT || signal == SIGTERM;
+}
+
+/* An exec has no process 1 of its own, whose end would be the end of all that it started. */
+static bool has_own_tree(const struct task *task)
+{
+	return task->own_cgroup.dirs.count > 0;
+}
+
+static void pass_on(const struct task *task, int signal)
+{
+	struct error ignored;
+
+	if (!has_own_tree(task) || !(is_interrupt(signal) || signal == SIGHUP) ||
+	    cgroup_signal(&task->own_cgroup, signal, &ignored) < 0)
+		sys_pidfd_send_signal(task->pidfd, signal);
+}
+
+static void end_tree(const struct task *task)
+{
+	struct error ignored;
+
+	if (has_own_tree(task) && cgroup_signal(&task->own_cgroup, SIGKILL, &ignored) == 0)
+		cgroup_remove(&task->own_cgroup, now_ms() + GRACE_MS, &ignored);
+}
+
 static void handle_signal(struct launch *l, unsigned *interrupts)
 {
 	struct signalfd_siginfo info;
@@ -41,21 +73,24 @@ static void handle_signal(struct launch *l, unsigned *interrupts)
 		return;
 	int signal = (int)info.ssi_signo;
 
+	*interrupts += is_interrupt(signal);
 	if (signal == SIGCHLD)
 		reap_orphans(&l->task);
 	else if (signal == SIGWINCH && l->streams.is_terminal)
 		streams_follow_resize(&l->streams);
-	else if (l->container->is_disposable && (signal == SIGINT || signal == SIGTERM) && ++*interrupts > 1)
+	else if ((l->container->is_disposable || has_own_tree(&l->task)) && is_interrupt(signal) &&
+		 *interrupts > 1)
 		task_stop(l->container, &l->task, ENDED_SIGNAL, "stopped at the second interrupt");
 	/* A SIGPIPE comes from our own copying. */
 	else if (signal != SIGPIPE)
-		sys_pidfd_send_signal(l->task.pidfd, signal);
+		pass_on(&l->task, signal);
 	/* The shell waits for us to stop too. The deadline runs on, and SIGCONT is passed on. */
 	if (signal == SIGTSTP && l->container->is_disposable)
 		kill(getpid(), SIGSTOP);
 }
 
-static void copy_until_exit(struct launch *l)
+/* Returns whether we were asked to end it. */
+static bool copy_until_exit(struct launch *l)
 {
 	struct container *c = l->container;
 	unsigned interrupts = 0;
@@ -73,7 +108,7 @@ static void copy_until_exit(struct launch *l)
 		streams_watch(&l->streams, events);
 		poll(events, EVENTS, poll_timeout(next_tick));
 		if (events[EVENT_EXIT].revents)
-			return;
+			return interrupts > 0;
 		if (l->task.on_tick && now_ms() >= next_tick) {
 			l->task.on_tick(c, &l->task);
 			next_tick = now_ms() + SECOND_MS;
@@ -117,10 +152,22 @@ static void *release_mounts(void *fd)
 	return NULL;
 }
 
+/* task_stop() leaves its reason there. */
+static bool was_stopped(const struct task *task)
+{
+	struct stat info;
+
+	return fstat(task->pending_fd, &info) == 0 && info.st_size > 0;
+}
+
 int foreground_attend(struct launch *l, struct error *err)
 {
 	relay_set_filters(l);
-	copy_until_exit(l);
+	if (copy_until_exit(l))
+		end_tree(&l->task);
+	/* Whoever stopped it waits for us. A program that ended by itself loses none of its output. */
+	if (was_stopped(&l->task) && !streams_overflowed(&l->streams))
+		l->streams.drain_deadline = now_ms() + GRACE_MS;
 	if (l->mounts_fd >= 0)
 		meanwhile_start(&l->unmounting, release_mounts, &l->mounts_fd);
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/signals.h"
 
@@ -30,6 +31,7 @@ void streams_close(struct streams *streams)
 {
 	streams_close_theirs(streams);
 	release_fd(&streams->relay_end);
+	loan_settle(&streams->loan, streams->ours[STDIN_FILENO], true);
 	for (int stream = 0; stream < 3; stream++) {
 		release_fd(&streams->ours[stream]);
 		buffer_free(&streams->held[stream].bytes);
@@ -57,6 +59,7 @@ int streams_make_pipes(struct streams *streams, struct error *err)
 	for (int stream = 0; stream < 3; stream++)
 		if (make_pipe_for(streams, stream, err) < 0)
 			return -1;
+	loan_prepare(&streams->loan, streams->ours[STDIN_FILENO]);
 	return 0;
 }
 
@@ -149,7 +152,7 @@ static bool holds_data(const struct streams *s, int stream)
  * stream. */
 static struct pollfd next_event(const struct streams *s, int stream)
 {
-	if (holds_data(s, stream))
+	if (holds_data(s, stream) || (stream == STDIN_FILENO && s->loan.bytes > 0))
 		return (struct pollfd){ .fd = sink_of(s, stream), .events = POLLOUT };
 	return (struct pollfd){ .fd = s->ours[stream] < 0 ? -1 : source_of(s, stream), .events = POLLIN };
 }
@@ -240,25 +243,41 @@ static void give(struct streams *s, int stream, short ready)
 	held->bytes.length = 0;
 }
 
+static void lend(struct streams *s, short ready)
+{
+	int *pipe_fd = &s->ours[STDIN_FILENO];
+	bool has_ended = s->loan.bytes > 0 && (ready & POLLERR);
+
+	loan_settle(&s->loan, *pipe_fd, has_ended);
+	if (has_ended || is_finished(loan_offer(&s->loan, *pipe_fd)))
+		release_fd(pipe_fd);
+}
+
 void streams_copy(struct streams *streams, const struct pollfd *events)
 {
 	for (int stream = 0; stream < 3; stream++) {
-		if (events[stream].revents && holds_data(streams, stream))
+		if (!events[stream].revents)
+			continue;
+		if (stream == STDIN_FILENO && streams->loan.show)
+			lend(streams, events[stream].revents);
+		else if (holds_data(streams, stream))
 			give(streams, stream, events[stream].revents);
-		else if (events[stream].revents)
+		else
 			take(streams, stream);
 	}
 }
 
-/* Returns false if it was interrupted. */
+/* Returns false if it was interrupted, or came to its deadline. */
 static bool give_all(struct streams *s, int stream, int interrupt_fd)
 {
+	uint64_t deadline = s->drain_deadline ? s->drain_deadline : NO_DEADLINE;
+
 	while (holds_data(s, stream)) {
 		struct pollfd events[] = { next_event(s, stream), { .fd = interrupt_fd, .events = POLLIN } };
 
-		if (poll(events, ARRAY_SIZE(events), -1) > 0 && events[0].revents)
+		if (poll(events, ARRAY_SIZE(events), poll_timeout(deadline)) > 0 && events[0].revents)
 			give(s, stream, events[0].revents);
-		else if (events[1].revents)
+		else if (events[1].revents || now_ms() >= deadline)
 			return false;
 	}
 	return true;
@@ -278,10 +297,21 @@ static void drain(struct streams *s, int stream, int interrupt_fd)
 	}
 }
 
+/* Or our own last words would wait for the reader that we gave up on. */
+static void leave_stalled_stderr(void)
+{
+	scoped_fd int null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	if (null_fd >= 0 && poll(&(struct pollfd){ .fd = STDERR_FILENO, .events = POLLOUT }, 1, 0) == 0)
+		dup2(null_fd, STDERR_FILENO);
+}
+
 void streams_drain(struct streams *streams)
 {
 	scoped_fd int interrupt_fd = watch_interrupts();
 
 	drain(streams, STDOUT_FILENO, interrupt_fd);
 	drain(streams, STDERR_FILENO, interrupt_fd);
+	if (streams->drain_deadline && now_ms() >= streams->drain_deadline)
+		leave_stalled_stderr();
 }

@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/redact.h"
+#include "container/input.h"
 
 /* For a capture, when the level sets no limit on output. */
 #define DEFAULT_KEPT_BYTES MIB
@@ -23,10 +24,12 @@ struct streams {
 	bool is_terminal, is_raw;
 	struct termios cooked;
 	struct capture *capture;
+	struct loan loan;
 
 	/* Of stdout and stderr together. What comes past the limit is dropped. */
 	uint64_t output_bytes, output_limit, kept_limit;
-	int write_error; /* the errno that lost some output */
+	int write_error;	 /* the errno that lost some output */
+	uint64_t drain_deadline; /* when to stop waiting for our own readers; 0 for never */
 
 	int relay_end, stand_in_end; /* a socket pair: see relay.h */
 	bool needs_zombie;

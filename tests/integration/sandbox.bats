@@ -88,6 +88,10 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 		--rw WORK:relative -c 1|DST must be an absolute path
 		--ro WORK:/code -c 1|it would cover the code
 		--ro WORK:/a --rw WORK:/a/ -c 1|two shares go to /a
+		--ro WORK/notes.txt:/usr/new/k -c 1|/usr is read-only in the sandbox: give a DST outside it, or first create the file /usr/new/k
+		--ro WORK/notes.txt:/bin/new -c 1|first create the file /usr/bin/new
+		--ro WORK/bundle:/a --ro WORK/notes.txt:/a/k -c 1|/a is read-only in the sandbox
+		--ro WORK/notes.txt:/usr/share -c 1|a file cannot take the place of /usr/share
 		--rootfs WORK/absent -c 1|--rootfs
 		--trust oci -c 1|confines nothing
 		--unheard-of -c 1|flag provided but not defined
@@ -168,14 +172,64 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 	output_has "no space left on device"
 }
 
-@test "a reader that stalls delays neither the outcome nor an interrupt" {
+@test "a reader that stalls does not keep maisbx past the timeout, even if it has stderr too" {
 	mkfifo "$WORK/pipe"
 	exec {pipe}<>"$WORK/pipe"
-	"${RUNTIME[@]}" sandbox --timeout 300ms -- head -c 9000000 /dev/zero >&"$pipe" 3>&- &
-	eventually grep -qr '"timeout"' "$AUDIT"
+	run -124 bash -c 'timeout -s KILL 60 "$@" >&'"$pipe" - "${RUNTIME[@]}" sandbox --timeout 1s -- yes
+	output_is "maisbx: stopped at the timeout of 1 s"
+	run -124 bash -c 'timeout -s KILL 60 "$@" >&'"$pipe 2>&1" - "${RUNTIME[@]}" sandbox --timeout 1s --max-output 1g -- yes
+}
+
+@test "a program that ended by itself loses no output to a late reader, which delays neither outcome nor interrupt" {
+	late() { eventually grep -qr '"outcome"' "$AUDIT" && sleep 1.5 && wc -c; }
+	expect "$(maisbx sandbox -- head -c 100000 /dev/zero | late)" 100000
+	rm -r "$AUDIT"
+	mkfifo "$WORK/pipe"
+	exec {pipe}<>"$WORK/pipe"
+	"${RUNTIME[@]}" sandbox -- head -c 100000 /dev/zero >&"$pipe" 3>&- &
+	eventually grep -qr '"outcome"' "$AUDIT"
 	kill -TERM $!
-	wait $! || code=$?
-	expect "$code" 124
+	wait $!
+}
+
+@test "input that the program did not read is left, in a pipe, a file or a socket" {
+	each() { while read -r n; do maisbx sandbox -- echo "$n"; done; }
+	expect "$(seq 3 | each | xargs)" "1 2 3"
+	head -c 300k /dev/urandom >"$WORK/bytes"
+	export FIRST="${RUNTIME[*]} sandbox -- head -c 100001"
+	parts='$FIRST; echo middle; $FIRST; cat'
+	wanted=$({ head -c 100001 && echo middle && cat; } <"$WORK/bytes" | sha256sum)
+	expect "$(sh -c "$parts" <"$WORK/bytes" | sha256sum)" "$wanted"
+	expect "$(sh -c "$parts" < <(cat "$WORK/bytes") | sha256sum)" "$wanted"
+	expect "$(/usr/bin/python3 -c '
+import socket, subprocess, sys
+ours, theirs = socket.socketpair()
+with subprocess.Popen(["sh", "-c", sys.argv[1]], stdin=theirs), ours:
+    ours.sendall(sys.stdin.buffer.read())' "$parts" <"$WORK/bytes" | sha256sum)" "$wanted"
+}
+
+@test "the program gets all of its input, even if it makes its pipe larger, and never the caller's own file or terminal" {
+	seq 100000 >"$WORK/lines"
+	maisbx sandbox -c 'import fcntl, os, time; fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, 2**18); time.sleep(0.2); print(open(0).read(), end="")' \
+		< <(cat "$WORK/lines") | cmp - "$WORK/lines"
+	run -0 maisbx sandbox -- stat -L -c %F /dev/stdin <"$WORK/lines"
+	output_is fifo
+	run -0 script --quiet --return --command "${RUNTIME[*]} sandbox -- stat -L -c %F /dev/stdin" /dev/null
+	expect "${lines[0]}" $'fifo\r'
+}
+
+# bats test_tags=guest
+@test "SIGTERM to a foreground exec ends all that its command started, and nothing else" {
+	start_idle --trust trusted
+	for script in 'sleep 6030; echo' '(trap "" TERM; exec setsid sleep 6030) & wait'; do
+		"${RUNTIME[@]}" exec "$ID" sh -c "$script" >/dev/null 2>&1 3>&- &
+		eventually pgrep -f '^sleep 6030'
+		kill -TERM $!
+		wait $! || code=$?
+		expect "$code" 143
+		eventually no_process_matches '^sleep 6030'
+	done
+	has_status running
 }
 
 @test "a demotion keeps the limits that the operator set" {
