@@ -138,7 +138,7 @@ static int sandbox(const struct invocation *call, struct error *err)
 	const struct values *values = call->values;
 	__attribute__((cleanup(capture_free))) struct capture capture = { .truncated = false };
 	struct settings settings = call->settings;
-	struct bundle bundle = { .arena = call->arena };
+	scoped_bundle struct bundle bundle = { .arena = call->arena };
 	struct launch_options how = { .populate = bundle_populate, .context = &bundle };
 	scoped_container struct container c = container_new(call->arena, &settings);
 	scoped_launch struct launch l = launch_new(&c, &how);

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/random.h>
 
 #include "base/embedded.h"
 #include "base/file.h"
@@ -15,12 +14,8 @@
 #include "linux/userns.h"
 #include "policy/level.h"
 #include "sandbox/artifacts.h"
+#include "sandbox/host_ids.h"
 #include "sandbox/shares.h"
-
-#define IDS_PER_SANDBOX 65536U
-/* Above what useradd and systemd hand out, and below 2^31, where some programs lose count. */
-#define FIRST_HOST_ID 0x70000000U
-#define HOST_ID_RANGES 4000U
 
 /* From /etc, only what packages ship and programs under /usr fail without. */
 // clang-format off
@@ -62,24 +57,23 @@ static void add_mapping(struct json *parent, const char *key, struct id_mapping 
 	json_add_unsigned(node, "size", mapping.size);
 }
 
-static void add_id_maps(struct bundle *b)
+static int add_id_maps(struct bundle *b, struct error *err)
 {
 	struct json *os = json_get(b->config, "linux");
-	uint32_t random = 0;
+	struct id_mapping range = { .size = IDS_PER_SANDBOX };
 
 	if (!is_host_root()) {
 		add_mapping(os, "uidMappings", (struct id_mapping){ SANDBOX_ID, geteuid(), 1 });
 		add_mapping(os, "gidMappings", (struct id_mapping){ SANDBOX_ID, getegid(), 1 });
-		return;
+		return 0;
 	}
-	/* The kernel counts some things for each user, and sandboxes should not share those. */
-	TEMP_FAILURE_RETRY(getrandom(&random, sizeof(random), 0));
-	struct id_mapping range = { 0, FIRST_HOST_ID + random % HOST_ID_RANGES * IDS_PER_SANDBOX,
-				    IDS_PER_SANDBOX };
-
+	/* The kernel counts some things for each user, and lets a user signal and trace its own processes. */
+	if ((b->ids_fd = host_ids_claim(b->arena, &range.host_id, err)) < 0)
+		return -1;
 	add_mapping(os, "uidMappings", range);
 	add_mapping(os, "gidMappings", range);
 	b->host_id = range.host_id + SANDBOX_ID;
+	return 0;
 }
 
 static struct json *add_bind(struct bundle *b, const char *source, const char *destination, mode_t mode,
@@ -140,6 +134,48 @@ static bool can_id_map(const char *source, struct id_mapping uid, struct id_mapp
 	return fd >= 0;
 }
 
+/* Such as /bin, which leads into /usr. */
+static const char *follow_own_links(const struct bundle *b, const char *path)
+{
+	for_each(entry, b->entries) {
+		if (entry->kind != ENTRY_LINK || !path_is_within(path, entry->path))
+			continue;
+		const char *target = path_join(b->arena, path_parent(b->arena, entry->path), entry->text);
+
+		return path_normalise(b->arena,
+				      arena_format(b->arena, "%s%s", target, path + strlen(entry->path)));
+	}
+	return path;
+}
+
+/* Inside a bind, the place that a share is mounted on is one of the host's files. */
+static int check_mount_point(const struct bundle *b, const struct share *share, mode_t mode,
+			     struct error *err)
+{
+	const char *path = follow_own_links(b, share->destination);
+	const struct json *outer = NULL;
+	struct stat info;
+
+	json_for_each(mount, json_get(b->config, "mounts"))
+		if (path_is_within(path, json_get_string(mount, "destination")))
+			outer = mount;
+	if (!outer || json_get(outer, "type"))
+		return 0;
+	const char *top = json_get_string(outer, "destination"), *kind = S_ISDIR(mode) ? "directory" : "file";
+	const char *on_host =
+		arena_format(b->arena, "%s%s", json_get_string(outer, "source"), path + strlen(top));
+
+	if (lstat(on_host, &info) < 0)
+		return errno == ENOENT && same(json_get(outer, "options")->last->text, "rro")
+			       ? fail(err,
+				      "%s is read-only in the sandbox: give a DST outside it, or first create the %s %s",
+				      top, kind, on_host)
+			       : 0;
+	if (!same(path, top) && !S_ISLNK(info.st_mode) && S_ISDIR(info.st_mode) != S_ISDIR(mode))
+		return fail(err, "a %s cannot take the place of %s: give another DST", kind, on_host);
+	return 0;
+}
+
 static int add_share(struct bundle *b, const struct share *share, const char *code, struct error *err)
 {
 	struct stat info;
@@ -148,6 +184,8 @@ static int add_share(struct bundle *b, const struct share *share, const char *co
 		return fail_errno(err, "%s", share->source);
 	if (code && path_is_within(code, share->destination))
 		return fail(err, "it would cover the code at %s: give another DST", code);
+	if (check_mount_point(b, share, info.st_mode, err) < 0)
+		return -1;
 	struct json *mount = add_bind(b, share->source, share->destination, info.st_mode, share->writable);
 	struct id_mapping uid = { info.st_uid, b->host_id, 1 }, gid = { info.st_gid, b->host_id, 1 };
 
@@ -280,12 +318,17 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 	b->interpreter = snippet.path ? snippet.args.items[0] : NULL;
 	if (snippet.path)
 		add_entry(b, ENTRY_FILE, snippet.path, snippet.text, snippet.length);
-	add_id_maps(b);
-	if (add_root(b, root, root_fd, request->rootfs, err) < 0 ||
+	if (add_id_maps(b, err) < 0 || add_root(b, root, root_fd, request->rootfs, err) < 0 ||
 	    add_shares(b, request, &snippet, err) < 0 || (request->uses_gvisor && add_gvisor(b, err) < 0) ||
 	    add_environment(b, request->env, err) < 0)
 		return -1;
 	return check_text(b->config, err);
+}
+
+void bundle_close(struct bundle *b)
+{
+	if (b->host_id)
+		release_fd(&b->ids_fd);
 }
 
 static int make_entry(int root_fd, const struct root_entry *entry, struct error *err)

@@ -36,9 +36,12 @@ struct bundle {
 	const char *warning;
 	bool shares_work;
 	uint32_t host_id; /* of the sandbox's user, when that is not our own */
+	int ids_fd;	  /* keeps `host_id` from other sandboxes */
 };
 
-/* Makes nothing. */
+/* Makes nothing, but reserves the host's ids until bundle_close() or the end of this process. */
 int bundle_plan(struct bundle *bundle, const struct sandbox_request *request, struct error *err);
+void bundle_close(struct bundle *bundle);
+#define scoped_bundle __attribute__((cleanup(bundle_close)))
 /* Makes the root in `dir_fd`. `context` is the bundle. */
 int bundle_populate(int dir_fd, void *context, struct error *err);
