@@ -11,6 +11,12 @@
 #define HEAD_BYTES 256
 #define MAX_SKIPPED 100
 
+/* Modules may fill only half of the room, so that they cannot crowd out a script. */
+static const struct room {
+	size_t sources, bytes;
+} rooms[] = { [AS_SCRIPT] = { 1000, 32 * MIB }, [AS_MODULE] = { 500, 16 * MIB } };
+static const struct room host_room = { 10000, 128 * MIB };
+
 void code_skip(struct code *code, const char *format, ...)
 {
 	va_list args;
@@ -21,14 +27,16 @@ void code_skip(struct code *code, const char *format, ...)
 	va_end(args);
 	const char *sentence = printable(code->arena, arena_format(code->arena, "%.800s", text));
 
-	if (code->skipped.count < MAX_SKIPPED)
+	if (code->skipped.count < (code->is_on_host ? host_room.sources : MAX_SKIPPED))
 		add_once(code->arena, &code->skipped, sentence);
+	else
+		code->has_unlisted = true;
 }
 
 static void note_limit(struct code *code, enum role role, const char *sentence)
 {
 	code_skip(code, "%s", sentence);
-	if (role == AS_SCRIPT && !code->failure)
+	if ((role == AS_SCRIPT || code->is_on_host) && !code->failure)
 		code->failure = printable(code->arena, sentence);
 }
 
@@ -40,16 +48,15 @@ bool code_step(struct code *code)
 	return code->steps < MAX_STEPS;
 }
 
-/* Modules may fill only half of the room, so that they cannot crowd out a script. */
 static bool has_room(struct code *code, size_t length, enum role role)
 {
-	size_t halves = role == AS_SCRIPT ? 2 : 1;
+	const struct room *room = code->is_on_host ? &host_room : &rooms[role];
 
-	if (code->sources.count < halves * MAX_SOURCES && code->bytes + length <= halves * MAX_TOTAL_BYTES)
+	if (code->sources.count < room->sources && code->bytes + length <= room->bytes)
 		return true;
 	note_limit(code, role,
-		   arena_format(code->arena, "there are more than %zu files or %s of code",
-				halves * MAX_SOURCES, format_size(code->arena, halves * MAX_TOTAL_BYTES)));
+		   arena_format(code->arena, "there are more than %zu files or %s of code", room->sources,
+				format_size(code->arena, room->bytes)));
 	return false;
 }
 
@@ -148,38 +155,4 @@ const char *code_head(struct code *code, const char *path)
 	if (fd < 0 || is_on_filesystem(fd, PROC_SUPER_MAGIC) || read(fd, head, HEAD_BYTES) < 0)
 		return NULL;
 	return arena_format(code->arena, "%s", head);
-}
-
-struct strings code_list(struct code *code, const char *directory)
-{
-	scoped_fd int fd = open_in_root(code->root_fd, directory, O_PATH | O_DIRECTORY);
-	struct strings names = { 0 }, paths = { 0 };
-
-	if (code_step(code) && (fd < 0 || list_directory(code->arena, fd, DT_UNKNOWN, &names) < 0))
-		code_skip(code, "%s is not a directory that can be read", directory);
-	for_each(name, names)
-		if (code_step(code))
-			*list_add(code->arena, &paths) = path_join(code->arena, directory, *name);
-	return paths;
-}
-
-struct strings code_list_tree(struct code *code, const char *directory)
-{
-	struct strings files = { 0 }, directories = { 0 };
-
-	*list_add(code->arena, &directories) = code_real_path(code, directory);
-	for (size_t next = 0; next < directories.count; next++) {
-		struct strings paths = code_list(code, directories.items[next]);
-
-		for_each(path, paths) {
-			const char *real =
-				S_ISDIR(code_mode(code, *path)) ? code_real_path(code, *path) : NULL;
-
-			if (!real)
-				*list_add(code->arena, &files) = *path;
-			else
-				add_once(code->arena, &directories, real);
-		}
-	}
-	return files;
 }

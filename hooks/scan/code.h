@@ -6,8 +6,6 @@
 #include "policy/scan.h"
 
 #define MAX_SOURCE_BYTES (2 * MIB)
-#define MAX_TOTAL_BYTES (16 * MIB)
-#define MAX_SOURCES 500
 /* Of paths looked at and commands followed, which a hostile tree could make endless. */
 #define MAX_STEPS 1000000
 
@@ -26,14 +24,26 @@ struct source {
 };
 struct sources LIST(const struct source *);
 
+struct listing {
+	const char *directory;
+	struct strings paths;
+};
+
 /* Start with `.arena` and `.root_fd`. */
 struct code {
 	struct arena *arena;
 	int root_fd;
+	bool is_on_host; /* A user asked about these files, so there is more room, and any limit fails the
+			    scan. */
 	struct sources sources;
 	struct strings skipped; /* code that is there, and that the scanners do not get */
 	const char *failure;	/* the one of those that made us give up, if any did */
+	bool has_unlisted;	/* more were skipped than the list may hold */
 	size_t bytes, steps;
+
+	/* For listing.c. */
+	struct LIST(struct listing) listings;
+	struct strings packages;
 };
 
 void code_skip(struct code *code, const char *format, ...) printf_like(2);
@@ -53,6 +63,3 @@ const char *code_directory_of(struct code *code, const char *path);
 bool is_installed_tool(struct code *code, const char *path);
 /* The first bytes of a regular file, as many as the kernel reads of a `#!` line. NULL on failure. */
 const char *code_head(struct code *code, const char *path);
-/* The paths in a directory, and those of all that is not a directory in a tree. */
-struct strings code_list(struct code *code, const char *directory);
-struct strings code_list_tree(struct code *code, const char *directory);

@@ -1,5 +1,6 @@
 #include "command.h"
 #include "base/path.h"
+#include "listing.h"
 
 /* Of wrappers, scripts and `#!` lines. */
 #define MAX_DEPTH 24
@@ -221,6 +222,9 @@ static void examine_named_file(struct search *s, const char *path, bool is_in_tr
 					  : examine_node)(s, args);
 	else if (head && after_prefix(head, "#!"))
 		examine_script(s, head, path, args + 1);
+	else if (unscanned_language_of_name(path))
+		code_skip(s->code, "%s is %s, for which there is no scanner", path,
+			  unscanned_language_of_name(path));
 	else if (!is_in_tree && !(head && after_prefix(head, ELF_MAGIC)))
 		code_skip(s->code, "%s is not a Python, shell or JavaScript file", path);
 }

@@ -21,6 +21,7 @@
 #include "spec/checks.h"
 
 #define MAX_SEARCH_MEMORY GIB
+#define MAX_SEARCH_SECONDS 60
 
 struct flags {
 	struct settings settings;
@@ -123,7 +124,7 @@ static int find_in_container(struct code *code, struct error *err)
 	if (!env_find(search.env, "PATH"))
 		*list_add(code->arena, &search.env) = "PATH=" DEFAULT_PATH;
 	signal(SIGALRM, give_up_search);
-	alarm(SCAN_LONGEST_SEARCH_MS / SECOND_MS);
+	alarm(MAX_SEARCH_SECONDS);
 	examine_command(&search, state.process.args.items);
 	alarm(0);
 	return 0;
@@ -171,7 +172,7 @@ static int print(struct arena *arena, const struct schema *schema, const void *v
 
 static int scan(struct arena *arena, const struct flags *flags, struct strings paths, struct error *err)
 {
-	struct code code = { arena, .root_fd = -1 };
+	struct code code = { arena, .root_fd = -1, .is_on_host = paths.count > 0 };
 	struct level level = { .strictness = 1, .on_verdict[VERDICT_BLOCKED] = ACTION_REFUSE };
 
 	if (flags->settings.trust &&
@@ -189,7 +190,7 @@ static int scan(struct arena *arena, const struct flags *flags, struct strings p
 	const char *refusal = scan_refusal(arena, &level, &report);
 
 	if (!refusal)
-		return 0;
+		return report.failure ? fail(err, "the scan could not finish: %s", report.failure) : 0;
 	tell_user("refused by the scan: %s", refusal);
 	return EXIT_REFUSED;
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "interpreter.h"
+#include "listing.h"
 #include "modules.h"
 
 /* Installed modules that are tools. Any other, such as pdb or timeit, may run whatever its arguments name. */

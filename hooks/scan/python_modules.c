@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/path.h"
+#include "listing.h"
 
 /* Python and its library import these by themselves, and a local file of the same name comes first. */
 EMBED(python_library, "hooks/scan/python-library.txt")
@@ -81,7 +82,8 @@ static bool add_python_entry(struct code *code, const char *path, enum role role
 
 	if (!S_ISDIR(code_mode(code, path)))
 		return add_python_file(code, path, role);
-	if (!strchr(base_name(path), '.'))
+	if (!strchr(base_name(path), '.') &&
+	    (code_takes_package(code, path, SCAN_PYTHON) || role == AS_SCRIPT))
 		files = code_list_tree(code, path);
 	for_each(file, files)
 		found |= add_python_file(code, *file, same(*file, entry) ? role : AS_MODULE);
@@ -116,13 +118,14 @@ static struct strings list_all(struct code *code, struct strings directories)
 
 static void add_named_in(struct code *code, const struct source *source, struct strings paths)
 {
-	const char *imports = imported_names(code->arena, source->text);
+	scoped_arena struct arena scratch = { 0 };
+	const char *imports = imported_names(&scratch, source->text);
 	bool takes_any = false;
 
 	for (const char *const *loader = python_loaders; *loader; loader++)
 		takes_any |= has_word(source->text, *loader);
 	for_each(path, paths) {
-		const char *name = *path ? module_name(code->arena, *path) : "";
+		const char *name = *path ? module_name(&scratch, *path) : "";
 		bool is_in_library = is_in_python_library(name);
 
 		if ((has_word(imports, name) && !is_in_library) ||

@@ -8,6 +8,10 @@
 #include "confine.h"
 #include "installed.h"
 
+/* A scanner gets this much at a time, so that its timeout and memory need not grow with a project. */
+#define BATCH_BYTES MIB
+#define BATCH_SOURCES 250
+
 struct run {
 	struct job job;
 	struct confined confined;
@@ -243,27 +247,53 @@ static void sort_findings(struct findings *findings)
 	findings->count = kept;
 }
 
+/* The sources from `first` on that make one batch, which has at least one. */
+static struct sources batch_from(struct sources all, size_t first)
+{
+	struct sources batch = { all.items + first, 1 };
+
+	for (size_t bytes = batch.items[0]->length;
+	     first + batch.count < all.count && batch.count < BATCH_SOURCES &&
+	     (bytes += batch.items[batch.count]->length) <= BATCH_BYTES;)
+		batch.count++;
+	return batch;
+}
+
+static void scan_batch(struct arena *arena, struct sources batch, const struct settings *settings,
+		       int cache_fd, struct scan_report *report)
+{
+	struct runs runs = plan(arena, &settings->policy->scan, batch);
+	uint32_t languages = 0;
+
+	report->cached &= run_all(runs, settings, cache_fd);
+	for_each(run, runs) {
+		report_job(&run->job, report);
+		languages |= run->job.scanner.finds_only_secrets ? 0 : run->job.scanner.languages;
+	}
+	for_each(source, batch) {
+		*list_add(arena, &report->files) =
+			(struct scanned_file){ (*source)->name, (*source)->sha256 };
+		if (!((*source)->language & languages))
+			*list_add(arena, &report->skipped) = arena_format(
+				arena, "the policy has no scanner for %s", printable(arena, (*source)->name));
+	}
+}
+
 struct scan_report scan_code(const struct code *code, const struct settings *settings, int cache_fd)
 {
 	struct arena *arena = code->arena;
-	struct runs runs = plan(arena, &settings->policy->scan, code->sources);
-	struct scan_report report = { .skipped = code->skipped };
-	uint32_t languages = 0;
+	struct scan_report report = { .skipped = code->skipped, .cached = code->sources.count > 0 };
 
+	if (code->has_unlisted)
+		*list_add(arena, &report.skipped) = "more code than is listed here";
 	if (code->failure)
 		scan_note_failure(arena, &settings->policy->scan, &report, code->failure,
 				  "split the code into smaller parts");
-	report.cached = run_all(runs, settings, cache_fd) && code->sources.count > 0;
-	for_each(run, runs) {
-		report_job(&run->job, &report);
-		languages |= run->job.scanner.finds_only_secrets ? 0 : run->job.scanner.languages;
-	}
-	for_each(source, code->sources) {
-		*list_add(arena, &report.files) = (struct scanned_file){ (*source)->name, (*source)->sha256 };
-		if (!((*source)->language & languages))
-			*list_add(arena, &report.skipped) = arena_format(
-				arena, "the policy has no scanner for %s", printable(arena, (*source)->name));
-	}
+	/* After a failure a command is refused whatever the rest holds, and must not keep the scanners busy.
+	 */
+	while (report.files.count < code->sources.count &&
+	       (code->is_on_host || !report.failure || report.files.count == 0))
+		scan_batch(arena, batch_from(code->sources, report.files.count), settings, cache_fd, &report);
 	sort_findings(&report.findings);
 	report.verdict = verdict_of(&report);
 	return report;

@@ -9,6 +9,7 @@
 /* So that the built-in scanners of one scan run side by side on any machine. */
 #define LEAST_TURNS 3
 #define RETRY_MS 5
+#define LONGEST_WAIT_MS (10 * MINUTE_MS)
 
 static uint32_t count_turns(const struct scan_policy *policy)
 {
@@ -46,7 +47,7 @@ static int take_free_turn(int dir_fd, uint32_t turns)
 /* The kernel cannot wait for one lock of several. So the first in the queue polls, and the rest sleep. */
 int await_turn(int dir_fd, const struct scan_policy *policy, struct error *err)
 {
-	uint64_t deadline = now_ms() + SCAN_LONGEST_WAIT_MS;
+	uint64_t deadline = now_ms() + LONGEST_WAIT_MS;
 	scoped_fd int queue_fd = take_lock(dir_fd, "turn-queue", deadline);
 	int fd = -1;
 
@@ -55,6 +56,6 @@ int await_turn(int dir_fd, const struct scan_policy *policy, struct error *err)
 		usleep(RETRY_MS * 1000);
 	if (fd < 0 && errno == EWOULDBLOCK)
 		return fail(err, "other scans kept it waiting for %d minutes",
-			    (int)(SCAN_LONGEST_WAIT_MS / MINUTE_MS));
+			    (int)(LONGEST_WAIT_MS / MINUTE_MS));
 	return fd < 0 ? fail_errno(err, "wait for its turn") : fd;
 }

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "container/scan_hook.h"
@@ -27,6 +28,25 @@ static void print_text(struct arena *arena, const struct scan_report *report)
 	printf("verdict: %s (%zu finding%s in %zu file%s)\n", word_name(verdict_words, report->verdict),
 	       report->findings.count, plural(report->findings.count), report->files.count,
 	       plural(report->files.count));
+}
+
+/* Only a level that the caller named counts. The policy's default is for containers. */
+static int exit_status(const struct invocation *call, const struct scan_report *report, struct error *err)
+{
+	const struct settings *s = &call->settings;
+	struct level level = { 0 };
+
+	if (s->trust != s->policy->default_level && policy_level(s->policy, s->trust, &level, err) < 0)
+		return -1;
+	const char *refusal = is_sandbox(&level) ? scan_refusal(call->arena, &level, report) : NULL;
+
+	if (refusal) {
+		tell_user("trust level %s refuses this: %s", level.name, refusal);
+		return EXIT_REFUSED;
+	}
+	if (!is_sandbox(&level) && report->verdict == VERDICT_BLOCKED)
+		return EXIT_REFUSED;
+	return report->failure ? fail(err, "the scan could not finish: %s", report->failure) : 0;
 }
 
 static int scan(const struct invocation *call, struct error *err)
@@ -57,9 +77,10 @@ static int scan(const struct invocation *call, struct error *err)
 					    : scan_report_to_sarif(arena, &report),
 			    JSON_INDENTED, err) < 0)
 		return -1;
-	if (report.verdict == VERDICT_BLOCKED)
-		return EXIT_REFUSED;
-	return report.failure ? fail(err, "the scan could not finish: %s", report.failure) : 0;
+	/* The report comes before any message about it. */
+	if (fflush(stdout) != 0)
+		return fail_output(err);
+	return exit_status(call, &report, err);
 }
 
 const struct command scan_command = {

@@ -8,7 +8,8 @@
 #include "container/status.h"
 
 #define HOOK_NAME "maisbx-scan-hook"
-#define BUILTIN_SCANNERS 3
+/* The hook bounds each of its own steps. This is for one that is stuck, beyond the scanners' timeout. */
+#define HOOK_OWN_TIME_MS (60 * MINUTE_MS)
 
 /* A prestart hook's state, plus what a hook would otherwise take from a bundle that may have changed. */
 static void describe(const struct container *c, const struct task *task, int root_fd, struct buffer *out)
@@ -30,13 +31,6 @@ struct question {
 	struct buffer input;
 	const struct schema *schema;
 };
-
-/* The hook bounds each of its own steps. This is their sum, for a hook that is stuck. */
-static uint64_t longest_scan_ms(const struct scan_policy *policy)
-{
-	return SCAN_LONGEST_SEARCH_MS + SCAN_LONGEST_WAIT_MS +
-	       (BUILTIN_SCANNERS + policy->sarif.count) * scan_timeout_ms(policy);
-}
 
 static bool is_hook_installed(const struct container *c)
 {
@@ -60,7 +54,7 @@ static int ask_hook(const struct container *c, struct question question, void *a
 		.args = args.items,
 		.input = question.input,
 		.is_interruptible = true,
-		.timeout_ms = longest_scan_ms(&c->policy->scan),
+		.timeout_ms = scan_timeout_ms(&c->policy->scan) + HOOK_OWN_TIME_MS,
 	};
 
 	/* Engines would read "no such file or directory" as a missing command. */

@@ -4,9 +4,6 @@
 #include "policy/language.h"
 #include "policy/verdict.h"
 
-/* Of a scanner for its turn, and of the search for the code. */
-#define SCAN_LONGEST_WAIT_MS (10 * MINUTE_MS)
-#define SCAN_LONGEST_SEARCH_MS MINUTE_MS
 /* For a failure whose cause suggests nothing better. */
 #define SCAN_USUAL_ADVICE "try again, and check the scanners with `maisbx doctor`"
 
