@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/subprocess.h"
+#include "base/utf8.h"
 #include "cli/options.h"
 #include "command.h"
 #include "container/container.h"
@@ -165,7 +166,12 @@ static int find(struct code *code, struct strings paths, struct error *err)
 
 static int print(struct arena *arena, const struct schema *schema, const void *value, struct error *err)
 {
-	if (json_write(STDOUT_FILENO, schema_encode(arena, schema, value), JSON_ONE_LINE) < 0)
+	scoped_buffer struct buffer text = { 0 }, visible = { 0 };
+
+	/* Other runtimes quote it in their errors. */
+	json_print(schema_encode(arena, schema, value), JSON_ONE_LINE, &text);
+	add_visibly(&visible, text.data, text.length);
+	if (write_all(STDOUT_FILENO, visible.data, visible.length) < 0)
 		return fail_errno(err, "write the report");
 	return 0;
 }

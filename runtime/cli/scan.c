@@ -30,6 +30,16 @@ static void print_text(struct arena *arena, const struct scan_report *report)
 	       plural(report->files.count));
 }
 
+/* People read this in terminals too. */
+static void print_visibly(const struct json *node)
+{
+	scoped_buffer struct buffer text = { 0 }, visible = { 0 };
+
+	json_print(node, JSON_INDENTED, &text);
+	add_visibly(&visible, text.data, text.length);
+	fputs(visible.data, stdout);
+}
+
 /* Only a level that the caller named counts. The policy's default is for containers. */
 static int exit_status(const struct invocation *call, const struct scan_report *report, struct error *err)
 {
@@ -73,12 +83,11 @@ static int scan(const struct invocation *call, struct error *err)
 		file->file = after_prefix(file->file, cwd) ? file->file + strlen(cwd) : file->file;
 	if (!values->as_json && !values->as_sarif)
 		print_text(arena, &report);
-	else if (print_json(values->as_json ? schema_encode(arena, &scan_report_schema, &report)
-					    : scan_report_to_sarif(arena, &report),
-			    JSON_INDENTED, err) < 0)
-		return -1;
+	else
+		print_visibly(values->as_json ? schema_encode(arena, &scan_report_schema, &report)
+					      : scan_report_to_sarif(arena, &report));
 	/* The report comes before any message about it. */
-	if (fflush(stdout) != 0)
+	if (fflush(stdout) != 0 || ferror(stdout))
 		return fail_output(err);
 	return exit_status(call, &report, err);
 }
