@@ -75,7 +75,10 @@ FUZZ_TARGETS(
 			"extra": {"severity": "ERROR", "message": "b"}}]}) },
 	{ "gitleaks-report", reports, JSON([{"RuleID": "a", "File": "/code/source0.py", "StartLine": 1, "Description": "b"}]) },
 	{ "sarif-report", reports, JSON({"runs": [{"tool": {"driver": {"rules": [{"id": "a", "defaultConfiguration": {"level": "note"}}]}},
-		"invocations": [{"executionSuccessful": true, "toolExecutionNotifications": [{"level": "error"}]}],
-		"results": [{"ruleId": "a", "message": {"text": "b"}, "locations": [{"physicalLocation":
+		"invocations": [{"executionSuccessful": true, "toolExecutionNotifications": [{"level": "error"}],
+			"ruleConfigurationOverrides": [{"descriptor": {"index": 0}, "configuration": {"level": "error"}}]}],
+		"artifacts": [{"location": {"uri": "source0.py"}}],
+		"results": [{"kind": "open", "rule": {"index": 0, "toolComponent": {"index": 0}}, "provenance": {"invocationIndex": 0},
+			"locations": [{"physicalLocation": {"artifactLocation": {"index": 0}}}]}, {"ruleId": "a", "message": {"text": "b"}, "locations": [{"physicalLocation":
 			{"artifactLocation": {"uri": "file:///code/source0.py"}, "region": {"startLine": 1}}}]}]}]}) });
 // clang-format on

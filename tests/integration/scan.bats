@@ -269,6 +269,35 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	output_has "the policy has no scanner for $ROOTFS/job.sh"
 }
 
+@test "a SARIF result's kind, level and rule mean what SARIF 2.1.0 says" {
+	cd "$ROOTFS" && write_job pass
+	use_policy <<<"scan: {scanners: [], sarif: [{name: own, command: [sh, -c, 'cat \$0', $WORK/report], read: [$WORK/report]}]}"
+	while IFS='|' read -r -u 5 result wanted; do
+		jq -n 'def rule($id; $level): {$id, defaultConfiguration: {$level}};
+			{runs: [{tool: {driver: {rules: [rule("loud"; "error"), rule("raised"; "note")]}, extensions: [{rules: [rule("added"; "note")]}]},
+				invocations: [{executionSuccessful: true, ruleConfigurationOverrides: [{descriptor: {index: 1}, configuration: {level: "error"}}]}],
+				artifacts: [{location: {uri: "file:///code/source0.py"}}],
+				results: [{locations: [{physicalLocation: {artifactLocation: {index: 0}}}]} + '"$result"']}]}' >"$WORK/report"
+		expect "$result|$(maisbx scan --json job.py | jq -r '[.skipped[], (.findings[] | .rule, .severity)] | join(" ")')" "$result|$wanted"
+	done 5<<-'CASES'
+		{ruleId: "loud", kind: "pass"}|
+		{ruleId: "loud", kind: "notApplicable", locations: []}|
+		{ruleId: "loud", kind: "informational"}|
+		{ruleId: "loud", baselineState: "absent"}|
+		{ruleId: "loud", kind: "review"}|loud low
+		{ruleId: "loud", kind: "open"}|loud low
+		{ruleId: "loud", kind: "fail"}|loud high
+		{ruleId: "loud", level: "note"}|loud low
+		{ruleId: "loud", suppressions: [{kind: "external", status: "accepted"}]}|loud high
+		{ruleId: "other"}|other medium
+		{ruleIndex: 0}|loud high
+		{ruleId: "loud/part", rule: {index: 0}}|loud/part high
+		{rule: {index: 0, toolComponent: {index: 0}}}|added low
+		{ruleId: "raised"}|raised high
+		{ruleId: "raised", provenance: {invocationIndex: -1}}|raised low
+	CASES
+}
+
 @test "a wrong scan section is refused by key" {
 	while IFS='|' read -r -u 5 section complaint; do
 		use_policy <<<"scan: $section"
