@@ -39,6 +39,7 @@ struct code {
 	struct strings skipped; /* code that is there, and that the scanners do not get */
 	const char *failure;	/* the one of those that made us give up, if any did */
 	bool has_unlisted;	/* more were skipped than the list may hold */
+	bool reads_input;	/* as in the report */
 	size_t bytes, steps;
 
 	/* For listing.c. */

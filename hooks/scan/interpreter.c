@@ -43,11 +43,29 @@ void run_file(struct search *s, struct interpreter with, const char *path, const
 		with.follow(s, source, path, args);
 }
 
+bool is_held_prompt(const struct search *s, const char *const *args)
+{
+	return s->input_is_held && (!*args || same(*args, "-"));
+}
+
+void run_startup_files(struct search *s, struct interpreter with, const char *variable)
+{
+	struct strings paths = search_variable(s, variable);
+
+	for_each(path, paths)
+		if (!S_ISDIR(code_mode(s->code, *path)))
+			run_file(s, with, *path, NULL);
+}
+
 void run_operand(struct search *s, struct interpreter with, const char *const *args)
 {
 	const char *name = same(*args, "-") ? NULL : *args;
 	struct strings paths = { 0 };
 
+	if (is_held_prompt(s, args)) {
+		s->code->reads_input = true;
+		return;
+	}
 	args += *args != NULL;
 	if (name || (s->command && s->command->input_file))
 		paths = find_script(s, name ? name : s->command->input_file, with.language);

@@ -19,6 +19,10 @@ void run_text(struct search *s, struct interpreter with, const char *text, uint3
 void run_file(struct search *s, struct interpreter with, const char *path, const char *const *args);
 /* `args` starts with the script's name, if there is one. */
 void run_operand(struct search *s, struct interpreter with, const char *const *args);
+/* Whether those `args` leave it to read its code from an input that the runtime holds. */
+bool is_held_prompt(const struct search *s, const char *const *args);
+/* Runs the files that an environment variable names. */
+void run_startup_files(struct search *s, struct interpreter with, const char *variable);
 
 /* The paths that a script's name may mean. Having none is noted. */
 struct strings find_script(struct search *s, const char *name, uint32_t language);

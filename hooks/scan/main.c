@@ -45,6 +45,7 @@ static const struct option options[] = {
 struct command {
 	struct strings args, env;
 	const char *cwd;
+	bool input_is_held;
 };
 
 /* maisbx adds `rootfs` and `process` to the standard state. Else they come from the bundle. */
@@ -58,6 +59,7 @@ static const struct field command_fields[] = {
 	REQUIRED(command, "args", args, AS_STRINGS),
 	FIELD(command, "env", env, AS_STRINGS),
 	REQUIRED(command, "cwd", cwd, AS_ABSOLUTE_PATH),
+	FIELD(command, "input_is_held", input_is_held, AS_BOOL),
 	{ 0 },
 };
 
@@ -95,6 +97,8 @@ static int read_state(struct arena *arena, struct hook_state *state, struct erro
 	if (!root_path || config.process.args.count == 0)
 		return fail(err, "config.json needs root.path and process.args");
 	state->process = config.process;
+	/* Only a runtime can promise that, and not the config's author. */
+	state->process.input_is_held = false;
 	/* At this stage the container's mounts are made, and its process has not yet moved into them. */
 	state->rootfs = arena_format(arena, "/proc/%u/root%s", state->pid,
 				     path_join(arena, state->bundle, root_path));
@@ -118,7 +122,8 @@ static int find_in_container(struct code *code, struct error *err)
 	if ((code->root_fd = open(state.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
 		return fail_errno(err, "open the container's root");
 
-	struct search search = { code, .env = state.process.env };
+	struct search search = { code, .env = state.process.env,
+				 .input_is_held = state.process.input_is_held };
 
 	*list_add(code->arena, &search.directories) = state.process.cwd;
 	/* A shell, and execvp(), have a default. */

@@ -78,6 +78,8 @@ void examine_node(struct search *s, const char *const *args)
 		if (after_prefix(*entry, "NODE_OPTIONS="))
 			take_node_options(
 				s, strings_or_none(split(s->code->arena, strchr(*entry, '=') + 1, " ")));
+	if (s->input_is_held && (same(args[1], "-i") || same(args[1], "--interactive")) && !args[2])
+		args++;
 	if (!(args = take_node_options(s, args + 1)))
 		return;
 	/* The script is found as a module is: it may lack its extension, or be a directory. */

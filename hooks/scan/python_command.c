@@ -5,6 +5,8 @@
 #include "listing.h"
 #include "modules.h"
 
+#define OTHER_CODE "with these options Python runs other code than the file's"
+
 /* Installed modules that are tools. Any other, such as pdb or timeit, may run whatever its arguments name. */
 static const char *const python_tools[] = { "compileall", "ensurepip",	"gzip",	    "http.server",
 					    "json.tool",  "pip",	"platform", "py_compile",
@@ -102,15 +104,16 @@ static void run_python_module(struct search *s, const char *module, const char *
 }
 
 /* Takes one word of options, such as "-uc". Returns how many words it used, or 0 when the code is settled. */
-static int take_python_options(struct search *s, const char *const *args)
+static int take_python_options(struct search *s, const char *const *args, bool *prompts)
 {
 	for (const char *letter = args[0] + 1; *letter; letter++) {
 		const char *value = letter[1] ? letter + 1 : args[1];
 
 		if (strchr("Vh?", *letter) || (strchr("cmWX", *letter) && !value))
 			return 0;
-		if (strchr("ix" UNKNOWN_TEXT, *letter))
-			search_skip(s, "with these options Python runs other code than the file's");
+		*prompts |= *letter == 'i';
+		if (strchr("x" UNKNOWN_TEXT, *letter))
+			search_skip(s, OTHER_CODE);
 		if (*letter == 'c')
 			run_text(s, python_interpreter, value, 0, NULL);
 		if (*letter == 'm')
@@ -121,16 +124,33 @@ static int take_python_options(struct search *s, const char *const *args)
 	return 1;
 }
 
-void examine_python(struct search *s, const char *const *args)
+/* Returns the words after the options, or NULL when the code is settled. */
+static const char *const *take_all_options(struct search *s, const char *const *args, bool *prompts)
 {
-	for (args++; *args && (*args)[0] == '-' && (*args)[1] && !same(*args, "--");) {
-		int used = (*args)[1] != '-'				       ? take_python_options(s, args)
+	while (*args && (*args)[0] == '-' && (*args)[1] && !same(*args, "--")) {
+		int used = (*args)[1] != '-' ? take_python_options(s, args, prompts)
 			   : same(*args, "--check-hash-based-pycs") && args[1] ? 2
 									       : 0;
 
 		if (used == 0)
-			return;
+			return NULL;
 		args += used;
 	}
-	run_operand(s, python_interpreter, args + same(*args, "--"));
+	return args + same(*args, "--");
+}
+
+void examine_python(struct search *s, const char *const *args)
+{
+	bool prompts = false;
+
+	args = take_all_options(s, args + 1, &prompts);
+	if (args && is_held_prompt(s, args)) {
+		/* What Python loads before it shows its prompt. */
+		run_startup_files(s, python_interpreter, "PYTHONSTARTUP");
+		add_python_imports(s->code, &(struct source){ .text = "" }, python_path(s, NULL));
+	} else if (prompts) {
+		search_skip(s, OTHER_CODE);
+	}
+	if (args)
+		run_operand(s, python_interpreter, args);
 }

@@ -282,7 +282,9 @@ static void scan_batch(struct arena *arena, struct sources batch, const struct s
 struct scan_report scan_code(const struct code *code, const struct settings *settings, int cache_fd)
 {
 	struct arena *arena = code->arena;
-	struct scan_report report = { .skipped = code->skipped, .cached = code->sources.count > 0 };
+	struct scan_report report = { .skipped = code->skipped,
+				      .cached = code->sources.count > 0,
+				      .reads_input = code->reads_input };
 
 	if (code->has_unlisted)
 		*list_add(arena, &report.skipped) = "more code than is listed here";

@@ -21,8 +21,9 @@ struct search {
 	/* Nobody knows which branches will run, so these only grow, and every value counts. */
 	struct strings directories, env;
 	struct LIST(struct written) written;
-	bool is_lost;	  /* after a change to a directory that is not known */
-	bool is_plain_sh; /* as opposed to Bash */
+	bool is_lost;	    /* after a change to a directory that is not known */
+	bool is_plain_sh;   /* as opposed to Bash */
+	bool input_is_held; /* standard input is still the container's own, and the runtime holds it */
 	unsigned depth;
 
 	/* The shell code and the command in it that are being followed, if any. */

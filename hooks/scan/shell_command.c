@@ -16,6 +16,13 @@ static bool keeps_arguments(const struct shell_script *script)
 	return !script->has_functions;
 }
 
+/* Whether its one command surely has the shell's own standard input. */
+static bool passes_input_on(const struct source *source, const struct shell_script *script)
+{
+	return script->commands.count == 1 && !strpbrk(source->text, "|<>\\") &&
+	       !strstr(source->text, "coproc");
+}
+
 /* Agents write a file with `cat >job.py <<END`, and then run it. */
 static void note_output(struct search *s, const struct shell_command *command)
 {
@@ -41,6 +48,7 @@ static void follow_shell(struct search *s, const struct source *source, const ch
 	if (!shell_split(s->code->arena, source->text, &script))
 		code_skip(s->code, "%s is not shell code that can be followed", source->name);
 	args = keeps_arguments(&script) ? args : NULL;
+	s->input_is_held &= passes_input_on(source, &script);
 	s->script = source;
 	for_each(command, script.commands) {
 		struct strings words = { 0 };
@@ -66,12 +74,9 @@ const struct interpreter shell_interpreter = { SCAN_SHELL, follow_shell };
 
 static void run_shell(struct search *s, const char *const *args)
 {
-	struct strings startup_files = search_variable(s, "BASH_ENV");
-	bool takes_text = false, takes_input = false;
+	bool takes_text = false, takes_input = false, prompts = false, runs_more = false;
 
-	for_each(path, startup_files)
-		if (!S_ISDIR(code_mode(s->code, *path)))
-			run_file(s, shell_interpreter, *path, NULL);
+	run_startup_files(s, shell_interpreter, "BASH_ENV");
 	for (args++; *args && (*args)[0] && strchr("-+", (*args)[0]); args++) {
 		bool is_long = (*args)[1] == '-';
 
@@ -81,19 +86,26 @@ static void run_shell(struct search *s, const char *const *args)
 			args++;
 			break;
 		}
-		if (is_long ? ends_with(*args, "file") && !same(*args, "--noprofile")
-			    : strpbrk(*args, "i" UNKNOWN_TEXT) != NULL)
-			search_skip(s, "with these options the shell runs other code too");
+		runs_more |= is_long ? ends_with(*args, "file") && !same(*args, "--noprofile")
+				     : strpbrk(*args, UNKNOWN_TEXT) != NULL;
+		prompts |= !is_long && strchr(*args, 'i');
 		takes_text |= !is_long && strchr(*args, 'c');
 		takes_input |= !is_long && strchr(*args, 's');
 		for (const char *letter = *args; !is_long && *letter; letter++)
 			args += strchr("oO", *letter) && args[1];
 	}
+	const char *const *operands = takes_input ? (const char *const[]){ NULL } : args;
+	bool is_bare = !(takes_text && *args) && is_held_prompt(s, operands);
+
+	if (is_bare)
+		run_startup_files(s, shell_interpreter, "ENV");
+	if (runs_more || (prompts && !is_bare))
+		search_skip(s, "with these options the shell runs other code too");
 	/* The word after the text is $0. */
 	if (takes_text && *args)
 		run_text(s, shell_interpreter, *args, 0, args + (args[1] ? 2 : 1));
 	else
-		run_operand(s, shell_interpreter, takes_input ? (const char *const[]){ NULL } : args);
+		run_operand(s, shell_interpreter, operands);
 }
 
 void examine_shell(struct search *s, const char *const *args)

@@ -12,7 +12,8 @@
 #define HOOK_OWN_TIME_MS (60 * MINUTE_MS)
 
 /* A prestart hook's state, plus what a hook would otherwise take from a bundle that may have changed. */
-static void describe(const struct container *c, const struct task *task, int root_fd, struct buffer *out)
+static void describe(const struct container *c, const struct task *task, int root_fd, bool input_is_held,
+		     struct buffer *out)
 {
 	struct json *state = container_describe(c, STATUS_CREATING, (pid_t)task->id.pid);
 	struct json *process = json_add(state, "process", JSON_OBJECT);
@@ -21,6 +22,7 @@ static void describe(const struct container *c, const struct task *task, int roo
 	json_add_strings(process, "args", task->process->args.items);
 	json_add_strings(process, "env", strings_or_none(task->process->env));
 	json_add_string(process, "cwd", task->process->cwd);
+	json_add_bool(process, "input_is_held", input_is_held);
 	json_print(state, JSON_ONE_LINE, out);
 }
 
@@ -67,7 +69,7 @@ static int ask_hook(const struct container *c, struct question question, void *a
 	return schema_parse(c->arena, question.schema, hook.output.data, hook.output.length, answer, err);
 }
 
-void scan_hook_on_task(const struct container *c, struct task *task, int root_fd)
+static void scan_task(const struct container *c, struct task *task, int root_fd, bool input_is_held)
 {
 	scoped_buffer struct buffer state = { 0 };
 	struct error err;
@@ -75,7 +77,7 @@ void scan_hook_on_task(const struct container *c, struct task *task, int root_fd
 	if (c->state.is_scanner)
 		return;
 	task->scanned = true;
-	describe(c, task, root_fd, &state);
+	describe(c, task, root_fd, input_is_held, &state);
 	if (ask_hook(c, (struct question){ config_policy_path(c), NULL, state, &scan_report_schema },
 		     &task->scan, &err) == 0)
 		return;
@@ -85,6 +87,16 @@ void scan_hook_on_task(const struct container *c, struct task *task, int root_fd
 	if (is_hook_installed(c))
 		scan_note_failure(c->arena, &c->policy->scan, &task->scan, task->scan.skipped.items[0],
 				  SCAN_USUAL_ADVICE);
+}
+
+void scan_hook_on_task(const struct container *c, struct task *task, int root_fd)
+{
+	scan_task(c, task, root_fd, false);
+}
+
+void scan_hook_on_held_task(const struct container *c, struct task *task, int root_fd)
+{
+	scan_task(c, task, root_fd, true);
 }
 
 /* With no container there is no saved copy of the policy, and its file may have been a pipe. */

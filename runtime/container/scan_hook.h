@@ -5,6 +5,9 @@
 
 /* `root_fd` is the root as the task will see it. If the hook fails, the report says so. */
 void scan_hook_on_task(const struct container *c, struct task *task, int root_fd);
+/* The same, when nothing unscanned will reach the task's standard input. A bare prompt is then no gap, and
+ * sets the report's `reads_input`. */
+void scan_hook_on_held_task(const struct container *c, struct task *task, int root_fd);
 /* Fails with ERROR_REFUSED, or says whether the task may only run at the strictest level. */
 int scan_hook_decide(const struct container *c, struct task *task, bool *demote, struct error *err);
 

@@ -43,6 +43,7 @@ static const struct field report_fields[] = {
 	FIELD(scan_report, "files", files, AS_LIST(AS_OBJECT(struct scanned_file, file_fields, NULL))),
 	FIELD(scan_report, "skipped", skipped, AS_STRINGS),
 	FIELD(scan_report, "failure", failure, AS_STRING),
+	FIELD(scan_report, "reads_input", reads_input, AS_BOOL),
 	{ 0 },
 };
 
@@ -59,6 +60,8 @@ static void encode_report(const struct schema *schema, const void *value, struct
 	codec_object.encode(schema, value, node);
 	if (!report->failure)
 		json_remove(node, "failure");
+	if (!report->reads_input)
+		json_remove(node, "reads_input");
 }
 
 const struct schema scan_report_schema = {

@@ -38,6 +38,7 @@ struct scan_report {
 	struct strings skipped; /* one sentence for each piece of code that was not scanned */
 	/* Set if the scan could not finish: why, and what to do. No sandbox level then runs the code. */
 	const char *failure;
+	bool reads_input; /* an interpreter would read code from an input that the runtime holds */
 };
 
 /* What the scan hook's --list says of one scanner. */

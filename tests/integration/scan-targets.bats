@@ -20,12 +20,13 @@ add_interpreters() {
 	echo 'scan: {scanners: []}' >"$WORK/policy.yaml"
 }
 
-# The files, then "?" if any code could not be had.
+# The files, then "?" if any code could not be had, and "prompt" if it reads the input that $HELD says is held.
 found_for() {
-	jq -n --arg rootfs "$ROOTFS" '{$rootfs, process: {args: $ARGS.positional | map(.[1:]), cwd: "/app", env: ["PATH=/bin"]}}' --args "${@/#/x}" |
+	jq -n --arg rootfs "$ROOTFS" --argjson input_is_held "${HELD:-null}" '{$rootfs, process: {$input_is_held, args: $ARGS.positional | map(.[1:]), cwd: "/app", env: ["PATH=/bin"]}}' --args "${@/#/x}" |
 		"$SCAN_HOOK" --cache "$WORK/cache" --policy "$WORK/policy.yaml" | tee "$WORK/report" |
 		jq -r '(.files | map(.file | ltrimstr("/app/") | sub("<string>"; "text")) | sort)
-			+ if .skipped | any(startswith("the policy has no") | not) then ["?"] else [] end | join(" ")'
+			+ if .skipped | any(startswith("the policy has no") | not) then ["?"] else [] end
+			+ if has("reads_input") then ["prompt"] else [] end | join(" ")'
 }
 
 # Each line of standard input is what is found, "<-" and a command.
@@ -134,6 +135,56 @@ check_cases() {
 		text ? <- sh -c 'echo "unfinished'
 		job.py text ? <- sh -c 'cd "$SOMEWHERE"; python job.py'
 	CASES
+}
+
+@test "a bare prompt is no gap while the runtime holds its input, and an idle command has no code" {
+	add_interpreters
+	put app/job.py pass
+	put app/entry '#!/bin/sh\nexec "$@"'
+	put app/swap.sh 'exec <job.py'
+	put shadow/re.py pass
+	cp "$PROBE" "$ROOTFS/bin/tini"
+	HELD=true check_cases <<-'CASES'
+		prompt <- python
+		prompt <- python -ui
+		prompt <- python -
+		prompt <- node
+		prompt <- node -i
+		prompt <- bash
+		prompt <- bash --login -i
+		prompt <- sh -l
+		prompt <- tini -- env A=1 python
+		text prompt <- sh -c python
+		text prompt <- sh -c 'exec bash'
+		entry prompt <- ./entry node
+		job.py prompt <- env PYTHONSTARTUP=job.py python
+		/shadow/re.py prompt <- env -C /shadow python
+		job.py <- python job.py
+		job.py ? <- python -i job.py
+		text ? <- python -ic pass
+		text ? <- bash -ic true
+		text ? <- sh -c 'cat | python'
+		text text ? <- sh -c 'cat | sh -c python'
+		text ? <- sh -c '{ python; } <job.py'
+		text ? <- bash -c 'coproc python'
+		job.py text <- sh -c 'python <job.py'
+		swap.sh text ? <- sh -c '. ./swap.sh; python'
+		swap.sh ? <- env BASH_ENV=swap.sh bash
+		swap.sh ? <- env ENV=swap.sh sh
+		? <- xargs python
+		? <- perl
+	CASES
+	for command in python 'sleep infinity' 'tail -f /dev/null' cat; do
+		# shellcheck disable=SC2086
+		HELD=true found_for $command
+		expect "$command: $(jq -r .verdict "$WORK/report")" "$command: none"
+	done
+}
+
+@test "a config cannot claim that its input is held" {
+	edit_config '.process += {args: ["sh"], input_is_held: true}'
+	run -0 "$SCAN_HOOK" --cache "$WORK/cache" <<<"{\"bundle\": \"$BUNDLE\", \"pid\": $$}"
+	json_is '[.verdict, .reads_input]' '["unscanned",null]'
 }
 
 @test "the local modules that a script can import are found, and not its other neighbours or the image's" {
