@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/spelling.h"
+
 /* More than the longest prefix. */
 #define CONTEXT_BYTES 40
 
@@ -65,16 +67,38 @@ static uint32_t bit_for(ptrdiff_t position)
 	return UINT32_C(1) << position % 32;
 }
 
+static bool may_start_with(const char *secret, const unsigned char *bytes, size_t length)
+{
+	struct spelled found = find_spelling(secret, (const char *)bytes, length);
+
+	return found.length > 0 || found.needs_more;
+}
+
+static void index_secret(struct redactor_index *index, const char *secret, uint32_t bit)
+{
+	const unsigned char *own = (const unsigned char *)secret;
+
+	/* Most secrets start in a way that has only one spelling. */
+	if (isalnum(own[0]) && isalnum(own[1])) {
+		index->first[own[0]] |= bit;
+		index->second[own[1]] |= bit;
+		return;
+	}
+	for (unsigned char start[2] = { 1, 0 }; start[0] != 0; start[0]++) {
+		if (!may_start_with(secret, start, 1))
+			continue;
+		index->first[start[0]] |= bit;
+		do
+			index->second[start[1]] |= may_start_with(secret, start, 2) ? bit : 0;
+		while (++start[1] != 0);
+	}
+}
+
 static void make_index(struct redactor *r)
 {
-	for_each(secret, r->secrets) {
-		const unsigned char *text = (const unsigned char *)*secret;
-
-		r->index.first[text[0]] |= text[0] ? bit_for(secret - r->secrets.items) : 0;
-		for (unsigned byte = 0; text[0] && byte < 256; byte++)
-			if (text[1] == byte || !text[1])
-				r->index.second[byte] |= bit_for(secret - r->secrets.items);
-	}
+	for_each(secret, r->secrets)
+		if (**secret)
+			index_secret(&r->index, *secret, bit_for(secret - r->secrets.items));
 	for (const struct token_shape *shape = shapes; !r->given_only && shape < shapes + ARRAY_SIZE(shapes);
 	     shape++) {
 		const unsigned char *end = (const unsigned char *)strchr(shape->prefix, '\0');
@@ -120,15 +144,17 @@ static bool note_matches(struct redactor *r, bool is_end)
 	const char *here = r->window.data + r->next;
 	size_t available = r->window.length - r->next;
 
-	for_each(secret, r->secrets) {
-		size_t length = **secret == *here ? strlen(*secret) : 0;
+	uint32_t possible = r->index.first[(unsigned char)*here];
 
-		if (length == 0 || memcmp(here, *secret, length < available ? length : available) != 0)
+	for_each(secret, r->secrets) {
+		if (!(possible & bit_for(secret - r->secrets.items)))
 			continue;
-		if (length > available && !is_end)
+		struct spelled found = find_spelling(*secret, here, available);
+
+		if (found.needs_more && !is_end)
 			return false;
-		if (length <= available && r->next + length > r->masked_until)
-			r->masked_until = r->next + length;
+		if (r->next + found.length > r->masked_until)
+			r->masked_until = r->next + found.length;
 	}
 	if (r->token && !is_in(r->token->alphabet, *here))
 		r->token = NULL;

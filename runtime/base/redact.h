@@ -1,6 +1,7 @@
 /*
- * Masks secrets in a stream: given texts, and tokens of well-known shapes. How the stream is cut into chunks
- * makes no difference to the result. Only bytes that may be the start of a secret are held back.
+ * Masks secrets in a stream: given texts, in any spelling that base/spelling.h knows, and tokens of
+ * well-known shapes. How the stream is cut into chunks makes no difference to the result. Only bytes that may
+ * be the start of a secret are held back.
  */
 #pragma once
 

@@ -25,32 +25,9 @@ static const char *inside_base64(struct arena *arena, const char *value, int off
 	return arena_copy(arena, encoded + first, end - first);
 }
 
-static const char *escape(struct arena *arena, const char *value, const char *special, bool is_for_url)
-{
-	char *escaped = arena_alloc(arena, 3 * strlen(value) + 1), *end = escaped;
-
-	for (; *value; value++) {
-		if (!strchr(special, *value))
-			*end++ = *value;
-		else
-			end += is_for_url ? sprintf(end, "%%%02X", (unsigned char)*value)
-					  : sprintf(end, "\\%c", *value);
-	}
-	return escaped;
-}
-
 void add_telltales(struct arena *arena, const char *value, struct strings *telltales)
 {
-	const char *forms[] = {
-		value,
-		escape(arena, value, "\"\\", false),
-		escape(arena, value, "\"\\/", false),
-		escape(arena, value, " !\"#$%&'()*+,:;<=>?@[\\]^`{|}", true),
-		escape(arena, value, " !\"#$%&'()*+,:;<=>?@[\\]^`{|}/", true),
-	};
-
-	for_each_row(form, forms)
-		add_once(arena, telltales, *form);
+	*list_add(arena, telltales) = value;
 	for (int offset = 0; offset < 3 && strlen(value) >= LEAST_ENCODED_BYTES; offset++)
 		*list_add(arena, telltales) = inside_base64(arena, value, offset);
 }

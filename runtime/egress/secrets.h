@@ -19,7 +19,7 @@ struct secret {
 	char *values[REMEMBERED_SECRETS]; /* the newest first */
 };
 
-/* Leaves in `telltales` each way that the secret is commonly written, with the plain one first. */
+/* Leaves in `telltales` the secret, and then its forms in Base64. The redactor knows its escaped ones. */
 int secret_get(struct secret *secret, struct arena *arena, struct strings *telltales, struct error *err);
 void add_telltales(struct arena *arena, const char *value, struct strings *telltales);
 

@@ -1,5 +1,6 @@
 #include "base/redact.h"
 
+#include "base/json.h"
 #include "policy/secrets.h"
 #include "unit.h"
 
@@ -81,6 +82,77 @@ static void any_chunks(struct arena *unused)
 	}
 }
 
+static const char *masked_bytewise(struct arena *arena, const char *secret, const char *text)
+{
+	scoped_redactor struct redactor redactor = { .secrets = strings_from(
+							     arena, (const char *[]){ secret, NULL }) };
+	scoped_buffer struct buffer out = { 0 };
+
+	for (; *text; text++)
+		redactor_feed(&redactor, text, 1, &out);
+	redactor_finish(&redactor, &out);
+	return arena_copy(arena, out.data, out.length);
+}
+
+static void spellings(struct arena *arena)
+{
+	const struct pair masked[] = {
+		{ "pass\\word", "pass\\\\word" },
+		{ "pass\\", "pass\\\\" },
+		{ "a\\nb\nc", "a\\\\nb\\nc" },
+		{ "it's", "it'\\''s" },
+		{ "it's", "it'\"'\"'s" },
+		{ "$a<b", "\\$a\\u003Cb" },
+		{ "one\ntwo", "one\r\ntwo" },
+		{ "one\ntwo", "one two" },
+		{ "one\n+two", "one\\n' +\n    '+two" },
+		{ "é😀", "\\u00e9\\ud83d\\ude00" },
+		{ "é😀", "\\xe9\\U0001f600" },
+		{ "é😀", "\\303\\251\\xf0\\x9f\\x98\\x80" },
+		{ "@a b%25", "%40a+b%2525" },
+	};
+	const struct pair kept[] = {
+		{ "password", "pass'word" },	   { "pass\\word", "password" }, { "a-b-c", "a-b+c" },
+		{ "é😀", "\\u00e9\\ud83d\\ude01" }, { "a\xc0\x80", "a\\u" },
+	};
+
+	for_each_row(row, masked) {
+		const char *text = arena_format(arena, "<'%s'>", row->value);
+
+		CHECK_TEXT(redact(arena, split(arena, row->key, ""), text), "<'" REDACTED "'>");
+		CHECK_TEXT(masked_bytewise(arena, row->key, text), "<'" REDACTED "'>");
+	}
+	for_each_row(row, kept)
+		CHECK_TEXT(masked_bytewise(arena, row->key, row->value), row->value);
+}
+
+static void any_quoting(struct arena *unused)
+{
+	for (int round = 0; round < 3000; round++) {
+		scoped_arena struct arena arena = { 0 };
+		scoped_buffer struct buffer text = { 0 };
+		char secret[9] = "";
+
+		for (size_t i = 0; i + 1 < sizeof(secret); i++)
+			secret[i] = (char)PICK('\\', '\\', '"', '\'', '\n', '\t', ' ', '%', '+', 'n', 'x',
+					       '2', '5', 'c', 1);
+		const char *quoted = secret;
+
+		for (int64_t times = PICK(1, 1, 2); times > 0; times--) {
+			struct json *node = json_new(&arena, JSON_STRING);
+
+			json_set_scalar(node, JSON_STRING, quoted);
+			text.length = 0;
+			json_print(node, JSON_ONE_LINE, &text);
+			quoted = arena_copy(&arena, text.data, text.length - 1);
+		}
+		const char *masked = masked_bytewise(&arena, secret, quoted);
+
+		CHECK_TEXT(masked, redact(&arena, split(&arena, secret, ""), quoted));
+		CHECK_TEXT(join(&arena, split(&arena, masked, "\"\\"), ""), REDACTED);
+	}
+}
+
 static void variables(struct arena *arena)
 {
 	const struct level level = { .strictness = 1 };
@@ -111,6 +183,8 @@ static void variables(struct arena *arena)
 UNIT_TESTS(
 	{ "well-known tokens are masked, and what only resembles them is not", shapes },
 	{ "masking gives one result however the stream is cut, also for secrets that overlap", any_chunks },
+	{ "a secret is masked in the spellings that programs give it, and what differs from it is not", spellings },
+	{ "any secret is masked in JSON, and in JSON inside JSON", any_quoting },
 	{ "secret-looking variables are told from ordinary ones", variables }
 );
 // clang-format on
