@@ -4,5 +4,6 @@
 
 #include "base/json.h"
 
-/* An empty document is an empty object. */
+/* Aliases and `<<` are expanded, and top-level keys that start with "x-" left out. An empty document is an
+ * empty object. */
 int yaml_parse(struct arena *arena, const char *text, size_t length, struct json **root, struct error *err);

@@ -7,6 +7,7 @@
 #include "base/passwd.h"
 #include "base/path.h"
 #include "base/utf8.h"
+#include "base/yaml.h"
 #include "cli/options.h"
 #include "container/channel.h"
 #include "container/container.h"
@@ -30,6 +31,27 @@ static void json(struct arena *arena, const char *text, size_t length)
 	assert(reparsed == 0);
 	json_print(root, JSON_ONE_LINE, &twice);
 	assert(same(once.data, twice.data) && strchr(once.data, '\n') == once.data + once.length - 1);
+}
+
+static void check_family(const struct json *node)
+{
+	size_t count = 0;
+
+	json_for_each(child, node) {
+		assert(child->parent == node && child->line > 0 && !same(child->key, "<<"));
+		assert(!child->key || json_get(node, child->key) == child);
+		check_family(child);
+		count++;
+	}
+	assert(node->text || count == node->length);
+}
+
+static void yaml(struct arena *arena, const char *text, size_t length)
+{
+	struct json *root;
+
+	if (yaml_parse(arena, text, length, &root, &err) == 0)
+		check_family(root);
 }
 
 static void config(struct arena *arena, const char *text, size_t length)
@@ -154,6 +176,7 @@ static void snippet_text(struct arena *arena, const char *text, size_t length)
 // clang-format off
 FUZZ_TARGETS(
 	{ "json", json, JSON({"a": [1, -2.5e3, true, null, "\u00e9\n\ud83d\ude00"], "b": {"": 18446744073709551615}}) },
+	{ "yaml", yaml, "x-a: &a {k: &b [1, ~], l: {m: *b}}\nc: &c\n  <<: [*a, {n: 2}]\n  k: 3\nd: {<<: *c}\n" },
 	{ "config", config, JSON({
 		"ociVersion": "1.3.0", "root": {"path": "r"}, "hostname": "h",
 		"process": {"args": ["a"], "cwd": "/", "env": ["A=1"], "user": {"uid": 0, "additionalGids": [0]},

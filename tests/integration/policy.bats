@@ -59,6 +59,21 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 	output_has "timeout of 1500 ms"
 }
 
+@test "levels can share values through an anchor" {
+	use_policy <<-'YAML'
+		x-small: &small {extends: unknown, memory: 24M, pids: 7}
+		levels:
+		  one: *small
+		  two: {pids: 5, <<: *small}
+	YAML
+	run -0 inside --trust=one probe forks 20
+	output_is 6
+	run -0 inside --trust=two probe forks 20
+	output_is 4
+	run -137 inside --trust=two probe allocate 40
+	output_has "memory limit of 24 MiB"
+}
+
 @test "the policy says what each verdict does" {
 	use_policy <<<'levels: {unknown: {verdicts: {high: refuse, blocked: demote}}}'
 	run -123 maisbx sandbox -c "$HIGH_CODE"
@@ -83,6 +98,7 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 		levels:\n  a: {extends: b}\n  b: {extends: a}|line 3, column 7: levels.b.extends: these levels extend each other
 		levels:\n  oci: {pids: 3}|line 2, column 3: levels.oci: oci is exactly runc
 		levels:\n  untrusted: {allow: [a.test]}|line 2, column 15: levels.untrusted.allow: code that the scan distrusts
+		x-a: &a\n  memory: lots\nlevels:\n  unknown:\n    <<: *a|line 2, column 3: levels.unknown.memory: give a size
 		default_level: total|line 1, column 1: default_level: "total" is not a trust level
 		default_level: oci\ndefault_level: oci|line 2, column 1: the key "default_level" appears twice
 		default_level:|line 1, column 1: default_level: has no value

@@ -3,6 +3,7 @@
 #include "../fuzz/targets.h"
 #include "base/passwd.h"
 #include "base/signals.h"
+#include "base/yaml.h"
 #include "cgroup/cgroup.h"
 #include "linux/process_stat.h"
 #include "unit.h"
@@ -50,6 +51,62 @@ static void large_integers(struct arena *arena)
 	CHECK(json_parse(arena, text, strlen(text), &root, &err) == 0);
 	CHECK(json_get_unsigned(root, "most", &value) && value == UINT64_MAX);
 	CHECK(!json_get_unsigned(root, "more", &value));
+}
+
+/* The document as JSON, or the error. */
+static const char *read_yaml(struct arena *arena, const char *text)
+{
+	scoped_buffer struct buffer out = { 0 };
+	struct json *root;
+	struct error err;
+
+	if (yaml_parse(arena, text, strlen(text), &root, &err) < 0)
+		return arena_format(arena, "%s", err.text);
+	json_print(root, JSON_ONE_LINE, &out);
+	return join(arena, split(arena, out.data, "\"\n"), "");
+}
+
+static void yaml_aliases(struct arena *arena)
+{
+	const struct pair cases[] = {
+		{ "[&a 1, *a, &a [2], *a, &b , *b]", "[1,1,[2],[2],null,null]" },
+		{ "[&a {k: 1, l: 1}, {k: 2, <<: *a}, {<<: *a, l: 3}]", "[{k:1,l:1},{k:2,l:1},{l:3,k:1}]" },
+		{ "[&a {k: 1}, &b {k: 2, l: [2]}, &c {<<: [*a, *b]}, {<<: *c}]",
+		  "[{k:1},{k:2,l:[2]},{k:1,l:[2]},{k:1,l:[2]}]" },
+		{ "[{<<: &a {k: [1]}, l: 2}, *a]", "[{l:2,k:[1]},{k:[1]}]" },
+		{ "{x-a: &a 1, x-b: 2, k: {x-c: *a}}", "{k:{x-c:1}}" },
+		{ "k: &a [1, *a]", "line 1, column 11: no value that ends before here is marked &a" },
+		{ "k: *a\nl: &a 1", "line 1, column 4: no value that ends before here is marked &a" },
+		{ "k: &a 1\nl: {<<: *a}", "line 2, column 5: l[\"<<\"]: give keys with values" },
+	};
+
+	for_each_row(row, cases)
+		CHECK_TEXT(arena_format(arena, "%.*s", (int)strlen(row->value), read_yaml(arena, row->key)),
+			   row->value);
+}
+
+/* `count` lines, each of which puts the line before it into `format`. */
+static const char *chain(struct arena *arena, const char *first, const char *format, int count)
+{
+	struct strings lines = { 0 }, pieces = split(arena, format, "@");
+
+	*list_add(arena, &lines) = arena_format(arena, "- &0 %s", first);
+	for (int i = 1; i < count; i++)
+		*list_add(arena, &lines) = arena_format(
+			arena, "- &%d %s", i, join(arena, pieces, arena_format(arena, "*%d", i - 1)));
+	return read_yaml(arena, join(arena, lines, "\n"));
+}
+
+static void yaml_bounds(struct arena *arena)
+{
+	const char *const limit = "aliases repeat more than the limit of 100000 values or 16 MiB";
+
+	CHECK(after_prefix(chain(arena, "a", "[@, @]", 15), "[a,[a,a],[[a,a],[a,a]],"));
+	CHECK_TEXT(chain(arena, "a", "[@, @]", 30), arena_format(arena, "line 16, column 13: %s", limit));
+	CHECK(ends_with(chain(arena, "{k: a}", "{a: {<<: @}, b: {<<: @}}", 30), limit));
+	CHECK(ends_with(chain(arena, arena_format(arena, "%0100000d", 0), "[@, @]", 10), limit));
+	CHECK(ends_with(chain(arena, "a", "[@]", 70), "nested too deeply"));
+	CHECK(ends_with(chain(arena, "a", "a", 1001), "there are more than 1000 anchors"));
 }
 
 static void process_names(struct arena *arena)
@@ -119,6 +176,8 @@ UNIT_TESTS(
 	{ "sizes and times are read as people write them", sizes_and_times },
 	{ "signals are read by number or by name", signals },
 	{ "JSON integers keep all 64 bits", large_integers },
+	{ "YAML's aliases and merge keys are expanded", yaml_aliases },
+	{ "aliases that multiply are refused at a limit", yaml_bounds },
 	{ "a process cannot forge its start time through its name", process_names },
 	{ "digits in /etc/passwd are matched as an id, never as a name", accounts },
 	{ "cgroup paths are placed as runc places them", cgroup_paths },
