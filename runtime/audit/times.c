@@ -23,7 +23,7 @@ static const char *take_numbers(const char *text, const char *pattern, int *cons
 	return text;
 }
 
-static const char *take_fraction(const char *text, int64_t *ns)
+const char *take_fraction(const char *text, int64_t *ns)
 {
 	if (*text != '.' || !isdigit((unsigned char)text[1]))
 		return text;

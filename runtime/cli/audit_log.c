@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/utf8.h"
 #include "cli/audit.h"
+#include "cli/audit_time.h"
 
 #define FOLLOW_INTERVAL_MS 100
 /* As many digits of a long ID as engines show. */
@@ -39,16 +40,12 @@ static int add_verdict(const struct option_value *value, struct error *err)
 
 static int set_time(const struct option_value *value, struct error *err)
 {
-	uint64_t ms;
 	int64_t ns;
 
-	/* A bare number could be meant as a year, or as seconds since 1970. */
-	if (!consists_of(value->text, DIGITS ".") && parse_duration(value->text, &ms))
-		ns = time_ago(ms);
-	else if (!parse_time(value->text, &ns))
+	if (!parse_moment(value->text, time_ago(0), &ns))
 		return fail(
 			err,
-			"give a time such as 2026-01-31 or 2026-01-31T08:00:00Z, or how long ago, such as 2h");
+			"give a time such as today, '2026-01-31 08:00', 2026-01-31T08:00:00Z or '2 hours ago'");
 	*(const int64_t **)value->slot = arena_value(value->arena, int64_t, ns);
 	return 0;
 }
@@ -61,7 +58,7 @@ static const struct option options[] = {
 	{ "container", NULL, "ID", add_text, AT(containers), "only those of this container" },
 	{ "event", NULL, "NAME", add_event, AT(events), "only those of this kind" },
 	{ "verdict", NULL, "NAME", add_verdict, AT(verdicts), "only decisions with this verdict" },
-	{ "since", NULL, "TIME", set_time, AT(since), "only those from this time on, or this long ago" },
+	{ "since", NULL, "TIME", set_time, AT(since), "only those from this time on, such as today or '1 hour ago'" },
 	{ "until", NULL, "TIME", set_time, AT(until), "only those before it" },
 	{ 0 },
 };

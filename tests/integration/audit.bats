@@ -228,7 +228,9 @@ has_records() { [[ $(maisbx audit log | wc -l) == "$1" ]]; }
 	start_idle
 	echo damage >>"$AUDIT/000000000001.jsonl"
 	maisbx --log "$WORK/log" kill "$ID" KILL
-	maisbx delete --force "$ID"
+	eventually has_status stopped
+	maisbx delete "$ID"
+	assert_nothing_left
 	grep -q "the kill event was not recorded" "$WORK/log"
 }
 
@@ -260,6 +262,9 @@ has_records() { [[ $(maisbx audit log | wc -l) == "$1" ]]; }
 	expect "$(shown --since "$third")" "3 4 5"
 	expect "$(shown --since 1h --until "$third")" "1 2"
 	expect "$(shown --until 1h)" ""
+	expect "$(shown --since yesterday --until '1 hour ago')" ""
+	expect "$(shown --since -1h --until tomorrow)" "1 2 3 4 5"
+	expect "$(TZ=XST-9 shown --since "$(TZ=XST-9 date -d "$third" '+%F %T.%N')")" "3 4 5"
 	for flag in --event=nothing --verdict=fine --since=2026-02-30 --until=2026; do
 		run -1 maisbx audit log "$flag"
 		output_has "invalid value"

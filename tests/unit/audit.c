@@ -1,9 +1,12 @@
+#include <stdlib.h>
+
 #include "audit/signer.h"
 #include "audit/times.h"
 #include "audit_logs.h"
 #include "base/file.h"
 #include "base/hex.h"
 #include "base/utf8.h"
+#include "cli/audit_time.h"
 
 static void check_fault(const struct audit_log *log, const char *place, const char *cause)
 {
@@ -214,6 +217,40 @@ static void times(struct arena *arena)
 		CHECK(!parse_time(*text, &ns));
 }
 
+static void moments(struct arena *arena)
+{
+	// clang-format off
+	static const struct pair cases[] = {
+		{ "now", "2026-12-28T23:30:00Z" }, { "today", "2026-12-29T00:00:00+01:00" },
+		{ "yesterday", "2026-12-28T00:00:00+01:00" }, { "tomorrow UTC", "2026-12-29T00:00:00Z" },
+		{ "08:00", "2026-12-29T08:00:00+01:00" }, { "08:00:01.5 UTC", "2026-12-28T08:00:01.5Z" },
+		{ "2026-12-27 08:00", "2026-12-27T08:00:00+01:00" }, { "26-7-1 8:00", "2026-07-01T08:00:00+02:00" },
+		{ "Sun 2026-12-27T08:00", "2026-12-27T08:00:00+01:00" }, { "2026-12-27 CET", "2026-12-27T00:00:00+01:00" },
+		{ "2026-10-25 02:30 CEST", "2026-10-25T02:30:00+02:00" }, { "2026-10-25 02:30 CET", "2026-10-25T02:30:00+01:00" },
+		{ "2026-12-27 08:00-03:30", "2026-12-27T08:00:00-03:30" }, { "2026-12-27 08:00 +0530", "2026-12-27T08:00:00+05:30" },
+		{ "2026-12-27T08:00Z", "2026-12-27T08:00:00Z" }, { "today Asia/Tokyo", "2026-12-29T00:00:00+09:00" },
+		{ "1 hour ago", "2026-12-28T22:30:00Z" }, { "-1h30min", "2026-12-28T22:00:00Z" },
+		{ "+1.5 days", "2026-12-30T11:30:00Z" }, { "1w 2s left", "2027-01-04T23:30:02Z" },
+		{ "@1000000000.5", "2001-09-09T01:46:40.5Z" }, { "+999 years", "9999-01-01" },
+		/* As the first release read them. */
+		{ "2026-12-27", "2026-12-27T00:00:00Z" }, { "2h", "2026-12-28T21:30:00Z" }, { "5M", "2026-12-28T23:25:00Z" },
+	};
+	static const char *const bad[] = { "", "2026", "ago", "-", "1 fortnight ago", "-1h ago", "2026-02-30 08:00",
+		"25:00", "Mon 2026-12-27", "today Mars/Olympus", "today Asia", "08:00.5", "27/12/2026" };
+	// clang-format on
+	int64_t now = 0, wanted, ns;
+
+	setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", true);
+	parse_time(cases[0].value, &now);
+	for_each_row(row, cases)
+		check_that(parse_time(row->value, &wanted) && parse_moment(row->key, now, &ns) &&
+				   ns == wanted,
+			   row->key, __FILE__, __LINE__);
+	for_each_row(text, bad)
+		check_that(!parse_moment(*text, now, &ns), *text, __FILE__, __LINE__);
+	unsetenv("TZ");
+}
+
 /* The first vector of RFC 8032. */
 static void known_key(struct arena *arena)
 {
@@ -252,6 +289,7 @@ UNIT_TESTS(
 	{ "an honest audit record does not vouch for a forged one beneath it", no_laundering },
 	{ "checking every audit signature catches a key holder who vouched falsely", every_signature },
 	{ "a known key signs as the standard says, and its PEM is told from other kinds", known_key },
+	{ "a moment is read as journalctl reads it, in local time unless it has a zone", moments },
 	{ "audit times are read to the nanosecond, and impossible ones are refused", times }
 );
 // clang-format on
