@@ -71,15 +71,22 @@ const char *checkpoint_sign(struct arena *arena, const char *origin, const struc
 
 int checkpoint_parse(struct arena *arena, const char *note, struct checkpoint *checkpoint, struct error *err)
 {
-	const char *gap = strstr(note, "\n\n");
+	struct strings saved = split(arena, note, "\r\n"), lines = { 0 };
 
-	if (!gap)
-		return fail(err, "not a checkpoint: it has no signature");
-	checkpoint->text = arena_copy(arena, note, (size_t)(gap + 1 - note));
-	checkpoint->signatures = split(arena, gap, "\n");
+	/* Editors and mail change the white space, so the text is put together again as it was signed. */
+	checkpoint->signatures = (struct strings){ 0 };
+	for_each(entry, saved) {
+		const char *line = trim(arena, *entry);
 
-	struct strings lines = split(arena, checkpoint->text, "\n");
-
+		if (*line)
+			*list_add(arena, after_prefix(line, EM_DASH) ? &checkpoint->signatures : &lines) =
+				line;
+	}
+	if (checkpoint->signatures.count == 0)
+		return fail(err,
+			    "not a checkpoint: it has no signature, which is a line that starts with " EM_DASH
+			    " in UTF-8");
+	checkpoint->text = arena_format(arena, "%s\n", join(arena, lines, "\n"));
 	if (lines.count < 3 || !parse_unsigned(lines.items[1], &checkpoint->size) || checkpoint->size == 0 ||
 	    !from_base64(lines.items[2], &checkpoint->root, sizeof(checkpoint->root)))
 		return fail(err, "not a checkpoint: it needs an origin, a size and a root hash");

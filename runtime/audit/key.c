@@ -100,5 +100,11 @@ int key_load_public(int dir_fd, const char *path, struct key *key, struct error 
 
 	if (read_file(dir_fd, path, 64 * KIB, &text) < 0)
 		return fail_errno(err, "read the public key %s", path);
-	return key_from_pem(text.data, key, err) < 0 ? fail_while(err, "%s", path) : 0;
+
+	const char *pem = text.data;
+	size_t length = text.length;
+
+	if (skip_byte_order_mark(&pem, &length, err) < 0 || key_from_pem(pem, key, err) < 0)
+		return fail_while(err, "%s", path);
+	return 0;
 }

@@ -187,12 +187,8 @@ int json_parse(struct arena *arena, const char *text, size_t length, struct json
 
 	if (length == 0)
 		return fail(err, "invalid JSON: the document is empty");
-	if (length >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
-		return fail(err, "the text is UTF-16: save it as UTF-8");
-	if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
-		text += 3;
-		length -= 3;
-	}
+	if (skip_byte_order_mark(&text, &length, err) < 0)
+		return -1;
 
 	yajl_handle parser = yajl_alloc(&callbacks, &allocator, &b);
 	yajl_status status = yajl_parse(parser, (const unsigned char *)text, length);

@@ -35,6 +35,28 @@ const char *lower_case(struct arena *arena, const char *text)
 	return lower;
 }
 
+int skip_byte_order_mark(const char **text, size_t *length, struct error *err)
+{
+	if (*length >= 2 && (memcmp(*text, "\xff\xfe", 2) == 0 || memcmp(*text, "\xfe\xff", 2) == 0))
+		return fail(err, "the text is UTF-16: save it as UTF-8");
+	if (*length >= 3 && memcmp(*text, "\xef\xbb\xbf", 3) == 0) {
+		*text += 3;
+		*length -= 3;
+	}
+	return 0;
+}
+
+const char *trim(struct arena *arena, const char *text)
+{
+	const char *end = strchr(text, '\0');
+
+	while (isspace((unsigned char)*text))
+		text++;
+	while (end > text && isspace((unsigned char)end[-1]))
+		end--;
+	return arena_copy(arena, text, (size_t)(end - text));
+}
+
 struct strings split(struct arena *arena, const char *text, const char *separators)
 {
 	struct strings pieces = { 0 };

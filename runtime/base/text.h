@@ -33,6 +33,11 @@ bool consists_of(const char *text, const char *characters);
 const char *text_before(struct arena *arena, const char *text, const char *ends);
 const char *lower_case(struct arena *arena, const char *text);
 
+/* Moves past the byte order mark of a file that someone saved. Fails if it is that of UTF-16. */
+int skip_byte_order_mark(const char **text, size_t *length, struct error *err);
+/* Without the white space at either end. */
+const char *trim(struct arena *arena, const char *text);
+
 /* Empty pieces are dropped. */
 struct strings split(struct arena *arena, const char *text, const char *separators);
 const char *join(struct arena *arena, struct strings pieces, const char *separator);

@@ -27,19 +27,17 @@ static const struct option options[] = {
 };
 // clang-format on
 
-static int take_receipt(struct arena *arena, const struct buffer *text, struct verification *wanted,
+static int take_receipt(struct arena *arena, const char *text, size_t length, struct verification *wanted,
 			struct error *err)
 {
 	struct link *receipt = arena_alloc(arena, sizeof(*receipt));
 	struct json *node;
 
 	wanted->receipt = receipt;
-	return json_parse(arena, text->data, text->length, &node, err) < 0
-		       ? -1
-		       : receipt_from_json(node, receipt, err);
+	return json_parse(arena, text, length, &node, err) < 0 ? -1 : receipt_from_json(node, receipt, err);
 }
 
-static int take_checkpoint(struct arena *arena, const struct buffer *text, struct verification *wanted,
+static int take_checkpoint(struct arena *arena, const char *text, struct verification *wanted,
 			   struct error *err)
 {
 	struct checkpoint *checkpoint = arena_alloc(arena, sizeof(*checkpoint));
@@ -47,10 +45,20 @@ static int take_checkpoint(struct arena *arena, const struct buffer *text, struc
 	if (wanted->checkpoint)
 		return fail(err, "give only one checkpoint for a log");
 	wanted->checkpoint = checkpoint;
-	return checkpoint_parse(arena, text->data, checkpoint, err);
+	return checkpoint_parse(arena, text, checkpoint, err);
 }
 
 /* A checkpoint will do as a receipt. */
+static int take_anchor(struct arena *arena, const char *text, size_t length, bool is_checkpoint,
+		       struct verification *wanted, struct error *err)
+{
+	if (skip_byte_order_mark(&text, &length, err) < 0)
+		return -1;
+	return is_checkpoint || after_prefix(trim(arena, text), ORIGIN_PREFIX)
+		       ? take_checkpoint(arena, text, wanted, err)
+		       : take_receipt(arena, text, length, wanted, err);
+}
+
 static int read_anchor(struct arena *arena, const char *path, bool is_checkpoint, struct verification *wanted,
 		       struct error *err)
 {
@@ -58,8 +66,7 @@ static int read_anchor(struct arena *arena, const char *path, bool is_checkpoint
 
 	if (read_input(AT_FDCWD, path, JSON_MAX_BYTES, &text) < 0)
 		return fail_errno(err, "read %s", path);
-	is_checkpoint = is_checkpoint || after_prefix(text.data, ORIGIN_PREFIX);
-	return (is_checkpoint ? take_checkpoint : take_receipt)(arena, &text, wanted, err) < 0
+	return take_anchor(arena, text.data, text.length, is_checkpoint, wanted, err) < 0
 		       ? fail_while(err, "%s", path)
 		       : 0;
 }

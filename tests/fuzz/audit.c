@@ -4,6 +4,7 @@
 #include "audit/signer.h"
 #include "audit/times.h"
 #include "base/text.h"
+#include "cli/audit_time.h"
 #include "targets.h"
 
 static void checkpoint(struct arena *arena, const char *text, size_t length)
@@ -12,8 +13,8 @@ static void checkpoint(struct arena *arena, const char *text, size_t length)
 	struct checkpoint parsed;
 
 	if (checkpoint_parse(arena, text, &parsed, &(struct error){ 0 }) == 0)
-		assert(after_prefix(text, parsed.text) && parsed.size > 0 &&
-		       !checkpoint_is_signed_by(&parsed, &key));
+		assert(strstr(text, parsed.origin) && after_prefix(parsed.text, parsed.origin) &&
+		       parsed.size > 0 && !checkpoint_is_signed_by(&parsed, &key));
 }
 
 static void key_file(struct arena *arena, const char *text, size_t length)
@@ -44,6 +45,14 @@ static void record_text(struct arena *arena, const char *text, size_t length)
 	assert(!memchr(inert.data, 0x7f, inert.length) && !memmem(inert.data, inert.length, "\xc2\x9b", 2));
 }
 
+static void moment(struct arena *arena, const char *text, size_t length)
+{
+	int64_t ns;
+
+	if (parse_moment(text, INT64_C(1800000000000000000), &ns) && ends_with(text, " ago"))
+		assert(ns <= INT64_C(1800000000000000000));
+}
+
 static void subtrees(struct arena *arena, const char *text, size_t length)
 {
 	struct tree tree = { 0 };
@@ -65,6 +74,8 @@ FUZZ_TARGETS(
 		"\"},\"since\":\"2026-01-01T00:00:00Z\"}" },
 	{ "audit_public_key", public_key, "-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEA" BASE64 "Hh8=\n-----END PUBLIC KEY-----\n" },
 	{ "audit_text", record_text, "2026-02-28T23:59:59.25+01:00" },
+	{ "audit_moment", moment, "Sat 2026-02-28 23:59:59.25 +01:00" },
+	{ "audit_span", moment, "1 hour 2.5min ago" },
 	{ "audit_subtrees", subtrees, "{\"seq\":3,\"subtrees\":[\"" HEX "\",\"" HEX "\"]}" }
 );
 // clang-format on

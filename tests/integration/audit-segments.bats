@@ -188,6 +188,22 @@ sys.exit(3)' "$(pgrep -f -x "${RUNTIME[*]} create $ID")" "$1"
 	verify_fails "of a log with another key" --checkpoint "$WORK/checkpoint"
 }
 
+@test "a checkpoint, a receipt and a key verify as editors and mail save them, and UTF-16 is named" {
+	maisbx sandbox --json -- true | jq . >"$WORK/receipt"
+	maisbx audit checkpoint >"$WORK/checkpoint"
+	maisbx audit key >"$WORK/key"
+	for use in key:key receipt:receipt checkpoint:checkpoint receipt:checkpoint; do
+		for change in 's/$/\r/' '1s/^/\xef\xbb\xbf/' '1s/^/\n/; $s/$/\n\n/' 's/.*/    & /'; do
+			sed "$change" "$WORK/${use#*:}" >"$WORK/saved"
+			maisbx audit verify "--${use%:*}" "$WORK/saved"
+		done
+		iconv -f UTF-8 -t UTF-16 "$WORK/${use#*:}" >"$WORK/saved"
+		verify_fails "the text is UTF-16: save it as UTF-8" "--${use%:*}" "$WORK/saved"
+	done
+	sed 's/^2$/1/; s/$/\r/' "$WORK/checkpoint" >"$WORK/saved"
+	verify_fails "checkpoint" --checkpoint "$WORK/saved"
+}
+
 @test "Go's note and tlog packages accept checkpoints, across rotation and pruning" {
 	inside true
 	maisbx audit log --json >"$WORK/bodies"
