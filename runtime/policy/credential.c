@@ -152,6 +152,7 @@ static const struct field fields[] = {
 	FIELD(credential, "file", file, AS_CHECKED_STRING(check_path)),
 	FIELD(credential, "env", env, AS_CHECKED_STRING(check_variable)),
 	FIELD(credential, "command", command, AS_STRINGS),
+	FIELD(credential, "json_key", json_key, AS_STRING),
 	FIELD(credential, "lifetime", lifetime_ms, AS_DURATION),
 	FIELD(credential, "levels", levels, AS_LIST(AS_CHECKED_STRING(check_level))),
 	FIELD(credential, "projects", projects, AS_LIST(AS_CHECKED_STRING(check_path))),

@@ -30,6 +30,7 @@ struct credential {
 	const char *header, *prefix;
 	const char *file, *env; /* the secret comes from one of these three */
 	struct strings command;
+	const char *json_key; /* the secret is this member of what they give */
 	uint64_t lifetime_ms;
 	struct strings levels, projects;
 	const char *url_variable, *key_variable;

@@ -21,7 +21,11 @@ credential() {
 }
 file_credential() { credential "file: $WORK/secret, levels: [unknown]${1:+, $1}"; }
 call() { maisbx sandbox -- "${CURL[@]}" "$@"; }
-has_credential() { maisbx "$@" -- env | grep -q API_BASE_URL; }
+# credentials_in COUNT ARGUMENT...: the sandbox runs, and has that many.
+credentials_in() {
+	run -0 maisbx "${@:2}" -- env
+	expect "$(grep -c '^API_BASE_URL=' <<<"$output")" "$1"
+}
 
 # bats test_tags=guest
 @test "the code gets a base URL and a placeholder, and the upstream gets the secret" {
@@ -161,7 +165,26 @@ has_credential() { maisbx "$@" -- env | grep -q API_BASE_URL; }
 		command: [sh, -c, 'cat $WORK/secret; cat $WORK/secret >&2; exit 3']|sh ended with exit status 3
 		command: [cat, $WORK/secret, $WORK/secret]|the secret is not one line
 		command: ['true']|the secret is empty
+		command: [printf, 'quince\0plum']|the secret is not one line
+		command: [iconv, -t, UTF-16, $WORK/secret]|the text is UTF-16: save it as UTF-8
+		command: [jq, -R, '{key: .}', $WORK/secret]|the secret is not one line of ASCII: choose a member of it with json_key
+		file: $WORK/secret, json_key: key|the secret is not a JSON object
+		command: [echo, '{"quince": [}'], json_key: key|the secret is not a JSON object
+		command: [echo, '{"quince": "plum", "key": 5}'], json_key: key|the secret has no string named "key"
+		command: [echo, '{"key": "quince\r\nHost: other.test"}'], json_key: key|the secret is not one line
 	CASES
+}
+
+@test "a secret's file may have a byte order mark, CRLF and blank lines, and json_key picks a member of it" {
+	file_credential
+	printf '\xef\xbb\xbf\r\n%s\r\n\r\n' "$SECRET" >"$WORK/secret"
+	call $BASE/hello
+	expect "$(grep -o 'Bearer.*' "$NET/log")" "Bearer $SECRET"
+	file_credential "json_key: api.key"
+	printf '\xef\xbb\xbf{\r\n  "user": "me",\r\n  "api.key": "%s"\r\n}\r\n' "${SECRET/\//\\/}" >"$WORK/secret"
+	run -0 call $BASE/drip
+	output_is "Bearer [REDACTED]"
+	expect "$(grep -o 'Bearer.*' "$NET/log")" "Bearer $SECRET"
 }
 
 @test "a directory that holds a secret's file cannot be shared with the code" {
@@ -179,15 +202,15 @@ has_credential() { maisbx "$@" -- env | grep -q API_BASE_URL; }
 
 @test "a credential is only for its levels and projects" {
 	file_credential
-	has_credential sandbox
-	run -1 has_credential sandbox --trust trusted
+	credentials_in 1 sandbox
+	credentials_in 0 sandbox --trust trusted
 	mkdir -p "$WORK"/project{/src,-two}
 	credential "file: $WORK/secret, projects: [$WORK/project]"
-	has_credential sandbox --ro "$WORK/project/src"
-	run -1 has_credential sandbox --ro "$WORK/project-two"
+	credentials_in 1 sandbox --ro "$WORK/project/src"
+	credentials_in 0 sandbox --ro "$WORK/project-two"
 	cd "$WORK/project"
-	has_credential sandbox
-	run -1 has_credential sandbox --trust untrusted
+	credentials_in 1 sandbox
+	credentials_in 0 sandbox --trust untrusted
 }
 
 @test "an annotation cannot gain a credential, and a level with the engine's network cannot have one" {

@@ -11,7 +11,7 @@ make_certificates() {
 	"${request[@]}" -subj /CN=tests -addext keyUsage=keyCertSign -keyout "$NET/ca.key" -out "$NET/ca.pem"
 	"${request[@]}" -subj /CN=web -CA "$NET/ca.pem" -CAkey "$NET/ca.key" -keyout "$NET/key.pem" -out "$NET/certificate.pem" \
 		-addext basicConstraints=CA:FALSE \
-		-addext "subjectAltName=DNS:good.test,DNS:other.test,DNS:api.test,DNS:*.wild.test,DNS:far.example,IP:$WEB"
+		-addext "subjectAltName=DNS:good.test,DNS:other.test,DNS:api.test,DNS:*.wild.test,DNS:far.example,DNS:api.anthropic.com,DNS:api.openai.com,IP:$WEB"
 	cat "$NET/key.pem" "$NET/certificate.pem" >"$NET/server.pem"
 }
 

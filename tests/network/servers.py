@@ -4,7 +4,7 @@ usage: servers.py DIRECTORY
 
 The directory holds server.pem and www/. Each server adds what it saw to the file `log` there.
 
-  127.0.0.1:53          DNS: inner.test is at 127.0.0.9, *.test at 127.0.0.2, and nothing else exists
+  127.0.0.1:53          DNS: inner.test is at 127.0.0.9, *.test and the manual's two APIs at 127.0.0.2, and nothing else exists
   127.0.0.2:80 and 443  the web server, which is also on 127.0.0.9:80 and, as a local service, 127.0.0.1:8080
   127.0.0.2:7000, 7001  an echo, and one that greets first
   127.0.0.3:8888        a company's proxy, for which every name is at 127.0.0.2
@@ -51,7 +51,7 @@ class Names(socketserver.BaseRequestHandler):
             at += packet[at] + 1
         name = ".".join(labels)
         log(f"dns {name}")
-        exists = name.endswith(".test")
+        exists = name.endswith(".test") or name in ("api.anthropic.com", "api.openai.com")
         answers = exists and packet[at + 2] == 1
         reply = packet[:2] + bytes([0x81, 0x80 if exists else 0x83, 0, 1, 0, answers, 0, 0, 0, 0]) + packet[12 : at + 5]
         if answers:
@@ -149,6 +149,24 @@ class Web(http.server.SimpleHTTPRequestHandler):
             yield b"second\n"
 
         self.chunks(events())
+
+    def answer(self):
+        return "You said: " + json.loads(self.body())["messages"][0]["content"]
+
+    def page_messages(self, _):
+        """Anthropic's API."""
+        message = {"type": "message", "role": "assistant", "content": [{"type": "text", "text": self.answer()}]}
+        self.reply(json.dumps(message).encode(), Content_Type="application/json")
+
+    def page_completions(self, _):
+        """OpenAI's, as a stream."""
+        events = [json.dumps({"choices": [{"index": 0, "delta": {"content": letter}}]}) for letter in self.answer()]
+        self.chunks(f"data: {event}\n\n".encode() for event in [*events, "[DONE]"])
+
+    def page_vault(self, _):
+        """GetSecretValue of AWS Secrets Manager."""
+        secret = {"user": "me", "api_key": "key-of-" + json.loads(self.body())["SecretId"]}
+        self.reply(json.dumps({"SecretString": json.dumps(secret)}).encode())
 
     def page_unsized(self, _):
         self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\nuntil the end\n")
