@@ -60,6 +60,17 @@ static bool has_room(struct code *code, size_t length, enum role role)
 	return false;
 }
 
+/* Scanners fail on such bytes, which would refuse a file for its encoding. A shell drops NULs too. */
+static void make_readable(struct arena *arena, struct source *source)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	for (size_t at = 0; at < source->length; at += strlen(source->text + at) + 1)
+		add_as_utf8(&text, source->text + at, strlen(source->text + at));
+	source->text = arena_copy(arena, text.data, text.length);
+	source->length = text.length;
+}
+
 const struct source *code_add(struct code *code, struct source source, enum role role)
 {
 	struct digest digest = digest_of(source.text, source.length);
@@ -73,8 +84,10 @@ const struct source *code_add(struct code *code, struct source source, enum role
 	source.text = arena_copy(code->arena, source.text, source.length);
 	source.sha256 = arena_format(code->arena, "%s", digest.hex);
 	/* The scanners still get it, but may read it differently from its interpreter. */
-	if (strlen(source.text) < source.length || !is_utf8(source.text))
+	if (strlen(source.text) < source.length || !is_utf8(source.text)) {
 		code_skip(code, "%s is not UTF-8 text", source.name);
+		make_readable(code->arena, &source);
+	}
 	code->bytes += source.length;
 	// NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers.
 	return *list_add(code->arena, &code->sources) = arena_copy(code->arena, &source, sizeof(source));

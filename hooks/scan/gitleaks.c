@@ -4,6 +4,8 @@
 #include "scanner.h"
 
 #define ALLOW_COMMENT "gitleaks:allow"
+/* It passes over a file that starts like a program or a document, as `MZ = 1` does. */
+#define START " "
 /* It lists no files, so each copy ends with a line that a rule of ours finds. */
 #define END_RULE "maisbx-end-of-file"
 #define END_LINE "\n\nmaisbx_end_of_file_7c41e9b2\n"
@@ -13,10 +15,10 @@ EMBED(gitleaks_rules, "hooks/scan/rules/gitleaks.toml")
 static void add_copy(struct job *job, size_t index)
 {
 	const struct source *source = job->sources.items[index];
-	size_t length = source->length + strlen(END_LINE);
+	size_t length = strlen(START) + source->length + strlen(END_LINE);
 	char *text = arena_alloc(job->arena, length + 1);
 
-	memcpy(mempcpy(text, source->text, source->length), END_LINE, sizeof(END_LINE));
+	memcpy(mempcpy(stpcpy(text, START), source->text, source->length), END_LINE, sizeof(END_LINE));
 	/* Older versions have no flag to ignore this comment. */
 	for (char *at = text;
 	     (at = memmem(at, length - (size_t)(at - text), ALLOW_COMMENT, strlen(ALLOW_COMMENT)));)

@@ -156,6 +156,8 @@ static int read_run(struct job *job, const struct json *run, struct error *err)
 			.message = text_of(result),
 		};
 
+		if (json_get_string(result, "level") && !level_in(result))
+			return fail(err, "a result's level is not one of error, warning, note and none");
 		if (is_problem(result) && job_add_finding(job, finding, err) < 0)
 			return -1;
 	}

@@ -70,10 +70,11 @@ static int add_user_rules(struct job *job, const char *path, struct error *err)
 		return fail_errno(err, "list the rules in %s", path);
 	for_each(name, names) {
 		const char *child = path_join(job->arena, path, *name);
+		const char *lower = lower_case(job->arena, *name);
 		scoped_fd int child_fd = open_directory(fd, *name);
 
 		if (**name != '.' &&
-		    (child_fd >= 0 || ends_with(child, ".yaml") || ends_with(child, ".yml")) &&
+		    (child_fd >= 0 || ends_with(lower, ".yaml") || ends_with(lower, ".yml")) &&
 		    add_user_rules(job, child, err) < 0)
 			return -1;
 	}

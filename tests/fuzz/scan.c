@@ -6,6 +6,7 @@
 #include "../../hooks/scan/modules.h"
 #include "../../hooks/scan/scanner.h"
 #include "base/file.h"
+#include "base/utf8.h"
 #include "targets.h"
 
 static void shell(struct arena *arena, const char *text, size_t length)
@@ -30,7 +31,7 @@ static void code(struct arena *arena, const char *text, size_t length)
 	add_python_imports(&found, &source, search.directories);
 	add_node_imports(&found, &source, "/");
 	assert(search.depth == 1 && !search.script);
-	assert(found.sources.count > 0 && same(found.sources.items[0]->text, text));
+	assert(found.sources.count > 0 && (!is_utf8(text) || same(found.sources.items[0]->text, text)));
 }
 
 static void check_report(struct arena *arena, struct scanner scanner, const char *text, size_t length)

@@ -251,6 +251,9 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	use_policy <<<"scan: {$policy}"
 	rule ERROR
 	expect "$(outcome)" 'blocked false launches "..."'
+	mv "$WORK/rules/mine.yaml" "$WORK/rules/MINE.YAML"
+	expect "$(outcome)" 'blocked false launches "..."'
+	rm "$WORK/rules/MINE.YAML"
 	echo 'rules: [{id: broken}]' >"$WORK/rules/mine.yaml"
 	run -1 maisbx scan job.py
 	output_has $'mine.yaml: missing languages\nverdict: unscanned'
@@ -278,7 +281,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 				invocations: [{executionSuccessful: true, ruleConfigurationOverrides: [{descriptor: {index: 1}, configuration: {level: "error"}}]}],
 				artifacts: [{location: {uri: "file:///code/source0.py"}}],
 				results: [{locations: [{physicalLocation: {artifactLocation: {index: 0}}}]} + '"$result"']}]}' >"$WORK/report"
-		expect "$result|$(maisbx scan --json job.py | jq -r '[.skipped[], (.findings[] | .rule, .severity)] | join(" ")')" "$result|$wanted"
+		expect "$result|$(maisbx scan --json job.py | jq -r '[(.skipped[] | sub("/.*/"; "")), (.findings[] | .rule, .severity)] | join(" ")')" "$result|$wanted"
 	done 5<<-'CASES'
 		{ruleId: "loud", kind: "pass"}|
 		{ruleId: "loud", kind: "notApplicable", locations: []}|
@@ -289,6 +292,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 		{ruleId: "loud", kind: "fail"}|loud high
 		{ruleId: "loud", level: "note"}|loud low
 		{ruleId: "loud", suppressions: [{kind: "external", status: "accepted"}]}|loud high
+		{ruleId: "loud", level: "Error"}|own did not scan job.py: a result's level is not one of error, warning, note and none
 		{ruleId: "other"}|other medium
 		{ruleIndex: 0}|loud high
 		{ruleId: "loud/part", rule: {index: 0}}|loud/part high
