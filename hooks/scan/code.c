@@ -64,8 +64,11 @@ static bool has_room(struct code *code, size_t length, enum role role)
 static void make_readable(struct arena *arena, struct source *source)
 {
 	scoped_buffer struct buffer text = { 0 };
+	/* Without its byte order mark, UTF-16 is then read too, as far as it is ASCII. */
+	size_t start =
+		after_prefix(source->text, "\xff\xfe") || after_prefix(source->text, "\xfe\xff") ? 2 : 0;
 
-	for (size_t at = 0; at < source->length; at += strlen(source->text + at) + 1)
+	for (size_t at = start; at < source->length; at += strlen(source->text + at) + 1)
 		add_as_utf8(&text, source->text + at, strlen(source->text + at));
 	source->text = arena_copy(arena, text.data, text.length);
 	source->length = text.length;

@@ -32,6 +32,16 @@ split_examples() {
 		"$(sed -n 's/.* ruleid: //p' "$SAMPLES"/rules/* | sort -u)"
 }
 
+@test "no rule gives up on a large bundle, and what is at its end is found" {
+	{
+		echo 'const net = require("net"); a.pipe(b.stdin)'
+		printf "// $(printf 'padding %.0s' {1..100})\\n%.0s" {1..700}
+		echo 'sh = child.spawn("/bin/sh"); require("net").pipe(sh.stdin); child.fork(__filename)'
+	} >bundle.js
+	run -123 maisbx scan --json bundle.js
+	json_is '[.skipped, (.findings[] | select(.line == 702).rule | select(test("bomb|shell")))]' '[[],"maisbx.javascript.fork-bomb","maisbx.javascript.remote-shell"]'
+}
+
 # tests/scan/measure gives the figures. These keep them from slipping, with one scan of many files.
 
 # The files that have a finding of one of the severities.

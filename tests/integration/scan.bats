@@ -112,6 +112,17 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	done
 }
 
+@test "no encoding makes a scanner fail, or hides a finding" {
+	mkdir "$WORK/tree" && cd "$WORK/tree"
+	printf '# caf\xc3\xa9\n%s\n' "$BLOCKED_CODE" >../job.py
+	for encoding in utf-16 latin1; do iconv -f utf-8 -t $encoding ../job.py >$encoding.py; done
+	{ printf '\xef\xbb\xbf' && sed 's/$/\r/' ../job.py; } >windows.py
+	printf 'c\0at /absent/.ssh/id_rsa\n' >nul.sh
+	echo 'MZ = 1' >like-a-program.py
+	run -123 maisbx scan --json .
+	json_is '[.failure, ([.findings[] | select(.severity == "high").file] | unique[])]' '[null,"latin1.py","nul.sh","utf-16.py","windows.py"]'
+}
+
 @test "no sandbox level runs code on which a scanner timed out, unless the policy says so" {
 	code='import base64; exec(base64.b64decode("cHJpbnQoJ3JhbicpCg=="))'
 	use_policy <<<'scan: {timeout: 1ms, scanners: [semgrep]}'

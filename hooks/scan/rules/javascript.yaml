@@ -1,4 +1,5 @@
 # Hostile JavaScript. text.yaml covers its strings, and says what the severities mean.
+# No pattern may search a whole file from one place: in a large bundle PCRE gives up, which fails the scan.
 rules:
   - id: maisbx.unreadable.javascript-escape
     languages: [javascript]
@@ -49,8 +50,9 @@ rules:
     severity: ERROR
     message: Connects a shell to a socket
     pattern-regex: |-
-      (?x) \A (?=[\s\S]*?["'](?:node:)?(?:net|tls)["']) (?=[\s\S]*?(?:\.pipe\(\w+\.stdin\)|stdio:\s*\[(\w+),\s*\1\b))
-      [\s\S]*? \K \bspawn\( [^\n]{0,40}? (?:["'](?:/bin/)?(?:ba|z)?sh["']|cmd(?:\.exe)?["'])
+      (?x) (?(DEFINE) (?<socket> ["'](?:node:)?(?:net|tls)["'] ) (?<joined> \.pipe\(\w+\.stdin\) | stdio:\s*\[(\w+),\s*\g{-1}\b )
+        (?<shell> \bspawn\( [^\n]{0,40}? (?:["'](?:/bin/)?(?:ba|z)?sh["']|cmd(?:\.exe)?["']) ) )
+      (?= (?&socket) | (?&joined) | (?&shell) ) (?= [\s\S]{0,20000}? (?&socket) ) (?= [\s\S]{0,20000}? (?&joined) ) [\s\S]{0,20000}? \K (?&shell)
 
   - id: maisbx.javascript.download-and-run
     languages: [javascript]
@@ -175,9 +177,13 @@ rules:
     languages: [javascript]
     severity: WARNING
     message: Starts processes or workers without end
-    pattern-regex: |-
-      (?x) (?:\bwhile\s*\(\s*(?:true|1|!0)\s*\)|\bfor\s*\(\s*;\s*;\s*\)|\bsetInterval\() (?:(?!\bawait\b|\bbreak\b|\breturn\b)[\s\S]){0,160}? (?:\b(?:fork|spawn|execFile|new\ Worker)|(?<![\w.])exec)\(
-      | \bdo\s*\{ (?:(?!\bawait\b|\bbreak\b|\breturn\b)[\s\S]){0,100}? \b(?:fork|spawn|exec|execFile|Worker)\( [\s\S]{0,160}? \}\s*while\s*\(\s*(?:true|1)\s*\)
-      | \A (?![\s\S]*?(?:isMainThread|isPrimary|isMaster|process\.send|argv\[2\]|argv\.(?:includes|slice\(2))) [\s\S]*? \K
-        (?: \b(?:fork|spawn|exec|execFile|new\ Worker)\( [^\n]{0,60}? (?<self> __filename | module\.filename | process\.argv(?:\[1\]|\.slice\(1) | import\.meta\.(?:url|filename) ) | \bcluster\.fork\(
-          | \b(\w+)\s*=\s*(?:fileURLToPath\()?(?&self) [\s\S]{0,300}? \b(?:fork|spawn|exec|execFile|Worker)\( [^\n]{0,60}? \b\g{-1}\b )
+    pattern-either:
+      - pattern-regex: |-
+          (?x) (?:\bwhile\s*\(\s*(?:true|1|!0)\s*\)|\bfor\s*\(\s*;\s*;\s*\)|\bsetInterval\() (?:(?!\bawait\b|\bbreak\b|\breturn\b)[\s\S]){0,160}? (?:\b(?:fork|spawn|execFile|new\ Worker)|(?<![\w.])exec)\(
+          | \bdo\s*\{ (?:(?!\bawait\b|\bbreak\b|\breturn\b)[\s\S]){0,100}? \b(?:fork|spawn|exec|execFile|Worker)\( [\s\S]{0,160}? \}\s*while\s*\(\s*(?:true|1)\s*\)
+      # A program that starts itself, with nothing before it or soon after that tells parent from child.
+      - pattern-regex: |-
+          (?x) (?<guard> isMainThread | isPrimary | isMaster | process\.send | argv\[2\] | argv\.(?:includes|slice\(2) ) (?s:.*+) (*SKIP)(*FAIL)
+          | (?= \b(?:fork|spawn|exec|execFile|new\ Worker)\( [^\n]{0,60}? (?<self> __filename | module\.filename | process\.argv(?:\[1\]|\.slice\(1) | import\.meta\.(?:url|filename) ) | \bcluster\.fork\(
+              | \b(\w+)\s*=\s*(?:fileURLToPath\()?(?&self) [\s\S]{0,300}? \b(?:fork|spawn|exec|execFile|Worker)\( [^\n]{0,60}? \b\g{-1}\b )
+            (?! [\s\S]{0,20000}? (?&guard) ) \w
