@@ -40,11 +40,18 @@ int poll_timeout(uint64_t deadline)
 	return deadline <= now ? 0 : deadline - now > INT_MAX ? INT_MAX : (int)(deadline - now);
 }
 
+int wait_for_either(int fd, int other_fd, uint64_t deadline)
+{
+	struct pollfd events[] = { { .fd = fd, .events = POLLIN }, { .fd = other_fd, .events = POLLIN } };
+
+	do {
+		if (poll(events, ARRAY_SIZE(events), poll_timeout(deadline)) > 0)
+			return events[0].revents ? fd : other_fd;
+	} while (now_ms() < deadline);
+	return -1;
+}
+
 bool wait_readable(int fd, uint64_t deadline)
 {
-	do {
-		if (poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, poll_timeout(deadline)) > 0)
-			return true;
-	} while (now_ms() < deadline);
-	return false;
+	return wait_for_either(fd, -1, deadline) >= 0;
 }

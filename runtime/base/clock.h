@@ -12,5 +12,7 @@ const char *timestamp(struct arena *arena);
 bool pause_before_retry(uint64_t deadline);
 /* Whether `fd` became readable before the deadline. */
 bool wait_readable(int fd, uint64_t deadline);
+/* The first of the two that is readable, or -1 at the deadline. Either may be -1. */
+int wait_for_either(int fd, int other_fd, uint64_t deadline);
 /* The time left, as poll() takes it. */
 int poll_timeout(uint64_t deadline);

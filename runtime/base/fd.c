@@ -146,9 +146,10 @@ ssize_t receive_with_fd(int socket_fd, void *data, size_t length, int *fd)
 	return count;
 }
 
-int connect_unix(const char *path, int type)
+static int open_unix(const char *path, int type, bool binds)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	const struct sockaddr *any = (const struct sockaddr *)&address;
 	scoped_fd int fd = socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
 
 	if (strlen(path) >= sizeof(address.sun_path)) {
@@ -156,7 +157,17 @@ int connect_unix(const char *path, int type)
 		return -1;
 	}
 	memcpy(address.sun_path, path, strlen(path));
-	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
+	if (fd < 0 || (binds ? bind(fd, any, sizeof(address)) : connect(fd, any, sizeof(address))) < 0)
 		return -1;
 	return take_fd(&fd);
+}
+
+int connect_unix(const char *path, int type)
+{
+	return open_unix(path, type, false);
+}
+
+int bind_unix(const char *path, int type)
+{
+	return open_unix(path, type, true);
 }

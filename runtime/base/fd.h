@@ -39,3 +39,4 @@ int send_with_fd(int socket_fd, const void *data, size_t length, int fd);
 ssize_t receive_with_fd(int socket_fd, void *data, size_t length, int *fd);
 /* `type` is as for socket(). */
 int connect_unix(const char *path, int type);
+int bind_unix(const char *path, int type);

@@ -78,6 +78,8 @@ struct resources cgroup_limits(struct arena *arena, const struct cgroup *cgroup)
 int cgroup_set_devices(const struct cgroup *cgroup, const struct spec *spec, struct error *err);
 struct cgroup_load cgroup_load(const struct cgroup *cgroup);
 struct cgroup_usage cgroup_usage(const struct cgroup *cgroup);
+/* The bytes that the kernel could not take back without killing: all but its caches. */
+int64_t cgroup_memory_held(const struct cgroup *cgroup);
 /* That one counter alone. */
 int64_t cgroup_oom_kills(const struct cgroup *cgroup);
 

@@ -46,3 +46,11 @@ struct cgroup_load cgroup_load(const struct cgroup *cgroup)
 	return (struct cgroup_load){ cgroup_count(cgroup, driver_of(cgroup)->memory_now),
 				     cgroup_count(cgroup, (struct counter){ .file = "pids.current" }) };
 }
+
+int64_t cgroup_memory_held(const struct cgroup *cgroup)
+{
+	bool is_v2 = cgroup->version == 2;
+
+	return cgroup_count(cgroup, (struct counter){ "memory.stat", is_v2 ? "anon" : "total_rss" }) +
+	       cgroup_count(cgroup, (struct counter){ "memory.stat", is_v2 ? "shmem" : "total_shmem" });
+}

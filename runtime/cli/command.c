@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "container/config.h"
+#include "container/notices.h"
 #include "container/status.h"
 
 #define EXIT_TIMEOUT 124
@@ -47,9 +48,10 @@ int exit_status_of(const struct task *task)
 	return outcome->ending == ENDED_TIMEOUT ? EXIT_TIMEOUT : shell_status(outcome->exit);
 }
 
-int finish_foreground(const struct launch *l)
+int finish_foreground(struct launch *l)
 {
-	if (is_sandbox(&l->container->level) && l->task.outcome.message)
+	notices_tell(l->container, &l->task);
+	if (is_sandbox(&l->container->level) && l->task.caller_fd < 0 && l->task.outcome.message)
 		tell_user("%s", l->task.outcome.message);
 	if (is_sandbox(&l->container->level) && l->task.unrecorded)
 		tell_user("%s", l->task.unrecorded);

@@ -73,4 +73,4 @@ int describe_container(struct container *c, const char *owner, struct json **nod
 /* The exit status that stands for a foreground task. */
 int exit_status_of(const struct task *task);
 /* The same for a runc command, which says why only if a trust level stopped the task. */
-int finish_foreground(const struct launch *l);
+int finish_foreground(struct launch *l);

@@ -5,11 +5,13 @@
 #include "base/file.h"
 #include "base/utf8.h"
 #include "cli/command.h"
+#include "container/account.h"
 #include "container/config.h"
 #include "container/egress.h"
 #include "container/preflight.h"
+#include "container/scratch.h"
 #include "container/status.h"
-#include "container/workdir.h"
+#include "container/supervisor.h"
 #include "policy/commands.h"
 
 static const struct option options[] = {
@@ -25,6 +27,13 @@ static int load_bundle(struct container *c, const char *bundle, struct error *er
 	    (!c->state.is_pause && commands_check(c->arena, c->spec->process->args, &c->level, err) < 0) ||
 	    preflight_judge(c, &namespaces, err) < 0)
 		return -1;
+	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
+
+	if (is_sandbox(&c->level) && !c->state.is_pause) {
+		account_plan(c, root_fd);
+		scratch_plan(c, root_fd);
+		scratch_add_to_spec(c);
+	}
 	return egress_plan(c, err);
 }
 
@@ -40,9 +49,10 @@ static int load_container(struct container *c, const char *id, struct error *err
 	if (c->state.demoted_by_exec) {
 		c->state.demoted = true;
 		c->level.no_network = true;
+		c->level.inbound = INBOUND_NONE;
 		c->level.name = STRICTEST_LEVEL;
 	}
-	workdir_add_to_spec(c);
+	scratch_add_to_spec(c);
 	/* An update may have changed them. */
 	if (container_status(c) != STATUS_STOPPED)
 		c->spec->os.resources = cgroup_limits(c->arena, &c->state.cgroup);
@@ -79,6 +89,7 @@ static int run(const struct invocation *call, struct error *err)
 		.secrets = secrets_find(c.arena, c.spec->process->env, &c.level),
 		.hosts = c.egress ? c.egress->hosts : (struct strings){ 0 },
 		.credentials = c.egress ? c.egress->credentials : (struct strings){ 0 },
+		.is_session = supervisor_is_session(&c),
 		.refusal = is_loaded ? NULL : err->text,
 	};
 	struct json *report = explain(c.arena, &subject);

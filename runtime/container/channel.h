@@ -28,6 +28,8 @@ enum message_kind {
 	MSG_EXITED,	     /* reaper: `value` is the program's wait status */
 	MSG_FAILED,	     /* child, at any point: see `error` */
 	MSG_CLOSED,	     /* never sent: the other side has gone */
+	/* A process of an earlier release may still speak, so newer kinds come last. */
+	MSG_SCRATCH, /* child:  scratch place number `value` is mounted, and attached */
 };
 
 /* The `value` of MSG_NEED_SOURCE for the root filesystem. */

@@ -1,8 +1,10 @@
 #include "container/config.h"
 
 #include <sched.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/hex.h"
 #include "base/path.h"
 #include "policy/secrets.h"
 #include "policy/tighten.h"
@@ -50,6 +52,7 @@ static int begin(struct container *c, const char *id, const struct json *config,
 	c->state.trust = c->level.name;
 	c->state.narrowed_from = c->level.narrowed_from;
 	c->state.is_pause = is_sandbox(&c->level) && is_pause_container(c->spec);
+	c->state.salt = random_hex(c->arena, 16);
 	c->state.has_policy = c->policy->path;
 	c->state.audit_dir = c->audit.path = c->settings->audit_dir;
 	return 0;
@@ -120,6 +123,7 @@ static int restore_level(struct container *c, struct error *err)
 int config_restore(struct container *c, struct error *err)
 {
 	struct json *config;
+	struct stat file;
 
 	if (restore_level(c, err) < 0)
 		return -1;
@@ -127,6 +131,8 @@ int config_restore(struct container *c, struct error *err)
 		return 0;
 	if (json_parse_file(c->arena, c->dir_fd, CONFIG_FILE, &c->config_text, &config, err) < 0)
 		return fail_while(err, "the container's saved config");
+	if (fstatat(c->dir_fd, CONFIG_FILE, &file, 0) == 0)
+		c->config_saved = file.st_mtim;
 	return decode(c, config, err);
 }
 
@@ -151,6 +157,6 @@ int config_demote(struct container *c, struct error *err)
 	c->state.demoted_by_exec = c->state.init.pid != 0;
 	if (restore_level(c, err) < 0)
 		return -1;
-	secrets_withhold(c->arena, &c->spec->process->env, &c->level);
+	secrets_withhold(c->arena, c->spec->process, &c->level, c->state.salt);
 	return config_apply_level(c, err);
 }

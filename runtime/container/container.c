@@ -8,11 +8,18 @@
 #include "base/lock.h"
 #include "base/log.h"
 #include "base/path.h"
+#include "container/upgrade.h"
 
 /* Engines give one root to every runtime, so this name is also how we know a directory to be ours. */
 #define STATE_FILE "maisbx.json"
 #define NEW_STATE_FILE STATE_FILE ".new"
 #define LOCK_TIMEOUT_MS (30 * SECOND_MS)
+
+static const struct field place_fields[] = {
+	REQUIRED(scratch_place, "path", path, AS_STRING),
+	FIELD(scratch_place, "device", device, AS_U64),
+	{ 0 },
+};
 
 static const struct field state_fields[] = {
 	REQUIRED(state, "version", version, AS_FORMAT_VERSION(STATE_FORMAT_VERSION)),
@@ -36,6 +43,12 @@ static const struct field state_fields[] = {
 	FIELD(state, "namespaces", namespaces, AS_U32),
 	FIELD(state, "owns_pid_namespace", owns_pid_namespace, AS_BOOL),
 	FIELD(state, "keeps_keyring", keeps_keyring, AS_BOOL),
+	FIELD(state, "has_reaper", has_reaper, AS_BOOL),
+	FIELD(state, "salt", salt, AS_STRING),
+	FIELD(state, "home", home, AS_STRING),
+	FIELD(state, "scratch", scratch, AS_LIST(AS_OBJECT(struct scratch_place, place_fields, NULL))),
+	FIELD(state, "scratch_is_on_host", scratch_is_on_host, AS_BOOL),
+	FIELD(state, "borrows_root", borrows_root, AS_BOOL),
 	FIELD(state, "cgroup", cgroup, &cgroup_schema),
 	FIELD(state, "scope", scope, &scope_schema),
 	FIELD(state, "init", init, &process_id_schema),
@@ -103,6 +116,7 @@ static int load_state(struct container *c, struct error *err)
 	}
 	state.id = c->state.id;
 	c->state = state;
+	upgrade_state(c);
 	c->audit.path = state.audit_dir;
 	/* `kill` and `delete` must work without it. Whatever needs the level fails later. */
 	if (state.has_policy && !c->policy->path &&
@@ -212,6 +226,11 @@ int container_forget(struct container *c, struct error *err)
 const char *container_path(const struct container *c, const char *name)
 {
 	return arena_format(c->arena, "%s/%s/%s", c->settings->root, c->state.id, name);
+}
+
+const char *container_socket_path(const struct container *c, const char *name)
+{
+	return arena_format(c->arena, "/proc/self/fd/%d/%s", c->dir_fd, name);
 }
 
 struct audit_log *container_log(struct container *c)

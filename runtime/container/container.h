@@ -8,6 +8,13 @@
 
 #define STATE_FORMAT_VERSION 1
 
+/* A directory that is writable over the read-only root. */
+struct scratch_place {
+	const char *path; /* with no symlink in it */
+	uint64_t device;  /* of what we mounted there, or 0 */
+};
+struct scratch_places LIST(struct scratch_place);
+
 /* What later commands need, since they get no bundle and few flags. */
 struct state {
 	uint32_t version;
@@ -20,6 +27,12 @@ struct state {
 	uint32_t namespaces; /* CLONE_NEW* flags of those that are not the creator's */
 	bool is_pause;	     /* a pod's, in which a loop of ours runs in place of the program */
 	bool owns_pid_namespace, keeps_keyring;
+	bool has_reaper;  /* process 1 is ours */
+	const char *salt; /* for the stand-ins of secrets */
+	const char *home; /* of an engine's container, where a sandbox level chose it */
+	struct scratch_places scratch;
+	bool scratch_is_on_host;
+	bool borrows_root; /* see owners.h */
 	struct cgroup cgroup;
 	struct scope scope;
 	struct process_id init;
@@ -42,6 +55,7 @@ struct container {
 
 	/* config.h fills these in. */
 	struct buffer config_text;
+	struct timespec config_saved; /* on the clock of file times; older than anything that was copied in */
 	struct spec *spec;
 	struct level level;
 
@@ -51,6 +65,8 @@ struct container {
 /* Init holds both open while it waits: it reads the first, and reports a failed start on the second. */
 #define START_FIFO "start.fifo"
 #define ERROR_FIFO "error.fifo"
+/* How long a process may take to start, once the container's own could signal it. */
+#define ENTRY_TIMEOUT_MS (20 * SECOND_MS)
 #define POLICY_FILE "policy.yaml"
 
 struct container container_new(struct arena *arena, const struct settings *settings);
@@ -73,6 +89,8 @@ void container_unlock(struct container *c);
 /* Of a file in the container's directory. */
 const char *container_path(const struct container *c, const char *name);
 
+/* The same for a socket, whose path must be short. It holds while the container is open. */
+const char *container_socket_path(const struct container *c, const char *name);
 /* Its audit log, under its own copy of the policy. */
 struct audit_log *container_log(struct container *c);
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "container/account.h"
 #include "container/anchor.h"
 #include "container/config.h"
 #include "container/control.h"
@@ -12,14 +13,60 @@
 #include "container/gvisor.h"
 #include "container/hooks.h"
 #include "container/init.h"
+#include "container/notices.h"
+#include "container/owners.h"
 #include "container/placement.h"
+#include "container/porter.h"
 #include "container/preflight.h"
 #include "container/reaper.h"
 #include "container/scan_hook.h"
+#include "container/scratch.h"
 #include "container/start.h"
 #include "container/supervisor.h"
-#include "container/workdir.h"
 #include "linux/userns.h"
+#include "policy/idle.h"
+
+#include <glob.h>
+
+/* They tell of the host's load. Each CPU has its own, so no fixed list can name them. */
+static void mask_thermal_counters(const struct container *c)
+{
+	glob_t found;
+
+	if (glob("/sys/devices/system/cpu/cpu[0-9]*/thermal_throttle", 0, NULL, &found) == 0)
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			add_once(c->arena, &c->spec->os.masked_paths,
+				 arena_format(c->arena, "%s", found.gl_pathv[i]));
+	globfree(&found);
+}
+
+/* What a sandbox level adds, so that an engine's image can do its work. */
+static void plan_comforts(struct container *c)
+{
+	if (!is_sandbox(&c->level) || c->is_disposable || c->state.is_pause)
+		return;
+	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
+	struct strings args = c->spec->process->args;
+
+	account_plan(c, root_fd);
+	scratch_plan(c, root_fd);
+	owners_plan(c);
+	mask_thermal_counters(c);
+	/* A program that only waits would leave what others start as zombies, to fill the process limit. */
+	c->state.has_reaper = c->state.owns_pid_namespace && idleness_of(c->arena, args) != NOT_IDLE &&
+			      !is_init_program(args.items[0]);
+}
+
+static int attach_scratch(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+
+	if (!c->state.scratch_is_on_host)
+		return 0;
+	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
+
+	return scratch_attach(c, root_fd, &l->scratch_fd, &l->task.notices, err);
+}
 
 static int claim(struct launch *l, struct error *err)
 {
@@ -27,6 +74,7 @@ static int claim(struct launch *l, struct error *err)
 	struct cgroup cgroup = { 0 };
 
 	namespaces_make_ahead(c->arena, &l->namespaces);
+	plan_comforts(c);
 	/* The state names the cgroup before it is made, so that `delete` can always find it. */
 	if (placement_plan(c, &cgroup, err) < 0 || container_claim(c, err) < 0 ||
 	    cgroup_check_unused(&cgroup, err) < 0)
@@ -59,7 +107,7 @@ static int set_limits(const struct container *c, struct error *err)
 	struct resources resources = c->spec->os.resources;
 
 	/* The reaper is not one of the program's processes. */
-	if (has_reaper(c) && resources.pids.limit) {
+	if (c->is_disposable && resources.pids.limit) {
 		int64_t pids = *resources.pids.limit;
 
 		resources.pids.limit =
@@ -92,12 +140,14 @@ static int scan(struct launch *l, int root_fd, struct error *err)
 	bool demote;
 
 	if (is_sandbox(&c->level)) {
+		porter_keep_network(l);
 		task_watch_space(c, &l->task, root_fd);
-		scan_hook_on_task(c, &l->task, root_fd);
+		(l->holds_input ? scan_hook_on_held_task : scan_hook_on_task)(c, &l->task, root_fd);
 	}
 	if (scan_hook_decide(c, &l->task, &demote, err) < 0)
 		return -1;
-	if (demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0 || workdir_resize(c, err) < 0))
+	if (demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0 ||
+		       scratch_resize(c, l->scratch_fd, err) < 0))
 		return -1;
 	return 0;
 }
@@ -147,13 +197,15 @@ static int undo(struct launch *l, struct error *cause)
 
 int container_create(struct launch *l, struct error *err)
 {
+	if (launch_check(l, l->container->spec->process, err) < 0)
+		return undo(l, err);
+	notices_add_cuts(l->container, &l->task);
 	// clang-format off
-	if (launch_check(l, l->container->spec->process, err) < 0 ||
-	    preflight_check(l, err) < 0 ||
+	if (preflight_check(l, err) < 0 ||
 	    (l->container->is_disposable && janitor_start(l->container, &l->janitor_fd, err) < 0) ||
 	    claim(l, err) < 0 ||
 	    egress_prepare(l->container, err) < 0 ||
-	    workdir_attach(l->container, err) < 0 ||
+	    attach_scratch(l, err) < 0 ||
 	    placement_for_init(l, err) < 0 ||
 	    spawn_init(l, err) < 0 ||
 	    guide_init(l, err) < 0 ||

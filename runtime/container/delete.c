@@ -9,9 +9,9 @@
 #include "container/egress.h"
 #include "container/hooks.h"
 #include "container/host_mounts.h"
+#include "container/scratch.h"
 #include "container/status.h"
 #include "container/task.h"
-#include "container/workdir.h"
 
 #define PROMPT_DEATH_MS 200
 #define DEATH_TIMEOUT_MS (10 * SECOND_MS)
@@ -45,7 +45,7 @@ int container_destroy(struct container *c, struct error *err)
 	if (c->state.scope.unit)
 		scope_await_removal(&c->state.scope, &c->state.cgroup);
 	if (cgroup_remove(&c->state.cgroup, deadline, err) < 0 || host_mounts_detach(c, err) < 0 ||
-	    workdir_detach(c, err) < 0)
+	    scratch_detach(c, err) < 0)
 		return -1;
 	/* A create that was killed early saved no config, and ran no hook. */
 	if (config_restore(c, err) < 0)

@@ -6,9 +6,8 @@
 #include <sys/socket.h>
 
 #include "base/file.h"
-#include "base/syscalls.h"
-#include "linux/mount_api.h"
-#include "linux/rootfs.h"
+#include "linux/cover.h"
+#include "linux/network.h"
 
 #define DNS_PORT 53
 /* Their sockets must fit in the link, which nobody reads until init is ready. */
@@ -36,21 +35,9 @@ static int make_dns_socket(const struct egress_plan *plan, struct error *err)
 /* On every address, as each name gets its own. Not on every interface, as an engine may yet add one. */
 static int make_listener(const struct egress_plan *plan, uint16_t port, struct error *err)
 {
-	const int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
-	struct sockaddr_in6 any = { .sin6_family = AF_INET6, .sin6_port = htons(port) };
-	scoped_fd int fd = socket(AF_INET6, type, 0);
+	scoped_fd int fd = network_listen(port, "lo");
 
-	if (fd >= 0) {
-		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){ 0 }, sizeof(int));
-	} else {
-		/* The two kinds of address agree on where the port is, and on zeros for "any". */
-		any.sin6_family = AF_INET;
-		fd = socket(AF_INET, type, 0);
-	}
-	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, "lo", sizeof("lo")) < 0 ||
-	    bind(fd, (struct sockaddr *)&any, sizeof(any)) < 0 || listen(fd, SOMAXCONN) < 0)
-		return fail_errno(err, "listen on port %u", port);
-	return hand_over(plan, fd, err);
+	return fd < 0 ? fail_errno(err, "listen on port %u", port) : hand_over(plan, fd, err);
 }
 
 static int add_ipv4(int fd, const struct in6_addr *address, size_t alias)
@@ -130,32 +117,8 @@ int egress_make_sockets(struct arena *arena, const struct egress_plan *plan, str
 	return hand_over(plan, -1, err);
 }
 
-/* Before Linux 6.15 a file can be bound only from a filesystem that is attached, so this one briefly is. */
-static int make_file_mount(int root_fd, const char *text, struct error *err)
-{
-	scoped_fd int tmpfs_fd = mount_new("tmpfs", "tmpfs", (struct strings){ 0 }, err);
-
-	if (tmpfs_fd < 0 || mount_attach(tmpfs_fd, root_fd, err) < 0)
-		return -1;
-	scoped_fd int file_fd = create_file(tmpfs_fd, "file", 0644, text, strlen(text)) < 0
-					? -1
-					: openat(tmpfs_fd, "file", O_PATH | O_CLOEXEC);
-	scoped_fd int fd = file_fd < 0 ? fail_errno(err, "write it") : mount_clone(file_fd, false, err);
-
-	if (fchdir(tmpfs_fd) < 0 || sys_umount(".") < 0)
-		return fail_errno(err, "detach its filesystem");
-	return fd < 0 || mount_make_read_only(fd, err) < 0 ? -1 : take_fd(&fd);
-}
-
 int egress_point_resolver(int root_fd, struct error *err)
 {
-	scoped_fd int target_fd = rootfs_make_path(root_fd, "/etc/resolv.conf", PATH_FILE, err);
-
-	/* Then there is no such file, which means the same as ours. */
-	if (target_fd < 0)
-		return err->errnum == EROFS || err->errnum == EACCES ? 0 : -1;
-
-	scoped_fd int fd = make_file_mount(root_fd, RESOLV_CONF, err);
-
-	return fd < 0 || mount_attach(fd, target_fd, err) < 0 ? fail_while(err, "/etc/resolv.conf") : 0;
+	/* If it cannot be made then there is no such file, which means the same as ours. */
+	return cover_file(root_fd, "/etc/resolv.conf", RESOLV_CONF, NULL, err);
 }

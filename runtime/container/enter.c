@@ -1,6 +1,7 @@
 #include "container/enter.h"
 
 #include <limits.h>
+#include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
@@ -9,6 +10,7 @@
 #include "base/passwd.h"
 #include "base/set.h"
 #include "base/syscalls.h"
+#include "container/account.h"
 #include "container/reaper.h"
 #include "linux/apparmor.h"
 #include "linux/credentials.h"
@@ -145,14 +147,31 @@ static int give_up_listener(int channel, const struct seccomp_filter *filter, in
 	return 0;
 }
 
-static int load_filters(const struct launch *l, struct error *err)
+/* We run under another program's listener, as in some system containers. */
+static int load_without_listener(struct launch *l, struct seccomp_filter filter, struct error *err)
+{
+	const struct container *c = l->container;
+
+	filter.program = filter.without_listener;
+	filter.flags &= ~(unsigned)SECCOMP_FILTER_FLAG_NEW_LISTENER;
+	if (c->level.inbound != INBOUND_NONE && !c->is_disposable)
+		*list_add(c->arena, &l->task.notices) =
+			"no connection can be passed in, as this host holds system calls itself: set `inbound: none` in the policy";
+	return seccomp_install(&filter, err);
+}
+
+static int load_filters(struct launch *l, struct error *err)
 {
 	for_each(filter, l->filters) {
 		int listener = seccomp_install(filter, err);
 
-		if (listener < 0 ||
-		    (filter->has_listener && give_up_listener(l->channel, filter, listener, err) < 0))
+		if (listener < 0 && err->errnum == EBUSY && filter->without_listener.len > 0) {
+			if (load_without_listener(l, *filter, err) < 0)
+				return -1;
+		} else if (listener < 0 || (filter->has_listener &&
+					    give_up_listener(l->channel, filter, listener, err) < 0)) {
 			return -1;
+		}
 	}
 	return 0;
 }
@@ -179,6 +198,7 @@ int enter_confine(struct launch *l, bool groups_are_fixed, const char **path, st
 	/* Without no-new-privileges, loading a filter needs a capability that we are about to drop. */
 	bool filters_last = process->no_new_privileges;
 
+	account_set_home(c, process);
 	finish_environment(c->arena, process);
 	umask(process->user.umask ? *process->user.umask : 022);
 	if (process->no_new_privileges && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)

@@ -12,12 +12,13 @@
 #include "container/foreground.h"
 #include "container/gvisor.h"
 #include "container/host_mounts.h"
+#include "container/owners.h"
 #include "container/placement.h"
 #include "container/scan_hook.h"
+#include "container/scratch_files.h"
 #include "container/start.h"
 #include "container/status.h"
 #include "container/supervisor.h"
-#include "container/workdir.h"
 #include "linux/credentials.h"
 #include "linux/devices.h"
 #include "linux/procfs.h"
@@ -56,6 +57,12 @@ static int join_container(struct launch *l, bool *groups_are_fixed, struct error
 	*groups_are_fixed = credentials_groups_are_fixed(proc_fd);
 	if ((c->state.namespaces & CLONE_NEWUSER) && userns_take_ids(c->spec, err) < 0)
 		return -1;
+	scoped_fd int root_fd = open_directory(AT_FDCWD, "/");
+
+	if (scratch_give_new_files(c, root_fd, err) < 0 ||
+	    owners_borrow_root(c, &l->task.process->user, proc_fd, groups_are_fixed, err) < 0)
+		return -1;
+	release_fd(&root_fd);
 	release_fd(&proc_fd);
 	return enter_close_host_fds(l, err);
 }
@@ -152,13 +159,14 @@ static int scan(struct launch *l, struct error *err)
 	if (!is_sandbox(&c->level))
 		return 0;
 	/* First, or the container's timeout could end it while we scan. */
-	if (supervisor_note_session(c, err) < 0)
+	if (c->level.has_sessions && supervisor_note_session(c, err) < 0)
 		return -1;
 
 	scoped_fd int root_fd = open_root(c, err);
 
 	if (root_fd < 0)
 		return -1;
+	task_watch_space(c, &l->task, root_fd);
 	scan_hook_on_task(c, &l->task, root_fd);
 	return 0;
 }
@@ -194,7 +202,6 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	    container_lock(c, err) < 0 ||
 	    check_status(c, err) < 0 ||
 	    apply_level(l, err) < 0 ||
-	    workdir_hand_over(c, err) < 0 ||
 	    container_leave_network(c, err) < 0 ||
 	    egress_add_variables(c, process, err) < 0 ||
 	    placement_for_exec(l, err) < 0 ||

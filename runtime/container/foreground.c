@@ -180,6 +180,7 @@ int foreground_attend(struct launch *l, struct error *err)
 		streams_drain(&l->streams);
 		relay_stop_at_limit(l);
 	}
+	streams_read_last_words(&l->streams);
 	task_conclude(l->container, &l->task, exit);
 	if (!drains_first)
 		streams_drain(&l->streams);

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/syscalls.h"
+#include "container/porter.h"
 #include "container/status.h"
 #include "policy/tighten.h"
 
@@ -91,6 +92,9 @@ int handover_listener(struct launch *l, int32_t number, int *fd, struct error *e
 	struct json *message = json_new(c->arena, JSON_OBJECT);
 	scoped_buffer struct buffer text = { 0 };
 
+	/* A sandbox level has no agent, and a listener of its own. */
+	if (is_sandbox(&c->level) && *fd >= 0)
+		return porter_take_listener(l, *fd, err) < 0 ? -1 : launch_tell(l, MSG_LISTENER_SENT, 0, err);
 	if (!profile || !seccomp_notifies(profile))
 		return fail(err, "the container's process sent a listener that nobody asked for");
 	if (*fd < 0 && (*fd = (int)syscall(SYS_pidfd_getfd, l->task.pidfd, number, 0)) < 0)

@@ -53,9 +53,7 @@ int host_mounts_detach(const struct container *c, struct error *err)
 	if (!same(mount_id(c->arena, fd), id.data))
 		return 0;
 	/* Or a shared volume would pass the unmounting on to its source. */
-	if (mount_propagate(fd, MS_SLAVE | MS_REC, err) < 0)
-		return -1;
-	if (sys_umount(arena_format(c->arena, "/proc/self/fd/%d", fd)) < 0)
-		return fail_errno(err, "unmount %s", c->state.rootfs);
+	if (mount_propagate(fd, MS_SLAVE | MS_REC, err) < 0 || mount_detach(fd, err) < 0)
+		return fail_while(err, "unmount %s", c->state.rootfs);
 	return 0;
 }

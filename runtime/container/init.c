@@ -13,7 +13,9 @@
 #include "container/hooks.h"
 #include "container/host_mounts.h"
 #include "container/init_steps.h"
+#include "container/notices.h"
 #include "container/reaper.h"
+#include "container/scratch.h"
 
 #define EXIT_EXEC_FAILED 255
 
@@ -64,6 +66,17 @@ static bool can_switch_root_at_once(const struct init *init)
 	       !init->spec->process->terminal && !host_mounts_are_shared(init->container);
 }
 
+static int follow_demotion(const struct init *init, struct error *err)
+{
+	struct container *c = init->container;
+	const struct seccomp_profile *extra = c->spec->extra_seccomp;
+
+	if (config_demote(c, err) < 0 || mounts_resize(&init->mounter, err) < 0 ||
+	    (!c->state.scratch_is_on_host && scratch_resize(c, init->launch->scratch_fd, err) < 0))
+		return -1;
+	return c->spec->extra_seccomp == extra ? 0 : launch_compile_filters(init->launch, -1, err);
+}
+
 static int await_proceed(struct init *init, struct error *err)
 {
 	int32_t demoted;
@@ -73,9 +86,7 @@ static int await_proceed(struct init *init, struct error *err)
 	if (channel_expect(init->launch->channel, MSG_PROCEED, &demoted, NULL, err) < 0)
 		return -1;
 	init->may_proceed = true;
-	return demoted && (config_demote(init->container, err) < 0 || mounts_resize(&init->mounter, err) < 0)
-		       ? -1
-		       : 0;
+	return demoted ? follow_demotion(init, err) : 0;
 }
 
 static int pass_hooks_and_scan(struct init *init, struct error *err)
@@ -122,8 +133,10 @@ static int wait_for_start(struct init *init, struct error *err)
 
 static _Noreturn void run_program(struct init *init, struct error *err)
 {
-	const struct launch *l = init->launch;
+	struct launch *l = init->launch;
 
+	l->task.caller_fd = STDERR_FILENO;
+	notices_tell(init->container, &l->task);
 	if (hooks_run(init->container, HOOK_START_CONTAINER, getpid(), err) < 0 ||
 	    (has_reaper(init->container) && reaper_stay_behind(l->channel, l->error_fifo, err) < 0)) {
 		channel_send_error(l->error_fifo, err);
@@ -142,6 +155,8 @@ int init_main(struct launch *l, struct error *err)
 {
 	struct init init = { .launch = l, .container = l->container, .spec = l->container->spec };
 
+	/* Our parent tells those that it has. */
+	l->task.notices = (struct strings){ 0 };
 	// clang-format off
 	if (enter_begin(l, err) < 0 ||
 	    anchor_enter(l, err) < 0 ||

@@ -1,10 +1,14 @@
 /* Building the container's root, and moving into it. */
 #include <sched.h>
 
+#include "container/account.h"
 #include "container/enter.h"
 #include "container/gvisor.h"
 #include "container/host_mounts.h"
 #include "container/init_steps.h"
+#include "container/owners.h"
+#include "container/scratch.h"
+#include "container/scratch_files.h"
 #include "linux/credentials.h"
 #include "linux/devices.h"
 #include "linux/masks.h"
@@ -46,6 +50,25 @@ static int map_ids(void *context, const struct mount *mount, int mount_fd, struc
 	return channel_expect(channel, MSG_ID_MAPPED, NULL, NULL, err);
 }
 
+static int mount_scratch(const struct init *init, struct error *err)
+{
+	struct launch *l = init->launch;
+	struct container *c = init->container;
+
+	if (c->state.scratch_is_on_host)
+		return 0;
+	if (scratch_attach(c, init->mounter.root_fd, &l->scratch_fd, &l->task.notices, err) < 0)
+		return -1;
+	for_each(place, c->state.scratch) {
+		scoped_fd int fd = scratch_open(init->mounter.root_fd, place);
+
+		if (fd >= 0 && channel_send(l->channel, MSG_SCRATCH,
+					    (int32_t)(place - c->state.scratch.items), fd, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 int init_mount_filesystems(struct init *init, struct error *err)
 {
 	const struct launch *l = init->launch;
@@ -69,7 +92,7 @@ int init_mount_filesystems(struct init *init, struct error *err)
 	};
 	if (init->mounter.root_fd < 0)
 		return fail_while(err, "root.path");
-	if (mounts_make(&init->mounter, init->spec, err) < 0 ||
+	if (mount_scratch(init, err) < 0 || mounts_make(&init->mounter, init->spec, err) < 0 ||
 	    devices_make(init->mounter.root_fd, init->spec, err) < 0)
 		return -1;
 	return init->spec->process->terminal ? 0 : devices_reopen_null_stdio(init->mounter.root_fd, err);
@@ -105,7 +128,9 @@ int init_switch_root(struct init *init, struct error *err)
 	init->groups_are_fixed = credentials_groups_are_fixed(init->proc_fd);
 	/* Masks come after every other mount and after the sysctls, as /proc/sys is among them. */
 	// clang-format off
-	if (rootfs_enter(root_fd, init->launch->options->no_pivot, err) < 0 ||
+	if (account_add_names(init->container, root_fd, err) < 0 ||
+	    scratch_give_image_files(init->container, root_fd, err) < 0 ||
+	    rootfs_enter(root_fd, init->launch->options->no_pivot, err) < 0 ||
 	    rootfs_propagate(init->spec, err) < 0 ||
 	    make_working_directory(init, err) < 0 ||
 	    gvisor_take_over(init->launch, err) < 0 ||
@@ -118,5 +143,8 @@ int init_switch_root(struct init *init, struct error *err)
 	    (shares_mounts && return_to_host_mounts(init, err) < 0))
 		return -1;
 	// clang-format on
-	return enter_set_labels(init->launch, init->proc_fd, err);
+	if (enter_set_labels(init->launch, init->proc_fd, err) < 0)
+		return -1;
+	return owners_borrow_root(init->container, &init->spec->process->user, init->proc_fd,
+				  &init->groups_are_fixed, err);
 }

@@ -8,8 +8,11 @@
 #include "base/path.h"
 #include "base/syscalls.h"
 #include "container/handover.h"
+#include "container/notices.h"
 #include "container/notify.h"
 #include "container/placement.h"
+#include "container/porter.h"
+#include "container/prompt.h"
 #include "container/relay.h"
 #include "container/supervisor.h"
 #include "linux/selinux.h"
@@ -29,6 +32,10 @@ struct launch launch_new(struct container *c, const struct launch_options *optio
 		.error_fifo = -1,
 		.notify_fd = -1,
 		.mounts_fd = -1,
+		.scratch_fd = -1,
+		.porter_fd = -1,
+		.prompt_fd = -1,
+		.network_fd = -1,
 	};
 }
 
@@ -46,13 +53,19 @@ void launch_close(struct launch *l)
 	close_child_fds(l);
 	streams_close(&l->streams);
 	supervisor_dismiss(&l->janitor_fd);
-	if (!l->options->detach)
+	if (!l->options->detach) {
 		supervisor_dismiss(&l->task.supervisor_fd);
+		supervisor_dismiss(&l->porter_fd);
+	}
 	task_close(&l->task);
 	release_fd(&l->channel);
 	release_fd(&l->console_fd);
 	release_fd(&l->signal_fd);
 	release_fd(&l->notify_fd);
+	release_fd(&l->scratch_fd);
+	release_fd(&l->porter_fd);
+	release_fd(&l->prompt_fd);
+	release_fd(&l->network_fd);
 	meanwhile_await(&l->unmounting);
 	release_fd(&l->mounts_fd);
 }
@@ -69,7 +82,7 @@ int launch_check(struct launch *l, struct process *process, struct error *err)
 	if (!hands_over_terminal && !is_empty(options->console_socket))
 		return fail(err,
 			    "cannot use --console-socket unless the process is detached and has a terminal");
-	if (handover_check_open(options, err) < 0 ||
+	if (handover_check_open(options, err) < 0 || notices_begin(l->container, &l->task, err) < 0 ||
 	    selinux_require("process.selinuxLabel", process->selinux_label, err) < 0 ||
 	    selinux_require("linux.mountLabel", l->container->spec->os.mount_label, err) < 0)
 		return -1;
@@ -82,13 +95,14 @@ int launch_check(struct launch *l, struct process *process, struct error *err)
 	return l->signal_fd < 0 ? -1 : 0;
 }
 
-static int compile_filters(struct launch *l, struct error *err)
+int launch_compile_filters(struct launch *l, int cache_fd, struct error *err)
 {
 	const struct container *c = l->container;
 	/* The config's comes last, as it might not allow another to be loaded. */
 	const struct seccomp_profile *profiles[] = { c->spec->extra_seccomp, c->spec->os.seccomp };
-	scoped_fd int cache_fd = profiles[0] || profiles[1] ? container_open_cache(c) : -1;
 
+	l->filters.count = 0;
+	porter_add_filter(l, &profiles[0]);
 	for_each_row(profile, profiles)
 		if (*profile &&
 		    seccomp_compile(c->arena, *profile, cache_fd, list_add(c->arena, &l->filters), err) < 0)
@@ -102,6 +116,7 @@ static int prepare_streams(struct launch *l, struct error *err)
 
 	if (!is_empty(socket) && (l->console_fd = connect_unix(socket, SOCK_STREAM)) < 0)
 		return fail_errno(err, "connect to the console socket %s", socket);
+	prompt_plan(l);
 	return relay_prepare(l, err);
 }
 
@@ -122,10 +137,14 @@ int launch_follow(struct task *task, pid_t pid, struct error *err)
 
 int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct error *err)
 {
+	const struct spec *spec = l->container->spec;
+	scoped_fd int cache_fd =
+		spec->extra_seccomp || spec->os.seccomp ? container_open_cache(l->container) : -1;
 	scoped_fd int birthplace_fd = -1;
 	scoped_fd int child_end = -1;
 
-	if (compile_filters(l, err) < 0 || prepare_streams(l, err) < 0 || prepare_notify(l, err) < 0 ||
+	if (launch_compile_filters(l, cache_fd, err) < 0 || prepare_streams(l, err) < 0 ||
+	    prepare_notify(l, err) < 0 ||
 	    (!l->place && cgroup_open_birthplace(&l->cgroup, &birthplace_fd, err) < 0) ||
 	    channel_open(&l->channel, &child_end, err) < 0)
 		return -1;
@@ -148,8 +167,11 @@ int launch_spawn(struct launch *l, uint64_t flags, child_main *child, struct err
 int launch_commit(struct launch *l, struct error *err)
 {
 	/* Only now is the level final: a verdict may have changed it. */
-	if (handover_check_level(l, err) < 0 || handover_pidfd(l, err) < 0 || supervisor_attach(l, err) < 0 ||
-	    placement_hold_scope(l, err) < 0)
+	if (handover_check_level(l, err) < 0 || handover_pidfd(l, err) < 0)
+		return -1;
+	notices_add_beginning(l->container, &l->task);
+	notices_tell(l->container, &l->task);
+	if (supervisor_attach(l, err) < 0 || placement_hold_scope(l, err) < 0)
 		return -1;
 	return launch_tell(l, MSG_COMMITTED, 0, err);
 }

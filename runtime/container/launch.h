@@ -33,6 +33,10 @@ struct launch {
 	struct LIST(struct seccomp_filter) filters;
 	struct streams streams;
 	int channel, console_fd, signal_fd, janitor_fd, start_fifo, error_fifo, notify_fd, mounts_fd;
+	bool holds_input;	   /* see prompt.h */
+	int prompt_fd;		   /* the master side of such a container's own terminal */
+	int porter_fd, network_fd; /* see porter.h */
+	int scratch_fd;		   /* the tmpfs, in whichever process mounted it */
 	struct meanwhile unmounting;
 };
 
@@ -42,6 +46,9 @@ void launch_close(struct launch *l);
 
 /* Checks the options against the process. Comes before any side effect. */
 int launch_check(struct launch *l, struct process *process, struct error *err);
+
+/* Those that the spec now calls for. `cache_fd` may be -1. */
+int launch_compile_filters(struct launch *l, int cache_fd, struct error *err);
 
 /* Runs in the child, and returns only on failure. */
 typedef int child_main(struct launch *l, struct error *err);

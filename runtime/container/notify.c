@@ -1,7 +1,6 @@
 #include "container/notify.h"
 
 #include <linux/mount.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -40,15 +39,10 @@ int notify_offer(struct container *c, struct error *err)
 
 int notify_listen(const struct container *c, int *fd, struct error *err)
 {
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
-
 	if (is_empty(host_socket()) || !file_exists(c->dir_fd, DIRECTORY))
 		return 0;
-	/* The state's own path may be too long for an address. */
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/" SOCKET_FILE, c->dir_fd);
 	unlinkat(c->dir_fd, SOCKET_FILE, 0);
-	if ((*fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) < 0 ||
-	    bind(*fd, (struct sockaddr *)&address, sizeof(address)) < 0 ||
+	if ((*fd = bind_unix(container_socket_path(c, SOCKET_FILE), SOCK_DGRAM | SOCK_NONBLOCK)) < 0 ||
 	    fchmodat(c->dir_fd, SOCKET_FILE, 0777, 0) < 0)
 		return fail_errno(err, "make the container's NOTIFY_SOCKET");
 	return 0;
@@ -111,12 +105,6 @@ void notify_relay(int *fd, pid_t main_pid)
 
 void notify_await(const struct container *c, int *fd)
 {
-	while (*fd >= 0) {
-		struct pollfd events[] = { { .fd = *fd, .events = POLLIN },
-					   { .fd = c->pidfd, .events = POLLIN } };
-
-		if (TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), -1)) < 0 || !events[0].revents)
-			return;
+	while (*fd >= 0 && wait_for_either(*fd, c->pidfd, NO_DEADLINE) == *fd)
 		notify_relay(fd, (pid_t)c->state.init.pid);
-	}
 }

@@ -10,7 +10,9 @@
 #include "base/syscalls.h"
 #include "container/control.h"
 #include "container/egress.h"
+#include "container/notices.h"
 #include "container/records.h"
+#include "container/symptoms.h"
 
 /* A file with this prefix stands for an outcome that is owed. It holds any reason for stopping it. */
 #define PENDING "pending-"
@@ -81,7 +83,7 @@ static void end_own_cgroup(const struct task *task)
 		cgroup_remove(&task->own_cgroup, now_ms() + SETTLE_TIMEOUT_MS, &ignored);
 }
 
-static bool read_stop_reason(const struct container *c, struct task *task)
+bool task_read_stop_reason(const struct container *c, struct task *task)
 {
 	char text[512] = "";
 
@@ -124,16 +126,17 @@ static void explain_exit(const struct container *c, struct outcome *outcome, boo
 	}
 }
 
-/* Python, for one, ignores SIGXFSZ. But a tmpfs is as large as the largest file, so it is then full. */
-static bool ran_out_of_space(const struct task *task)
+/* Python, for one, ignores SIGXFSZ. But a tmpfs is as large as the largest file, so it is often full. */
+bool task_ran_out_of_space(const struct task *task)
 {
 	struct statfs space;
 
 	for_each(fd, task->tmpfs_fds)
-		if (fstatfs(*fd, &space) == 0 && space.f_type == TMPFS_MAGIC && space.f_blocks > 0 &&
-		    space.f_bavail == 0)
+		if (fstatfs(*fd, &space) == 0 &&
+		    (space.f_type == TMPFS_MAGIC || space.f_type == OVERLAYFS_SUPER_MAGIC) &&
+		    space.f_blocks > 0 && space.f_bavail == 0)
 			return true;
-	return shell_status(task->outcome.exit) == 128 + SIGXFSZ;
+	return shell_status(task->outcome.exit) == 128 + SIGXFSZ || (task->symptoms & SYMPTOM_FILE_SIZE);
 }
 
 /* The outcome names a limit that ended the task. One that did not gets a record of its own. */
@@ -149,7 +152,7 @@ static void note_limits(struct container *c, struct task *task, bool saw_oom_kil
 		{ "timeout", false, outcome->ending == ENDED_TIMEOUT },
 		{ "memory", saw_oom_kill, outcome->ending == ENDED_MEMORY },
 		{ "pids", refused_forks > task->earlier_refused_forks, false },
-		{ "file_size", ran_out_of_space(task), false },
+		{ "file_size", task_ran_out_of_space(task), false },
 		{ "output", false, outcome->ending == ENDED_OUTPUT },
 	};
 
@@ -216,12 +219,13 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 	int64_t oom_kills =
 		task->is_exec ? cgroup_oom_kills(&c->state.cgroup) : task->outcome.usage.oom_kills;
 
-	if (read_stop_reason(c, task))
+	if (task_read_stop_reason(c, task))
 		end_own_cgroup(task);
 	else
 		explain_exit(c, &task->outcome, oom_kills > task->earlier_oom_kills);
 	if (is_sandbox(&c->level))
 		note_limits(c, task, oom_kills > task->earlier_oom_kills);
+	notices_add_ending(c, task);
 	pay(c, task, c->is_attended);
 }
 
@@ -234,7 +238,7 @@ void task_conclude_failed(struct container *c, struct task *task, const struct e
 	end_own_cgroup(task);
 	if (task->pending_fd >= 0)
 		pay(c, task, false);
-	else if (cause->kind == ERROR_REFUSED && !c->state.is_scanner &&
+	else if ((cause->kind == ERROR_REFUSED || task->scanned) && !c->state.is_scanner &&
 		 record_decision(c, task, cause->text, &err) < 0)
 		log_warning("the refusal was not recorded: %s", err.text);
 }
@@ -253,7 +257,7 @@ void tasks_settle(struct container *c)
 		task.run = after_prefix(*name, PENDING);
 		task.pending_fd = openat(c->dir_fd, *name, O_RDONLY | O_CLOEXEC);
 		lock_file(task.pending_fd, LOCK_EX, deadline);
-		if (!read_stop_reason(c, &task))
+		if (!task_read_stop_reason(c, &task))
 			task.outcome.message = "the maisbx process that watched it was killed";
 		pay(c, &task, false);
 	}

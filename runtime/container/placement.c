@@ -184,7 +184,7 @@ int placement_for_exec(struct launch *l, struct error *err)
 		l->place = attach_to_scope;
 	if (l->options->subgroups.count > 0)
 		return choose_subgroups(l, err);
-	if (c->level.limits.timeout_ms)
+	if (is_sandbox(&c->level))
 		return cgroup_make_part(c->arena, &c->state.cgroup,
 					arena_format(c->arena, "exec-%s", l->task.run), &l->task.own_cgroup,
 					&l->cgroup, err);

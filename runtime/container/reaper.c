@@ -36,8 +36,11 @@ static pid_t fork_program(struct error *err)
 	/* A group of its own, so that an interrupt reaches its children too, as on a terminal. Whoever is
 	 * first makes it. */
 	setpgid(program, 0);
-	if (program == 0)
+	if (program == 0) {
+		/* This fails unless the container has a terminal. */
+		tcsetpgrp(STDIN_FILENO, getpid());
 		reset_signals();
+	}
 	return program;
 }
 

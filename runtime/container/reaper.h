@@ -5,7 +5,7 @@
 
 static inline bool has_reaper(const struct container *c)
 {
-	return c->is_disposable;
+	return c->is_disposable || c->state.has_reaper;
 }
 
 /*

@@ -1,5 +1,5 @@
 /* What a child may ask of its parent, which still has the host's rights. No request is taken on trust. */
-#include <poll.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -7,10 +7,15 @@
 #include "container/handover.h"
 #include "container/host_mounts.h"
 #include "container/launch.h"
+#include "container/notices.h"
+#include "container/owners.h"
+#include "container/prompt.h"
 #include "linux/mounts.h"
 #include "linux/net_devices.h"
 #include "linux/terminal.h"
 #include "linux/userns.h"
+
+#define LOOK_INTERVAL_MS 500
 
 static int write_id_maps(struct launch *l, int32_t value, int *fd, struct error *err)
 {
@@ -71,9 +76,25 @@ static int map_ids(struct launch *l, int32_t index, int *fd, struct error *err)
 	if (!mount)
 		return fail(err, "the container's process asked to id-map mount %d, which has no mapping",
 			    index);
-	if (mounts_map_ids(mount, *fd, (pid_t)l->task.id.pid, err) < 0)
-		return -1;
+	if (mounts_map_ids(mount, *fd, (pid_t)l->task.id.pid, err) < 0) {
+		if (!(mount->kind & MOUNT_IDMAP_IF_POSSIBLE))
+			return -1;
+		add_once(l->container->arena, &l->task.notices,
+			 owners_explain_unmapped(l->container, mount, err));
+	}
 	return launch_tell(l, MSG_ID_MAPPED, 0, err);
+}
+
+static int note_scratch(struct launch *l, int32_t index, int *fd, struct error *err)
+{
+	const struct scratch_places *places = &l->container->state.scratch;
+	struct stat info;
+
+	if (l->task.is_exec || index < 0 || (size_t)index >= places->count || fstat(*fd, &info) < 0)
+		return fail(err, "the container's process sent scratch space %d, which was not planned",
+			    index);
+	places->items[index].device = info.st_dev;
+	return 0;
 }
 
 static int move_links(struct launch *l, int32_t value, int *fd, struct error *err)
@@ -98,9 +119,12 @@ static int place_root(struct launch *l, int32_t value, int *fd, struct error *er
 
 static int take_terminal(struct launch *l, int32_t value, int *fd, struct error *err)
 {
-	if (l->console_fd >= 0)
-		return terminal_send(l->console_fd, *fd, err);
-	return streams_adopt_terminal(&l->streams, take_fd(fd), err);
+	if (l->console_fd < 0)
+		return streams_adopt_terminal(&l->streams, take_fd(fd), err);
+	if ((l->holds_input && prompt_interpose_terminal(l, fd, err) < 0) ||
+	    notices_use_terminal(&l->task, *fd, err) < 0)
+		return -1;
+	return terminal_send(l->console_fd, *fd, err);
 }
 
 static int explain_death(struct launch *l, int32_t value, int *fd, struct error *err)
@@ -126,27 +150,44 @@ static int (*const requests[])(struct launch *l, int32_t value, int *fd, struct 
 	[MSG_NEED_SOURCE] = send_source,    [MSG_NEED_ID_MAPPING] = map_ids,
 	[MSG_NEED_LINKS] = move_links,	    [MSG_TERMINAL] = take_terminal,
 	[MSG_ROOT_BUILT] = place_root,	    [MSG_LISTENER] = handover_listener,
-	[MSG_CLOSED] = explain_death,
+	[MSG_SCRATCH] = note_scratch,	    [MSG_CLOSED] = explain_death,
 };
 
-/* The channel alone would not show it while a sibling that we do not yet know holds the other end. */
-static bool ends_in_silence(const struct launch *l)
+/* The container's processes can stop one that they can signal, and we would wait with the lock held. */
+static bool can_be_held_up(const struct launch *l, enum message_kind kind)
 {
-	struct pollfd events[] = { { .fd = l->channel, .events = POLLIN },
-				   { .fd = l->task.pidfd, .events = POLLIN } };
+	return l->task.is_exec || (!l->container->state.owns_pid_namespace && kind == MSG_READY);
+}
 
-	TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), -1));
+/* Returns whether the channel has something to read, or -1. */
+static int await_message(const struct launch *l, uint64_t deadline, struct error *err)
+{
+	/* The channel alone would not show the child's end while a sibling that we do not yet know holds it.
+	 */
+	while (wait_for_either(l->channel, l->task.pidfd,
+			       deadline == NO_DEADLINE ? deadline : now_ms() + LOOK_INTERVAL_MS) < 0) {
+		if (check_interrupts(err) < 0)
+			return -1;
+		if (process_is_stopped(l->task.pidfd) || now_ms() >= deadline)
+			return fail(
+				err,
+				"the new process was held up as it started, as by a SIGSTOP from inside the container");
+	}
 	/* Its last message may have come between the looks at the two. */
-	return events[1].revents && !wait_readable(l->channel, 0);
+	return wait_readable(l->channel, 0);
 }
 
 int launch_await(struct launch *l, enum message_kind kind, int *fd, struct error *err)
 {
+	uint64_t deadline = can_be_held_up(l, kind) ? now_ms() + ENTRY_TIMEOUT_MS : NO_DEADLINE;
+
 	for (;;) {
 		scoped_fd int attached = -1;
 		struct message message = { .kind = MSG_CLOSED };
+		int has_message = await_message(l, deadline, err);
 
-		if (!ends_in_silence(l) && channel_receive(l->channel, &message, &attached, err) < 0)
+		if (has_message < 0 ||
+		    (has_message && channel_receive(l->channel, &message, &attached, err) < 0))
 			return -1;
 		if (message.kind == kind) {
 			if (fd)

@@ -1,14 +1,15 @@
 #include "container/start.h"
 
-#include <poll.h>
 #include <signal.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "container/channel.h"
 #include "container/config.h"
 #include "container/control.h"
 #include "container/egress.h"
 #include "container/hooks.h"
+#include "container/porter.h"
 #include "container/records.h"
 #include "container/status.h"
 #include "linux/network.h"
@@ -23,20 +24,22 @@ static int release_init(const struct container *c, struct error *err)
 {
 	scoped_fd int error_fd = openat(c->dir_fd, ERROR_FIFO, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	scoped_fd int start_fd = container_open_start_fifo(c);
-	struct pollfd events[] = { { .fd = error_fd, .events = POLLIN },
-				   { .fd = c->pidfd, .events = POLLIN } };
+	/* Its hooks have timeouts of their own. */
+	uint64_t deadline =
+		c->spec->hooks.at[HOOK_START_CONTAINER].count > 0 ? NO_DEADLINE : now_ms() + ENTRY_TIMEOUT_MS;
 
 	if (error_fd < 0 || start_fd < 0 || write_all(start_fd, "", 1) < 0)
 		return fail_errno(err, "release the container's first process");
 	/* The exec closes init's end, and so does its death. */
-	if (TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), -1)) < 0)
-		return fail_errno(err, "wait for the container to start");
+	if (wait_for_either(error_fd, c->pidfd, deadline) < 0)
+		return fail(err, "the container's first process was held up as it started, as by a SIGSTOP");
 	return channel_expect(error_fd, MSG_CLOSED, NULL, NULL, err);
 }
 
 int container_leave_network(const struct container *c, struct error *err)
 {
-	if (c->level.no_network && !c->is_disposable && network_disconnect(c->pidfd, err) < 0)
+	if (c->level.no_network && !c->is_disposable &&
+	    (porter_take_links(c, err) < 0 || network_disconnect(c->pidfd, err) < 0))
 		return fail_while(err, "trust level %s allows no network", c->level.name);
 	return egress_check_resolver(c, err);
 }

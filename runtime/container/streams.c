@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/signals.h"
+#include "container/symptoms.h"
 
 /* More than a pipe can be made to hold without privilege. */
 #define MAX_DRAINED_BYTES (2 * MIB)
@@ -61,6 +62,11 @@ int streams_make_pipes(struct streams *streams, struct error *err)
 			return -1;
 	loan_prepare(&streams->loan, streams->ours[STDIN_FILENO]);
 	return 0;
+}
+
+int streams_make_input_pipe(struct streams *streams, struct error *err)
+{
+	return make_pipe_for(streams, STDIN_FILENO, err);
 }
 
 int streams_make_output_pipes(struct streams *streams, struct error *err)
@@ -192,6 +198,9 @@ static void hold(struct streams *s, int stream, const char *data, size_t length)
 {
 	struct held *held = &s->held[stream];
 
+	if (s->symptoms && stream != STDIN_FILENO)
+		*s->symptoms |=
+			symptoms_in(data, length, stream == STDERR_FILENO || s->ours[STDERR_FILENO] < 0);
 	held->start = held->bytes.length = 0;
 	if (!held->redactor)
 		buffer_add(&held->bytes, data, length);
@@ -265,6 +274,17 @@ void streams_copy(struct streams *streams, const struct pollfd *events)
 		else
 			take(streams, stream);
 	}
+}
+
+bool streams_hold_input(const struct streams *streams)
+{
+	return holds_data(streams, STDIN_FILENO);
+}
+
+void streams_read_last_words(struct streams *streams)
+{
+	if (streams->ours[STDERR_FILENO] >= 0 && !holds_data(streams, STDERR_FILENO))
+		take(streams, STDERR_FILENO);
 }
 
 /* Returns false if it was interrupted, or came to its deadline. */

@@ -28,6 +28,7 @@ struct streams {
 
 	/* Of stdout and stderr together. What comes past the limit is dropped. */
 	uint64_t output_bytes, output_limit, kept_limit;
+	unsigned *symptoms;	 /* if set, where those in the output are added */
 	int write_error;	 /* the errno that lost some output */
 	uint64_t drain_deadline; /* when to stop waiting for our own readers; 0 for never */
 
@@ -49,6 +50,7 @@ struct streams {
 void streams_close(struct streams *streams);
 
 int streams_make_pipes(struct streams *streams, struct error *err);
+int streams_make_input_pipe(struct streams *streams, struct error *err);
 /* For stdout and stderr alone. If ours are one file, so are theirs, which keeps their order. */
 int streams_make_output_pipes(struct streams *streams, struct error *err);
 /* `limit` may be 0. Output is masked unless `secrets` is NULL or there is a terminal. */
@@ -69,5 +71,9 @@ struct pollfd;
 /* The first fills STREAM_EVENTS entries for poll(), and the second acts on their results. */
 void streams_watch(const struct streams *streams, struct pollfd *events);
 void streams_copy(struct streams *streams, const struct pollfd *events);
+/* Whether input has been read that the next streams_copy() would pass on. */
+bool streams_hold_input(const struct streams *streams);
+/* Looks at the end of an ended process's stderr for symptoms, and waits for nobody. */
+void streams_read_last_words(struct streams *streams);
 /* Passes on what an ended process left, without waiting for others that hold its pipes. */
 void streams_drain(struct streams *streams);

@@ -1,6 +1,5 @@
 #include "container/supervisor.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 
@@ -11,6 +10,7 @@
 #include "container/delete.h"
 #include "container/relay.h"
 #include "container/status.h"
+#include "policy/idle.h"
 
 #define SESSION_FILE "session"
 
@@ -21,48 +21,70 @@ int supervisor_note_session(const struct container *c, struct error *err)
 	return 0;
 }
 
-static void await_start(const struct container *c, const struct task *task)
+void supervisor_await_start(const struct container *c, const struct task *task)
 {
 	/* The writing side of a FIFO reports an error once the reader, which is init, has let go. */
 	scoped_fd int fd = task->is_exec ? -1 : container_open_start_fifo(c);
-	struct pollfd events[] = { { .fd = fd }, { .fd = task->pidfd, .events = POLLIN } };
 
 	if (fd >= 0)
-		TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), -1));
+		wait_for_either(fd, task->pidfd, NO_DEADLINE);
 }
 
-/* `relay_fd` becomes readable only if the relay is killed. */
-static bool outlasts(struct container *c, const struct task *task, int relay_fd, uint64_t limit_ms)
+bool supervisor_is_session(const struct container *c)
 {
-	uint64_t deadline = limit_ms && !c->state.is_pause ? task->started_ms + limit_ms : NO_DEADLINE;
-	struct pollfd events[] = { { .fd = task->pidfd, .events = POLLIN },
-				   { .fd = relay_fd, .events = POLLIN } };
-
-	while (poll(events, ARRAY_SIZE(events), poll_timeout(deadline)) <= 0)
-		if (now_ms() >= deadline)
-			return true;
-	if (!events[0].revents)
-		task_stop(c, task, ENDED_ERROR, SUPERVISOR_KILLED);
-	return false;
+	return c->level.has_sessions && (idleness_of(c->arena, c->spec->process->args) >= IDLE_FOR_EVER ||
+					 file_exists(c->dir_fd, SESSION_FILE));
 }
 
+struct deadline {
+	const char *key; /* in the policy */
+	uint64_t from_ms, length_ms;
+};
+
+static uint64_t end_of(struct deadline deadline)
+{
+	return deadline.length_ms ? deadline.from_ms + deadline.length_ms : NO_DEADLINE;
+}
+
+static struct deadline sooner(struct deadline a, struct deadline b)
+{
+	return end_of(b) < end_of(a) ? b : a;
+}
+
+/* As things stand. An exec can yet make the container a session. */
+static struct deadline deadline_of(const struct container *c, const struct task *task)
+{
+	const struct deadline timeout = { "timeout", task->started_ms, c->level.limits.timeout_ms },
+			      lifetime = { "lifetime", task->started_ms, c->level.limits.lifetime_ms };
+
+	if (c->state.is_pause)
+		return (struct deadline){ 0 };
+	if (task->is_exec || c->is_disposable)
+		return timeout;
+	return supervisor_is_session(c) ? lifetime : sooner(timeout, lifetime);
+}
+
+/* The relay speaks only to give a prompt its timeout, and hangs up only if it is killed. */
 static void enforce_deadline(struct container *c, const struct task *task, int relay_fd)
 {
-	const struct limits *limits = &c->level.limits;
-	/* Whether it will become a session is not known yet, so a lifetime shorter than the timeout always
-	 * counts. */
-	bool has_lifetime = !task->is_exec && !c->is_disposable,
-	     by_lifetime = has_lifetime && limits->lifetime_ms < limits->timeout_ms;
+	struct deadline for_prompt = { "timeout" }, deadline;
 
-	if (!outlasts(c, task, relay_fd, by_lifetime ? limits->lifetime_ms : limits->timeout_ms))
-		return;
-	by_lifetime |= has_lifetime && file_exists(c->dir_fd, SESSION_FILE);
-	if (by_lifetime && !outlasts(c, task, relay_fd, limits->lifetime_ms))
-		return;
+	while (now_ms() < end_of(deadline = sooner(deadline_of(c, task), for_prompt))) {
+		int ready_fd = wait_for_either(task->pidfd, relay_fd, end_of(deadline));
+
+		if (ready_fd == task->pidfd)
+			return;
+		if (ready_fd < 0)
+			continue;
+		for_prompt.from_ms = now_ms();
+		if (read(relay_fd, &for_prompt.length_ms, sizeof(uint64_t)) != sizeof(uint64_t)) {
+			task_stop(c, task, ENDED_ERROR, SUPERVISOR_KILLED);
+			return;
+		}
+	}
 	task_stop(c, task, ENDED_TIMEOUT,
-		  arena_format(
-			  c->arena, "stopped at the %s of %s", by_lifetime ? "lifetime" : "timeout",
-			  format_duration(c->arena, by_lifetime ? limits->lifetime_ms : limits->timeout_ms)));
+		  arena_format(c->arena, "stopped at the %s of %s", deadline.key,
+			       format_duration(c->arena, deadline.length_ms)));
 }
 
 /* `owner_fd` is -1 unless an owner waits for the task. One that lives dismisses us instead. */
@@ -130,7 +152,7 @@ int supervisor_attach(struct launch *l, struct error *err)
 	struct task *task = &l->task;
 	bool detached = l->options->detach;
 
-	if (!detached && !c->level.limits.timeout_ms)
+	if (!detached && !is_sandbox(&c->level))
 		return 0;
 
 	scoped_fd int owner_fd = sys_pidfd_open(getpid());
@@ -145,7 +167,9 @@ int supervisor_attach(struct launch *l, struct error *err)
 				    &task->supervisor_fd);
 
 	if (pid == 0) {
-		await_start(c, task);
+		/* A slow reader must not hold up a deadline, so the relay does the telling. */
+		task->caller_fd = -1;
+		supervisor_await_start(c, task);
 		task->started_ms = now_ms();
 		enforce_deadline(c, task, relay_fd);
 		conclude(c, task, detached ? -1 : owner_fd);

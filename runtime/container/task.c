@@ -1,22 +1,18 @@
 #include "container/task.h"
 
-#include <sys/random.h>
-
 #include "base/file.h"
 #include "base/hex.h"
 #include "base/log.h"
+#include "container/scratch.h"
 #include "policy/commands.h"
 #include "policy/tighten.h"
 
 struct task task_new(struct arena *arena)
 {
-	unsigned char random[8] = { 0 };
-	char *run = arena_alloc(arena, 2 * sizeof(random) + 1);
-
-	TEMP_FAILURE_RETRY(getrandom(random, sizeof(random), 0));
-	hex_encode(random, sizeof(random), run);
 	return (struct task){
-		.run = run,
+		.run = random_hex(arena, 8),
+		.caller_fd = -1,
+		.routes_fd = -1,
 		.pidfd = -1,
 		.pending_fd = -1,
 		.cwd_fd = -1,
@@ -35,6 +31,8 @@ void task_close(struct task *task)
 	release_fd(&task->pidfd);
 	release_fd(&task->pending_fd);
 	release_fd(&task->supervisor_fd);
+	release_fd(&task->caller_fd);
+	release_fd(&task->routes_fd);
 	release_fd(&task->anchor_fd);
 	release_fd(&task->lifeline_fd);
 	for_each(fd, task->tmpfs_fds)
@@ -55,7 +53,7 @@ int task_screen(const struct container *c, struct task *task, struct error *err)
 	if (c->state.is_pause)
 		return task->is_exec ? level_refuses(&c->level, "an exec in a pod's pause container", err)
 				     : 0;
-	task->secrets = secrets_withhold(c->arena, &task->process->env, &c->level);
+	task->secrets = secrets_withhold(c->arena, task->process, &c->level, c->state.salt);
 	if (task->is_exec && is_sandbox(&c->level)) {
 		/* It can read the first process's environment. */
 		struct secrets first = secrets_find(c->arena, c->spec->process->env, &c->level);
@@ -82,13 +80,22 @@ void task_watch_space(const struct container *c, struct task *task, int root_fd)
 		if (same(mount->destination, task->process->cwd))
 			task->cwd_fd = fd;
 	}
+	for_each(place, c->state.scratch) {
+		int fd = scratch_open(root_fd, place);
+
+		/* They share one tmpfs. */
+		if (fd >= 0) {
+			*list_add(c->arena, &task->tmpfs_fds) = fd;
+			break;
+		}
+	}
 }
 
 /* The verdict has moved it to a level with rules of its own, which may have withheld more. */
 static int screen_again(const struct container *c, struct task *task, struct error *err)
 {
 	for_each(name, task->secrets.kept)
-		if (!env_find(task->process->env, *name))
+		if (strings_contain(task->process->withheld.items, *name))
 			*list_add(c->arena, &task->secrets.dropped) = *name;
 	return check_command(c, task, err);
 }

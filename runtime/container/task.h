@@ -54,6 +54,11 @@ struct task {
 	uint64_t started_ms;
 	int64_t earlier_oom_kills, earlier_refused_forks;
 
+	struct strings notices; /* not yet told */
+	int caller_fd;		/* where they are told; -1 if they are not */
+	int routes_fd;		/* the counters of its network namespace, if that is closed */
+	int64_t earlier_unrouted;
+	unsigned symptoms;
 	struct outcome outcome;
 	struct strings denied; /* as in the result of `sandbox --json` */
 };
@@ -75,6 +80,10 @@ int task_record_admission(struct container *c, struct task *task, struct error *
 void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason);
 /* In a pod's shared pid namespace, what a sandbox's first process started would live on with no deadline. */
 void task_end_pod_strays(const struct container *c, const struct task *task);
+/* Takes into the outcome the reason that task_stop() was given, if there is one. */
+bool task_read_stop_reason(const struct container *c, struct task *task);
+/* Whether it has filled a temporary directory, or was killed for the size of a file. */
+bool task_ran_out_of_space(const struct task *task);
 /* Works out and records the outcome of a task whose process has ended. */
 void task_conclude(struct container *c, struct task *task, struct exit_status exit);
 /* The first process of an attended container has its outcome synced while that is destroyed. */

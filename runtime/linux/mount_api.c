@@ -122,6 +122,13 @@ int mount_attach(int mount_fd, int target_fd, struct error *err)
 	return fail_errno(err, "attach (move_mount)");
 }
 
+int mount_detach(int mount_fd, struct error *err)
+{
+	scoped_mem char *path = xformat("/proc/self/fd/%d", mount_fd);
+
+	return sys_umount(path) < 0 ? fail_errno(err, "detach (umount)") : 0;
+}
+
 int mount_bind(int source_fd, int target_fd, struct error *err)
 {
 	scoped_fd int fd = mount_clone(source_fd, false, err);

@@ -16,5 +16,7 @@ int mount_propagate(int mount_fd, uint64_t flags, struct error *err);
 int mount_make_read_only(int mount_fd, struct error *err);
 int mount_set_option(int mount_fd, const char *option, struct error *err);
 int mount_attach(int mount_fd, int target_fd, struct error *err);
+/* Whoever is using it can go on doing so. Needs the host's /proc. */
+int mount_detach(int mount_fd, struct error *err);
 /* Clones `source_fd` and attaches the clone. */
 int mount_bind(int source_fd, int target_fd, struct error *err);

@@ -13,7 +13,8 @@ struct move {
 	const char *name;
 	int host_socket, guest_socket, namespace_fd;
 	uint32_t host_index, guest_index;
-	struct LIST(void *) addresses; /* a request that adds each */
+	bool keeps_routes;
+	struct LIST(void *) addresses, routes; /* a request that adds each */
 };
 
 static struct nlmsghdr *new_request(struct arena *arena, uint16_t type, uint16_t flags, const void *body,
@@ -46,6 +47,35 @@ static void keep_address(struct move *move, const struct nlmsghdr *reply)
 			move->arena, RTM_NEWADDR, NLM_F_CREATE | NLM_F_ACK, address, NLMSG_PAYLOAD(reply, 0));
 }
 
+/* NULL if the message, whose body has this size, has no attribute of that type. */
+static struct rtattr *find_attribute(const struct nlmsghdr *message, size_t body_size, uint16_t type)
+{
+	for (size_t at = NLMSG_SPACE(body_size); at < message->nlmsg_len;) {
+		struct rtattr *attribute = (struct rtattr *)((char *)message + at);
+
+		if (attribute->rta_type == type)
+			return attribute;
+		at += RTA_ALIGN(attribute->rta_len);
+	}
+	return NULL;
+}
+
+static uint32_t *link_of_route(const struct nlmsghdr *route)
+{
+	struct rtattr *link = find_attribute(route, sizeof(struct rtmsg), RTA_OIF);
+
+	return link ? RTA_DATA(link) : NULL;
+}
+
+static void keep_route(struct move *move, const struct nlmsghdr *reply)
+{
+	if (link_of_route(reply) && *link_of_route(reply) == move->host_index &&
+	    find_attribute(reply, sizeof(struct rtmsg), RTA_GATEWAY))
+		*list_add(move->arena, &move->routes) =
+			new_request(move->arena, RTM_NEWROUTE, NLM_F_CREATE | NLM_F_ACK, NLMSG_DATA(reply),
+				    NLMSG_PAYLOAD(reply, 0));
+}
+
 /* Sends the request and reads to the end of the kernel's answer. Sets errno. */
 static int exchange(struct move *move, int socket_fd, const struct nlmsghdr *request)
 {
@@ -60,6 +90,8 @@ static int exchange(struct move *move, int socket_fd, const struct nlmsghdr *req
 				return (errno = -*(const int *)NLMSG_DATA(reply)) ? -1 : 0;
 			if (reply->nlmsg_type == RTM_NEWADDR)
 				keep_address(move, reply);
+			if (reply->nlmsg_type == RTM_NEWROUTE)
+				keep_route(move, reply);
 			at += NLMSG_ALIGN(reply->nlmsg_len);
 		}
 	}
@@ -90,13 +122,10 @@ static int prepare_arrival(void *context, struct error *err)
 /* An IPv4 address carries the interface's old name. */
 static void drop_label(struct nlmsghdr *address)
 {
-	for (size_t at = NLMSG_SPACE(sizeof(struct ifaddrmsg)); at < address->nlmsg_len;) {
-		struct rtattr *attribute = (struct rtattr *)((char *)address + at);
+	struct rtattr *label = find_attribute(address, sizeof(struct ifaddrmsg), IFA_LABEL);
 
-		if (attribute->rta_type == IFA_LABEL)
-			attribute->rta_type = IFA_UNSPEC;
-		at += RTA_ALIGN(attribute->rta_len);
-	}
+	if (label)
+		label->rta_type = IFA_UNSPEC;
 }
 
 static int send_link(struct move *move, struct error *err)
@@ -111,6 +140,10 @@ static int send_link(struct move *move, struct error *err)
 	/* The kernel drops them on the way. */
 	if ((move->host_socket = open_route_socket()) < 0 || exchange(move, move->host_socket, list) < 0)
 		return fail_errno(err, "list its addresses");
+	if (move->keeps_routes && exchange(move, move->host_socket,
+					   new_request(move->arena, RTM_GETROUTE, NLM_F_DUMP,
+						       &(struct rtmsg){ 0 }, sizeof(struct rtmsg))) < 0)
+		return fail_errno(err, "list its routes");
 	add_attribute(request, IFLA_NET_NS_FD, &move->namespace_fd, sizeof(move->namespace_fd));
 	add_attribute(request, IFLA_NEW_IFINDEX, &move->guest_index, sizeof(move->guest_index));
 	add_attribute(request, IFLA_IFNAME, move->name, strlen(move->name) + 1);
@@ -122,6 +155,11 @@ static int send_link(struct move *move, struct error *err)
 		if (exchange(move, move->guest_socket, *address) < 0)
 			return fail_errno(err, "give it its addresses again");
 	}
+	/* One that is refused, as beside another default route, costs only clients beyond the gateway. */
+	for_each(route, move->routes) {
+		*link_of_route(*route) = move->guest_index;
+		exchange(move, move->guest_socket, *route);
+	}
 	return 0;
 }
 
@@ -132,7 +170,7 @@ static void close_move(struct move *move)
 	release_fd(&move->namespace_fd);
 }
 
-static int move_one(int pidfd, const struct net_device *device, struct error *err)
+static int move_one(int pidfd, const struct net_device *device, bool keeps_routes, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
 	__attribute__((cleanup(close_move))) struct move move = {
@@ -141,6 +179,7 @@ static int move_one(int pidfd, const struct net_device *device, struct error *er
 		.host_socket = -1,
 		.guest_socket = -1,
 		.namespace_fd = -1,
+		.keeps_routes = keeps_routes,
 		.host_index = if_nametoindex(device->host_name),
 	};
 
@@ -155,7 +194,14 @@ int net_devices_move(int pidfd, const struct spec *spec, struct error *err)
 			return fail(err, "linux.netDevices: the host has no interface named %s",
 				    device->host_name);
 	for_each(device, spec->os.net_devices)
-		if (move_one(pidfd, device, err) < 0)
+		if (move_one(pidfd, device, false, err) < 0)
 			return fail_while(err, "linux.netDevices: %s", device->host_name);
 	return 0;
+}
+
+int net_device_send(const char *name, int namespace_fd, struct error *err)
+{
+	return move_one(namespace_fd, &(struct net_device){ name }, true, err) < 0
+		       ? fail_while(err, "the interface %s", name)
+		       : 0;
 }

@@ -1,6 +1,9 @@
 #include "linux/network.h"
 
+#include <fcntl.h>
+#include <ifaddrs.h>
 #include <net/if.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -80,4 +83,66 @@ int network_visit(int pidfd, int (*act)(void *context, struct error *err), void 
 int network_disconnect(int pidfd, struct error *err)
 {
 	return network_visit(pidfd, lower_links, NULL, err);
+}
+
+int network_open_counters(pid_t pid)
+{
+	scoped_mem char *path = xformat("/proc/%d/net/snmp", pid);
+
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+int64_t network_count_unrouted(int counters_fd)
+{
+	scoped_arena struct arena arena = { 0 };
+	scoped_buffer struct buffer text = { 0 };
+	int64_t count = 0;
+	/* The first line has the names of IP's counters, and the second their values. */
+	struct strings lines =
+		split(&arena, read_from_start(counters_fd, MIB, &text) < 0 ? "" : text.data, "\n");
+
+	if (lines.count < 2)
+		return 0;
+	struct strings names = split(&arena, lines.items[0], " "),
+		       values = split(&arena, lines.items[1], " ");
+
+	for (size_t i = 0; i < names.count && i < values.count; i++)
+		if (same(names.items[i], "OutNoRoutes"))
+			parse_signed(values.items[i], &count);
+	return count;
+}
+
+int network_listen(uint16_t port, const char *interface)
+{
+	const int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
+	struct sockaddr_in6 any = { .sin6_family = AF_INET6, .sin6_port = htons(port) };
+	scoped_fd int fd = socket(AF_INET6, type, 0);
+
+	if (fd >= 0) {
+		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){ 0 }, sizeof(int));
+	} else {
+		/* The two kinds of address agree on where the port is, and on zeros for "any". */
+		any.sin6_family = AF_INET;
+		fd = socket(AF_INET, type, 0);
+	}
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) < 0 ||
+	    (interface &&
+	     setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, interface, (socklen_t)strlen(interface)) < 0) ||
+	    bind(fd, (struct sockaddr *)&any, sizeof(any)) < 0 || listen(fd, SOMAXCONN) < 0)
+		return -1;
+	return take_fd(&fd);
+}
+
+struct strings network_addressed_links(struct arena *arena)
+{
+	struct strings names = { 0 };
+	struct ifaddrs *all;
+
+	if (getifaddrs(&all) < 0)
+		return names;
+	for (const struct ifaddrs *one = all; one; one = one->ifa_next)
+		if (one->ifa_addr && one->ifa_addr->sa_family == AF_INET && !(one->ifa_flags & IFF_LOOPBACK))
+			add_once(arena, &names, text_before(arena, one->ifa_name, ":"));
+	freeifaddrs(all);
+	return names;
 }

@@ -10,6 +10,8 @@
 #include "base/syscalls.h"
 #include "linux/process_stat.h"
 
+#define BY_PIDFD ((idtype_t)3) /* P_PIDFD */
+
 static const struct field id_fields[] = {
 	FIELD(process_id, "pid", pid, AS_RANGE(uint32_t, 0, INT32_MAX)),
 	FIELD(process_id, "start_time", start_time, AS_U64),
@@ -53,6 +55,13 @@ bool process_is_alive(int pidfd)
 	return pidfd >= 0 && !wait_readable(pidfd, 0);
 }
 
+bool process_is_stopped(int pidfd)
+{
+	siginfo_t info = { 0 };
+
+	return waitid(BY_PIDFD, (id_t)pidfd, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+}
+
 pid_t process_number(int pidfd, struct error *err)
 {
 	scoped_mem char *path = xformat("/proc/self/fdinfo/%d", pidfd);
@@ -65,10 +74,9 @@ pid_t process_number(int pidfd, struct error *err)
 
 struct exit_status process_reap(int pidfd)
 {
-	const int by_pidfd = 3; /* P_PIDFD */
 	siginfo_t info = { 0 };
 
-	if (TEMP_FAILURE_RETRY(waitid((idtype_t)by_pidfd, (id_t)pidfd, &info, WEXITED)) < 0)
+	if (TEMP_FAILURE_RETRY(waitid(BY_PIDFD, (id_t)pidfd, &info, WEXITED)) < 0)
 		return EXIT_UNKNOWN;
 	if (info.si_code == CLD_EXITED)
 		return (struct exit_status){ .code = info.si_status, .signal = -1 };

@@ -18,6 +18,8 @@ int process_identify(pid_t pid, struct process_id *id, struct error *err);
 /* Leaves a pidfd, or -1 if the process is gone. It may be a zombie. */
 int process_open(struct process_id id, int *pidfd, struct error *err);
 bool process_is_alive(int pidfd);
+/* For a child of ours. */
+bool process_is_stopped(int pidfd);
 pid_t process_number(int pidfd, struct error *err);
 
 struct exit_status process_reap(int pidfd);

@@ -100,6 +100,28 @@ int rootfs_make_parent(int root_fd, const char *path, struct error *err)
 	return rootfs_make_path(root_fd, path_parent(&arena, path), PATH_DIRECTORY, err);
 }
 
+static const char *resolve(struct arena *arena, int root_fd, const char *path, int *links_left)
+{
+	const char *real = "/";
+	struct strings names = split(arena, path, "/");
+
+	for_each(name, names) {
+		const char *next = path_normalise(arena, path_join(arena, real, *name));
+		scoped_fd int fd = open_in_root(root_fd, next, O_PATH | O_NOFOLLOW);
+		char link[PATH_MAX] = "";
+
+		if (readlinkat(fd, "", link, sizeof(link) - 1) > 0 && --*links_left >= 0)
+			next = resolve(arena, root_fd, path_join(arena, real, link), links_left);
+		real = next;
+	}
+	return real;
+}
+
+const char *rootfs_resolve(struct arena *arena, int root_fd, const char *path)
+{
+	return resolve(arena, root_fd, path, &(int){ MAX_DANGLING_LINKS });
+}
+
 static int pivot(struct error *err)
 {
 	scoped_fd int old_root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);

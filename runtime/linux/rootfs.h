@@ -18,6 +18,9 @@ int rootfs_make_path(int root_fd, const char *path, enum path_kind kind, struct 
 /* The same for the directory that holds `path`. */
 int rootfs_make_parent(int root_fd, const char *path, struct error *err);
 
+/* `path` with its symlinks, dangling ones too, followed inside the root as it is now. */
+const char *rootfs_resolve(struct arena *arena, int root_fd, const char *path);
+
 int rootfs_enter(int root_fd, bool no_pivot, struct error *err);
 /* Makes it shared or a slave, if the spec asks for that. pivot_root would have refused a shared root. */
 int rootfs_propagate(const struct spec *spec, struct error *err);

@@ -7,6 +7,8 @@
 
 struct seccomp_filter {
 	struct sock_fprog program;
+	struct sock_fprog
+		without_listener; /* if set, for a process that already has one: it can have no second */
 	unsigned flags;
 	bool has_listener, allows_sendmsg;
 };

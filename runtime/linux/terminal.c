@@ -2,6 +2,7 @@
 
 #include <linux/magic.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 
 #include "base/file.h"
 #include "base/syscalls.h"
@@ -49,6 +50,23 @@ int terminal_make_console(int root_fd, struct error *err)
 	if (is_on_filesystem(target_fd, PROC_SUPER_MAGIC))
 		return fail(err, "/dev/console leads inside /proc");
 	return mount_bind(STDIN_FILENO, target_fd, err) < 0 ? fail_while(err, "bind /dev/console") : 0;
+}
+
+int terminal_open_raw(int model_fd, struct error *err)
+{
+	scoped_fd int fd = open("/dev/ptmx", O_RDWR | O_NOCTTY | O_CLOEXEC);
+	struct termios modes;
+	struct winsize size;
+
+	if (fd < 0 || ioctl(fd, TIOCSPTLCK, &(int){ 0 }) < 0 || tcgetattr(fd, &modes) < 0)
+		return fail_errno(err, "open a terminal");
+	cfmakeraw(&modes);
+	/* But for the carriage returns, which the terminal behind it leaves to this one. */
+	modes.c_oflag |= OPOST;
+	if (tcsetattr(fd, TCSANOW, &modes) < 0 || ioctl(model_fd, TIOCGWINSZ, &size) < 0 ||
+	    ioctl(fd, TIOCSWINSZ, &size) < 0)
+		return fail_errno(err, "set up a terminal");
+	return take_fd(&fd);
 }
 
 int terminal_send(int socket_fd, int master_fd, struct error *err)

@@ -1,5 +1,7 @@
 #include "linux/userns.h"
 
+#include <grp.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -73,6 +75,19 @@ int userns_take_ids(const struct spec *spec, struct error *err)
 	    (setresuid(0, 0, 0) < 0 && (errno != EINVAL || setresuid(uid, uid, uid) < 0)))
 		return fail_errno(err, "take an id in the user namespace");
 	/* A change of ids resets this. */
+	return prctl(PR_SET_DUMPABLE, 0) < 0 ? fail_errno(err, "become non-dumpable") : 0;
+}
+
+int userns_rename_self(int proc_fd, uint32_t uid, uint32_t gid, bool groups_are_fixed, struct error *err)
+{
+	scoped_mem char *uid_map = xformat("%u %u 1", uid, geteuid());
+	scoped_mem char *gid_map = xformat("%u %u 1", gid, getegid());
+
+	if ((!groups_are_fixed && setgroups(0, NULL) < 0) || unshare(CLONE_NEWUSER) < 0 ||
+	    procfs_write(proc_fd, "self/setgroups", "deny") < 0 ||
+	    procfs_write(proc_fd, "self/uid_map", uid_map) < 0 ||
+	    procfs_write(proc_fd, "self/gid_map", gid_map) < 0)
+		return fail_errno(err, "make a user namespace");
 	return prctl(PR_SET_DUMPABLE, 0) < 0 ? fail_errno(err, "become non-dumpable") : 0;
 }
 

@@ -11,6 +11,8 @@ bool is_host_root(void);
 int userns_write_maps(pid_t pid, struct id_mappings uids, struct id_mappings gids, struct error *err);
 /* Takes ids that the namespace has, so that files can be made in it. Keeps its capabilities. */
 int userns_take_ids(const struct spec *spec, struct error *err);
+/* Moves into a new namespace, in which our ids have these numbers and no other id exists. */
+int userns_rename_self(int proc_fd, uint32_t uid, uint32_t gid, bool groups_are_fixed, struct error *err);
 /* An fd for the user namespace of `pid`. */
 int userns_open(pid_t pid, struct error *err);
 /* An fd for a new, empty namespace with these maps. */

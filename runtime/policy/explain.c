@@ -9,11 +9,11 @@
 #include "base/path.h"
 #include "policy/binds.h"
 
-#define BIT(capability) (UINT64_C(1) << (capability))
 /* Each of these is a known way to the host. */
 #define ESCAPING_CAPABILITIES \
-	(BIT(CAP_SYS_ADMIN) | BIT(CAP_SYS_MODULE) | BIT(CAP_SYS_RAWIO) | BIT(CAP_SYS_PTRACE) | \
-	 BIT(CAP_DAC_READ_SEARCH) | BIT(CAP_SYS_BOOT) | BIT(CAP_BPF) | BIT(CAP_NET_ADMIN))
+	(CAPABILITY(CAP_SYS_ADMIN) | CAPABILITY(CAP_SYS_MODULE) | CAPABILITY(CAP_SYS_RAWIO) | \
+	 CAPABILITY(CAP_SYS_PTRACE) | CAPABILITY(CAP_DAC_READ_SEARCH) | CAPABILITY(CAP_SYS_BOOT) | \
+	 CAPABILITY(CAP_BPF) | CAPABILITY(CAP_NET_ADMIN))
 
 struct report {
 	struct arena *arena;
@@ -53,9 +53,9 @@ static void explain_capabilities(const struct report *r)
 	struct strings names = { 0 };
 
 	for (const struct word *capability = capability_words; capability->name; capability++) {
-		if (set & BIT(capability->value))
+		if (set & CAPABILITY(capability->value))
 			*list_add(r->arena, &names) = capability->name;
-		if (set & BIT(capability->value) & ESCAPING_CAPABILITIES)
+		if (set & CAPABILITY(capability->value) & ESCAPING_CAPABILITIES)
 			say(r->warnings, "it can have %s", capability->name);
 	}
 	json_add_strings(r->root, "capabilities", names.items);
@@ -146,6 +146,10 @@ static void explain_network(const struct report *r)
 	json_add_string(network, "mode", mode);
 	json_add_strings(network, "allow", s->hosts.items);
 	json_add_strings(network, "credentials", s->credentials.items);
+	json_add_string(network, "inbound", word_name(inbound_words, level_inbound(s->level)));
+	if (s->level->no_network && s->level->inbound != INBOUND_NONE)
+		say(r->can, "answer TCP connections from %s",
+		    s->level->inbound == INBOUND_HOST ? "the host" : "any address");
 	if (s->hosts.count > 0)
 		say(r->can, "reach, and send anything to, %s", join(r->arena, s->hosts, ", "));
 	for_each(name, s->credentials)
@@ -200,6 +204,30 @@ static struct limits limits_in_force(const struct report *r)
 	return limits;
 }
 
+static void explain_deadlines(const struct report *r, const struct limits *limits)
+{
+	const struct subject *s = r->subject;
+	bool is_session = s->level->has_sessions && s->is_session;
+	uint64_t bound = is_session ? limits->lifetime_ms : tighter(limits->timeout_ms, limits->lifetime_ms);
+	const char *key = !bound ? NULL : is_session || bound != limits->timeout_ms ? "lifetime" : "timeout";
+
+	json_add_string(r->root, "bounded_by", key);
+	json_add_bool(r->root, "sessions", s->level->has_sessions);
+	if (!bound)
+		say(r->can, "run for ever");
+	else if (is_session)
+		say(r->cannot, "run for longer than its lifetime of %s, as it is a session",
+		    format_duration(r->arena, bound));
+	else if (!s->level->has_sessions || same(key, "lifetime"))
+		say(r->cannot, "run for longer than its %s of %s, with or without an exec", key,
+		    format_duration(r->arena, bound));
+	else
+		say(r->cannot,
+		    "run for longer than %s, or %s as a session, which any exec or health check makes it",
+		    format_duration(r->arena, bound),
+		    limits->lifetime_ms ? format_duration(r->arena, limits->lifetime_ms) : "for ever");
+}
+
 static void explain_limits(const struct report *r)
 {
 	struct limits limits = limits_in_force(r);
@@ -222,12 +250,7 @@ static void explain_limits(const struct report *r)
 		say(r->cannot, "write a file larger than %s", format_size(r->arena, limits.file_size));
 	if (limits.output)
 		say(r->cannot, "print more than %s", format_size(r->arena, limits.output));
-	if (limits.timeout_ms)
-		say(r->cannot, "run for longer than %s, or %s as a session",
-		    format_duration(r->arena, limits.timeout_ms),
-		    format_duration(r->arena, limits.lifetime_ms));
-	else
-		say(r->can, "run for ever");
+	explain_deadlines(r, &limits);
 }
 
 struct json *explain(struct arena *arena, const struct subject *subject)

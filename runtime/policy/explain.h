@@ -10,6 +10,7 @@ struct subject {
 	uint32_t own_namespaces; /* CLONE_NEW* flags of those that are not the host's */
 	struct secrets secrets;
 	struct strings hosts, credentials;
+	bool is_session;     /* it has had an exec, or its first command only waits */
 	const char *refusal; /* why it would not start, if it would not */
 };
 

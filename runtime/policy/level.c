@@ -1,6 +1,23 @@
 #include "policy/level.h"
 
-#define SANDBOX_LEVEL .read_only_root = true, .no_new_privileges = true, .redacts = true
+#include <linux/capability.h>
+
+const struct word inbound_words[] = {
+	{ "none", INBOUND_NONE }, { "host", INBOUND_HOST }, { "any", INBOUND_ANY }, { 0 }
+};
+
+// clang-format off
+#define STRINGS(...) { (const char *[]){ __VA_ARGS__, NULL }, sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *) }
+// clang-format on
+#define USUAL_SCRATCH "/tmp", "/var/tmp", "/run", SCRATCH_HOME, SCRATCH_WORKDIR
+#define SANDBOX_LEVEL .read_only_root = true, .no_new_privileges = true, .redacts = true, .has_sessions = true
+
+/* What a service needs to make its files and hand its work to another user. None acts beyond the container.
+ */
+#define SERVICE_CAPABILITIES \
+	(CAPABILITY(CAP_CHOWN) | CAPABILITY(CAP_DAC_OVERRIDE) | CAPABILITY(CAP_FOWNER) | \
+	 CAPABILITY(CAP_KILL) | CAPABILITY(CAP_SETGID) | CAPABILITY(CAP_SETUID) | \
+	 CAPABILITY(CAP_NET_BIND_SERVICE))
 
 const struct level builtin_levels[] = {
 	{
@@ -16,6 +33,7 @@ const struct level builtin_levels[] = {
 		.replaces_root = true,
 		.strict_seccomp = true,
 		.no_network = true,
+		.scratch = STRINGS(USUAL_SCRATCH),
 		.on_verdict = { [VERDICT_UNSCANNED] = ACTION_REFUSE, [VERDICT_BLOCKED] = ACTION_REFUSE },
 	},
 	{
@@ -31,6 +49,8 @@ const struct level builtin_levels[] = {
 		.replaces_root = true,
 		.strict_seccomp = true,
 		.no_network = true,
+		.inbound = INBOUND_HOST,
+		.scratch = STRINGS(USUAL_SCRATCH),
 		.on_verdict = { [VERDICT_HIGH] = ACTION_DEMOTE,
 				[VERDICT_UNSCANNED] = ACTION_DEMOTE | ACTION_WARN,
 				[VERDICT_BLOCKED] = ACTION_REFUSE },
@@ -45,6 +65,11 @@ const struct level builtin_levels[] = {
 			    .timeout_ms = 300 * SECOND_MS,
 			    .lifetime_ms = 24 * HOUR_MS },
 		SANDBOX_LEVEL,
+		.capabilities = SERVICE_CAPABILITIES,
+		.inbound = INBOUND_HOST,
+		.scratch = STRINGS(USUAL_SCRATCH, "/var"),
+		/* It guards the container's own server, and here no porter is in the way to swap it. */
+		.keep_env = STRINGS("KG_AUTH_TOKEN"),
 		.on_verdict = { [VERDICT_UNSCANNED] = ACTION_WARN, [VERDICT_BLOCKED] = ACTION_REFUSE },
 	},
 	{ .name = "oci" },
@@ -104,6 +129,10 @@ static void narrow_values(struct arena *arena, struct level *level, const struct
 	level->no_new_privileges |= other->no_new_privileges;
 	level->replaces_root |= other->replaces_root;
 	level->redacts |= other->redacts;
+	level->has_sessions &= other->has_sessions;
+	level->scratch = in_common(arena, level->scratch, other->scratch);
+	if (level_inbound(other) <= level_inbound(level))
+		level->inbound = level_inbound(other);
 	level->strict_seccomp |= other->strict_seccomp;
 	level->capabilities &= other->capabilities;
 	/* The other's hosts are never taken: the gate reaches places that a config's own network may not. */
@@ -164,6 +193,9 @@ struct json *level_to_json(struct arena *arena, const struct level *level)
 	json_add_bool(node, "redacts", level->redacts);
 	json_add_bool(node, "strict_seccomp", level->strict_seccomp);
 	json_add_bool(node, "no_network", level->no_network);
+	json_add_string(node, "inbound", word_name(inbound_words, level_inbound(level)));
+	json_add_bool(node, "sessions", level->has_sessions);
+	json_add_strings(node, "scratch", level->scratch.items);
 	json_add_unsigned(node, "capabilities", level->capabilities);
 	json_add_strings(node, "allow", level->allow.items);
 	json_add_strings(node, "keep_env", level->keep_env.items);

@@ -16,6 +16,18 @@ enum verdict_action {
 	ACTION_REFUSE = 4,
 };
 
+/* Whose connections are passed in to a container that has no network. Each lets in more than the last. */
+enum inbound_from {
+	INBOUND_NONE,
+	INBOUND_HOST,
+	INBOUND_ANY
+};
+extern const struct word inbound_words[];
+
+/* In `scratch`, these two stand for paths that differ from one container to the next. */
+#define SCRATCH_HOME "home"
+#define SCRATCH_WORKDIR "workdir"
+
 struct command_list {
 	bool applies; /* else every command is allowed */
 	struct strings names;
@@ -28,17 +40,23 @@ struct level {
 	struct limits limits;
 	uint64_t capabilities; /* those that a config may keep */
 	struct strings allow; /* hosts. With any, `no_network` is set and they are reached through the gate */
-	struct strings keep_env, deny_arguments;
+	struct strings keep_env, deny_arguments, scratch;
 	struct command_list commands;
 	/* Of the built-in level that it extends. 0 leaves the config as it is, and scans nothing. */
 	unsigned strictness;
-	uint32_t strict_seccomp, no_network, on_verdict[VERDICTS];
-	bool read_only_root, no_new_privileges, replaces_root, redacts;
+	uint32_t strict_seccomp, no_network, inbound, on_verdict[VERDICTS];
+	bool read_only_root, no_new_privileges, replaces_root, redacts, has_sessions;
 };
 
 static inline bool is_sandbox(const struct level *level)
 {
 	return level->strictness > 0;
+}
+
+/* A network that is left as configured lets in whatever the engine does. */
+static inline enum inbound_from level_inbound(const struct level *level)
+{
+	return level->no_network ? (enum inbound_from)level->inbound : INBOUND_ANY;
 }
 
 /* From the strictest to `oci`. Ends with a NULL name. */

@@ -3,6 +3,8 @@
 #include "policy/allow.h"
 #include "policy/level.h"
 
+#define MAX_SCRATCH_PLACES 64
+
 static const struct word seccomp_words[] = { { "strict", true }, { "default", false }, { 0 } };
 static const struct word network_words[] = { { "none", true }, { "configured", false }, { 0 } };
 static const struct word action_words[] = {
@@ -33,7 +35,7 @@ static int decode_capabilities(const struct json *node, void *value, struct erro
 		return -1;
 	*set = 0;
 	for_each(number, numbers)
-		*set |= UINT64_C(1) << *number;
+		*set |= CAPABILITY(*number);
 	return 0;
 }
 
@@ -54,6 +56,23 @@ static int check_rule(const struct json *node, void *value, struct error *err)
 static int check_command(const struct json *node, void *value, struct error *err)
 {
 	return command_name_check(node->text, err) < 0 ? failed(json_blame(node, err)) : 0;
+}
+
+static int check_scratch(const struct json *node, void *value, struct error *err)
+{
+	const char **place = value;
+
+	if (same(*place, SCRATCH_HOME) || same(*place, SCRATCH_WORKDIR))
+		return 0;
+	if (**place == '/' && !same(*place = path_normalise(node->arena, *place), "/"))
+		return 0;
+	return json_fail(node, err, "give " SCRATCH_HOME ", " SCRATCH_WORKDIR " or a directory below /");
+}
+
+static int decode_deadline(const struct json *node, void *value, struct error *err)
+{
+	*(uint64_t *)value = 0;
+	return same(node->text, "none") ? 0 : schema_decode(AS_DURATION, node, value, err);
 }
 
 static int check_host(const struct json *node, void *value, struct error *err)
@@ -96,6 +115,12 @@ static int finish_level(const struct json *node, void *value, struct error *err)
 		return json_fail(schema_member(node, "network"), err,
 				 "cannot be `configured` in a level that has an allow-list");
 	level->no_network |= level->allow.count > 0;
+	if (same(json_get_string(node, "network"), "none") && !json_get(node, "inbound"))
+		level->inbound = INBOUND_NONE;
+	if (json_get(node, "inbound") && level->inbound != level_inbound(level))
+		return json_fail(
+			json_get(node, "inbound"), err,
+			"a configured network lets in what the engine does: add `network: none` or `allow`");
 	if (level->commands.applies && !level->no_new_privileges)
 		return json_fail(node, err, "allow_commands needs no_new_privileges");
 	return 0;
@@ -106,16 +131,19 @@ static const struct field fields[] = {
 	FIELD(level, "cpus", limits.millicpus, AS_QUANTITY(cpus_quantity)),
 	FIELD(level, "memory", limits.memory, AS_QUANTITY(memory_quantity)),
 	FIELD(level, "pids", limits.pids, AS_QUANTITY(pids_quantity)),
-	FIELD(level, "timeout", limits.timeout_ms, AS_DURATION),
-	FIELD(level, "lifetime", limits.lifetime_ms, AS_DURATION),
+	FIELD(level, "timeout", limits.timeout_ms, AS_CUSTOM(uint64_t, decode_deadline)),
+	FIELD(level, "lifetime", limits.lifetime_ms, AS_CUSTOM(uint64_t, decode_deadline)),
+	FIELD(level, "sessions", has_sessions, AS_BOOL),
 	FIELD(level, "file_size", limits.file_size, AS_SIZE),
 	FIELD(level, "max_output", limits.output, AS_SIZE),
 	FIELD(level, "read_only_root", read_only_root, AS_BOOL),
+	FIELD(level, "scratch", scratch, AS_LIST_UP_TO(MAX_SCRATCH_PLACES, AS_CHECKED_STRING(check_scratch))),
 	FIELD(level, "capabilities", capabilities, AS_CUSTOM(uint64_t, decode_capabilities)),
 	FIELD(level, "no_new_privileges", no_new_privileges, AS_BOOL),
 	FIELD(level, "replace_root", replaces_root, AS_BOOL),
 	FIELD(level, "seccomp", strict_seccomp, AS_WORD(uint32_t, seccomp_words)),
 	FIELD(level, "network", no_network, AS_WORD(uint32_t, network_words)),
+	FIELD(level, "inbound", inbound, AS_WORD(uint32_t, inbound_words)),
 	FIELD(level, "allow", allow, AS_LIST(AS_CHECKED_STRING(check_host))),
 	FIELD(level, "allow_commands", commands, AS_CUSTOM(struct command_list, decode_commands)),
 	FIELD(level, "deny_arguments", deny_arguments, AS_LIST(AS_CHECKED_STRING(check_rule))),

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "base/digest.h"
+#include "base/hex.h"
 #include "base/redact.h"
 #include "base/set.h"
 
@@ -35,9 +37,8 @@ static const char *const secret_names[] = {
 	NULL,
 };
 
-/* These say where a secret is, or are public. Official Python images set GPG_KEY. */
-static const char *const harmless_names[] = { "*_FILE_",       "*_PATH_",   "*_DIR_",
-					      "*_PUBLIC_KEY_", "_GPG_KEY_", NULL };
+/* These say where a secret is, or are public. */
+static const char *const harmless_names[] = { "*_FILE_", "*_PATH_", "*_DIR_", "*_PUBLIC_KEY_", NULL };
 
 static bool matches_any(const char *const *patterns, const char *name)
 {
@@ -70,9 +71,18 @@ static const char *password_in_url(struct arena *arena, const char *value)
 	return strchr(authority, ':') ? strchr(authority, ':') + 1 : NULL;
 }
 
+/* Images name the keys that signed their downloads, as the official Python image does in GPG_KEY. */
+static bool is_fingerprint(const char *name, const char *value)
+{
+	return (strstr(name, "GPG_KEY") || strstr(name, "PGP_KEY")) &&
+	       consists_of(value, DIGITS "ABCDEFabcdefx ");
+}
+
 /* The part of the value that is secret, or NULL. */
 static const char *secret_in(struct arena *arena, const char *name, const char *value)
 {
+	if (is_fingerprint(name, value))
+		return NULL;
 	if (has_secret_name(arena, name) || !same(redact(arena, (struct strings){ 0 }, value), value))
 		return value;
 	return password_in_url(arena, value);
@@ -103,23 +113,57 @@ struct secrets secrets_find(struct arena *arena, struct strings env, const struc
 	return found;
 }
 
-struct secrets secrets_withhold(struct arena *arena, struct strings *env, const struct level *level)
+/* The same for each process of a container, and of no use in guessing the value. */
+static const char *stand_in_for(struct arena *arena, const char *value, const char *salt,
+				struct secrets *found)
 {
-	struct secrets found = secrets_find(arena, *env, level);
-	const char *earlier = env_find(*env, DROPPED_VARIABLE);
-	scoped_set struct set dropped = { 0 };
+	struct hash hash = hash_both(salt, strlen(salt), value, strlen(value));
+	char *text = arena_alloc(arena, sizeof(hash) + 1);
+
+	hex_encode(&hash, sizeof(hash) / 2, text);
+	if (strlen(value) >= SHORTEST_MASKED)
+		*list_add(arena, &found->stand_ins) = (struct pair){ value, text };
+	return text;
+}
+
+/* A demotion withholds again, and a stand-in looks as secret as what it stands for. */
+static struct strings not_yet_withheld(struct arena *arena, const struct process *process)
+{
+	scoped_set struct set withheld = { 0 };
 	struct strings rest = { 0 };
+
+	for_each(name, process->withheld)
+		set_add(&withheld, *name);
+	for_each(entry, process->env)
+		if (!set_has(&withheld, name_of(arena, *entry)))
+			*list_add(arena, &rest) = *entry;
+	return rest;
+}
+
+struct secrets secrets_withhold(struct arena *arena, struct process *process, const struct level *level,
+				const char *salt)
+{
+	struct secrets found = secrets_find(arena, not_yet_withheld(arena, process), level);
+	scoped_set struct set dropped = { 0 };
+	struct strings env = { 0 };
 
 	if (found.dropped.count == 0)
 		return found;
-	for_each(name, found.dropped)
+	for_each(name, found.dropped) {
 		set_add(&dropped, *name);
-	for_each(entry, *env)
-		if (!set_has(&dropped, name_of(arena, *entry)))
-			*list_add(arena, &rest) = *entry;
-	*list_add(arena, &rest) = arena_format(arena, DROPPED_VARIABLE "=%s%s%s", earlier ? earlier : "",
-					       earlier ? "," : "", join(arena, found.dropped, ","));
-	*env = rest;
+		*list_add(arena, &process->withheld) = *name;
+	}
+	for_each(entry, process->env) {
+		const char *name = name_of(arena, *entry), *value = strchr(*entry, '=');
+
+		*list_add(arena, &env) = value && set_has(&dropped, name)
+						 ? arena_format(arena, "%s=%s", name,
+								stand_in_for(arena, value + 1, salt, &found))
+						 : *entry;
+	}
+	*list_add(arena, &env) =
+		arena_format(arena, DROPPED_VARIABLE "=%s", join(arena, process->withheld, ","));
+	process->env = env;
 	return found;
 }
 

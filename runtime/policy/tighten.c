@@ -8,9 +8,13 @@
 #define LOWEST_OOM_SCORE (-998)
 
 static const char *const masked_paths[] = {
-	"/proc/acpi",	       "/proc/asound",	    "/proc/kcore", "/proc/keys",
-	"/proc/latency_stats", "/proc/sched_debug", "/proc/scsi",  "/proc/timer_list",
-	"/proc/timer_stats",   "/sys/firmware",	    NULL,
+	"/proc/acpi",	       "/proc/asound",
+	"/proc/kcore",	       "/proc/keys",
+	"/proc/latency_stats", "/proc/sched_debug",
+	"/proc/scsi",	       "/proc/timer_list",
+	"/proc/timer_stats",   "/sys/firmware",
+	"/proc/interrupts",    "/sys/devices/virtual/powercap",
+	"/sys/fs/selinux",     NULL,
 };
 
 static const char *const readonly_paths[] = {
@@ -57,6 +61,7 @@ static void replace_root(struct arena *arena, struct user *user)
 	if (user->uid != 0)
 		return;
 	user->uid = user->gid = SANDBOX_ID;
+	user->stands_for_root = true;
 	for_each(group, user->groups)
 		if (*group != 0)
 			*list_add(arena, &groups) = *group;
@@ -183,6 +188,7 @@ static void tighten_mount(struct mount *mount, const struct level *level)
 
 static void tighten_filesystem(struct arena *arena, struct spec *spec, const struct level *level)
 {
+	spec->root_was_writable |= level->read_only_root && !spec->root.readonly;
 	spec->root.readonly |= level->read_only_root;
 	add_missing(arena, &spec->os.masked_paths, masked_paths);
 	add_missing(arena, &spec->os.readonly_paths, readonly_paths);

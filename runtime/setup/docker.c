@@ -1,5 +1,6 @@
 /* Docker's daemon.json. An edit keeps each key, in order, and each number as it was written. */
 #include "base/json.h"
+#include "policy/level.h"
 #include "setup/engine.h"
 
 static int parse(const struct edit *edit, struct json **root, struct error *err)
@@ -32,42 +33,70 @@ static int descend(struct json **node, const char *key, struct error *err)
 	return (*node)->kind == JSON_OBJECT ? 0 : json_fail(*node, err, "expected an object");
 }
 
-static int add(struct edit *edit, struct error *err)
+/* The runtime for a level, or with NULL the one whose level the policy chooses. */
+static const char *runtime_name(struct arena *arena, const char *level)
 {
-	struct json *root, *runtime;
+	return level ? arena_format(arena, RUNTIME_NAME "-%s", level) : RUNTIME_NAME;
+}
 
-	if (parse(edit, &root, err) < 0)
-		return -1;
-	runtime = root;
-	if (descend(&runtime, "runtimes", err) < 0 || descend(&runtime, RUNTIME_NAME, err) < 0)
+/* Returns whether it changed anything, or -1. */
+static int add_runtime(struct edit *edit, struct json *runtime, const char *level, struct error *err)
+{
+	bool is_new = !json_get(runtime, runtime_name(edit->arena, level));
+
+	if (descend(&runtime, runtime_name(edit->arena, level), err) < 0)
 		return -1;
 	const char *path = json_get_string(runtime, "path");
 
 	if (json_get(runtime, "runtimeType"))
 		return json_fail(runtime, err, "has a runtimeType, which rules out a path: remove it first");
 	if (!is_empty(path) && !edit_replaces(edit, path))
-		return 0;
+		return false;
 	json_remove(runtime, "path");
 	json_add_string(runtime, "path", edit->program);
-	return print(edit, root);
+	if (level && is_new)
+		json_add_strings(runtime, "runtimeArgs", (const char *[]){ "--trust", level, NULL });
+	return true;
 }
 
-static int remove_runtime(struct edit *edit, struct error *err)
+static int add(struct edit *edit, struct error *err)
 {
-	struct json *root;
+	struct json *root, *runtimes;
 
 	if (parse(edit, &root, err) < 0)
 		return -1;
-	struct json *runtimes = json_get(root, "runtimes");
+	runtimes = root;
+	int changed = descend(&runtimes, "runtimes", err) < 0 ? -1 : add_runtime(edit, runtimes, NULL, err);
 
-	if (!json_get(runtimes, RUNTIME_NAME))
-		return 0;
-	if (same(json_get_string(root, "default-runtime"), RUNTIME_NAME))
+	for (const struct level *level = builtin_levels; level->name && changed >= 0; level++)
+		changed |= add_runtime(edit, runtimes, level->name, err);
+	return changed > 0 ? print(edit, root) : changed;
+}
+
+/* Returns whether it was there, or -1. */
+static int remove_runtime(struct json *root, const char *level, struct error *err)
+{
+	struct json *runtimes = json_get(root, "runtimes");
+	const char *name = runtime_name(root->arena, level);
+
+	if (!json_get(runtimes, name))
+		return false;
+	if (same(json_get_string(root, "default-runtime"), name))
 		return refuse_to_remove_default("default-runtime", err);
-	json_remove(runtimes, RUNTIME_NAME);
+	json_remove(runtimes, name);
 	if (!runtimes->first)
 		json_remove(root, "runtimes");
-	return print(edit, root);
+	return true;
+}
+
+static int remove_all(struct edit *edit, struct error *err)
+{
+	struct json *root;
+	int changed = parse(edit, &root, err) < 0 ? -1 : remove_runtime(root, NULL, err);
+
+	for (const struct level *level = builtin_levels; level->name && changed >= 0; level++)
+		changed |= remove_runtime(root, level->name, err);
+	return changed > 0 ? print(edit, root) : changed;
 }
 
 const struct engine docker_engine = {
@@ -75,7 +104,7 @@ const struct engine docker_engine = {
 	.file = "docker/daemon.json",
 	.empty = "{}\n",
 	.add = add,
-	.remove = remove_runtime,
+	.remove = remove_all,
 	.reload = "reload docker",
 	.usage = "docker run --runtime=" RUNTIME_NAME " IMAGE",
 };

@@ -22,6 +22,7 @@ enum mount_kind {
 	MOUNT_IDMAP = 8,
 	MOUNT_IDMAP_RECURSIVE = 16,
 	MOUNT_COPY_UP = 32,
+	MOUNT_IDMAP_IF_POSSIBLE = 64, /* only a trust level sets it */
 };
 
 struct mount {

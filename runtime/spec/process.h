@@ -9,9 +9,11 @@ struct user {
 	uint32_t uid, gid;
 	uint32_t *umask;
 	struct ids groups;
+	bool stands_for_root; /* the config asked for root, and a trust level gave it this user */
 };
 
 /* One bit for each capability number. */
+#define CAPABILITY(number) (UINT64_C(1) << (number))
 struct capabilities {
 	uint64_t bounding, effective, permitted, inheritable, ambient;
 };
@@ -54,6 +56,7 @@ struct process {
 	struct scheduler *scheduler;
 	struct io_priority *io_priority;
 	struct cpu_affinity exec_affinity;
+	struct strings withheld; /* the variables that a trust level has given stand-ins */
 };
 
 extern const struct schema process_schema;

@@ -103,6 +103,7 @@ struct spec {
 	/* Only a trust level sets these. */
 	struct seccomp_profile *extra_seccomp;
 	bool isolate_network, basic_devices_only;
+	bool root_was_writable; /* until the level made it read-only */
 };
 
 extern const struct word namespace_words[], memory_policy_modes[], memory_policy_flags[];

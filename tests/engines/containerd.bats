@@ -119,7 +119,7 @@ has_exited() { [[ $(status_of "$1" .state) == CONTAINER_EXITED ]]; }
 	cp "$ENGINE/policy.yaml" /etc/maisbx
 	start_pod
 	python=$(printf '%s\n' "${HOST_DIRECTORIES[@]}" | jq -R '{host_path: ., container_path: ., readonly: true}' | jq -sc '{mounts: .}')
-	confined=$(member confined 'import os, socket; print(os.getuid(), os.access("/tmp", os.W_OK), socket.if_nameindex())' \
+	confined=$(member confined 'import os, socket; print(os.getuid(), os.access("/etc", os.W_OK), socket.if_nameindex())' \
 		". + $python | .command[0] = \"python3\"")
 	eventually has_exited "$confined"
 	expect "$(crictl logs "$confined") $(levels_of "$confined")" "1000 False [(1, 'lo')] unknown"

@@ -37,12 +37,13 @@ reload() {
 	has_runtime false
 }
 
-@test "the manual's examples register Docker as shown, and add a runtime that confines nothing more" {
+@test "the manual's example registers Docker as shown, with a runtime for each level" {
 	maisbx() { "$MAISBX" "$@"; }
 	rm /etc/docker/daemon.json
 	run_example docs/engines.md "sudo maisbx setup docker"
-	config=$(jq ".runtimes += {$(example docs/engines.md json | sed "s|/usr/local/bin/maisbx|$MAISBX|")}" /etc/docker/daemon.json)
-	echo "$config" >/etc/docker/daemon.json
 	reload true
-	expect "$(docker run --rm --runtime=maisbx box id -u) $(docker run --rm --runtime=maisbx-oci box id -u)" "1000 0"
+	for level in "" -untrusted -unknown -trusted -oci; do
+		docker run --rm --runtime=maisbx$level box true
+	done
+	expect "$("$MAISBX" audit log --json | jq -r 'select(.event == "decision").trust' | tail -n 5 | xargs)" "unknown untrusted unknown trusted oci"
 }

@@ -31,7 +31,7 @@ teardown() {
 
 @test "a plain docker run is confined as the table says" {
 	run -0 docker run --runtime=maisbx box sh -c 'id -u; grep -E "CapBnd|NoNewPrivs|Seccomp_filters" /proc/self/status | cut -f2
-		ip -o link | wc -l; ulimit -f; touch /tmp/x 2>/dev/null; echo $?'
+		ip -o link | wc -l; ulimit -f; touch /etc/x 2>/dev/null; echo $?'
 	expect "${lines[*]}" "1000 0000000000000000 1 2 1 524288 1"
 	run -0 docker run --runtime=maisbx box probe forks 300
 	output_is 255
@@ -66,7 +66,9 @@ teardown() {
 	for engine in "docker run --runtime=maisbx" "podman run"; do
 		# shellcheck disable=SC2086
 		run -0 --separate-stderr $engine -e API_KEY=first-secret -e KEPT_TOKEN=second-secret box sh -c "$script" "$TOKEN"
-		expect "$output $stderr" "[] [REDACTED] ghp_[REDACTED] [REDACTED]"
+		[[ $output == \[*"] [REDACTED] ghp_[REDACTED]" && $output != *first-secret* ]]
+		expect "${stderr_lines[*]:1}" "[REDACTED]"
+		stderr_has "a random stand-in for API_KEY."
 		$engine --detach --name idle -e KEPT_TOKEN=second-secret box sleep 600
 		run -0 "${engine%% *}" exec idle sh -c 'echo $KEPT_TOKEN'
 		output_is "[REDACTED]"

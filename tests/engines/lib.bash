@@ -16,7 +16,7 @@ for directory in /usr /lib /lib64; do
 	HOST_PYTHON+=(--volume "$directory:$directory:ro")
 done
 
-# image_archive NAME ROOTFS [COMMAND...]: prints an archive that every engine can load.
+# image_archive NAME ROOTFS [COMMAND...]: prints an archive that every engine can load. It takes $WORKDIR too.
 image_archive() {
 	local name=$1 rootfs=$2 parts digest
 	shift 2
@@ -25,7 +25,7 @@ image_archive() {
 	digest=$(sha256sum <"$parts/layer.tar")
 	jq -n --arg digest "sha256:${digest%% *}" --arg architecture "$(dpkg --print-architecture)" \
 		--argjson command "$(as_json_array "$@")" '{$architecture, os: "linux", history: [{}],
-		config: {Env: ["PATH=/usr/bin:/bin"], Cmd: $command}, rootfs: {type: "layers", diff_ids: [$digest]}}' >"$parts/image.json"
+		config: {Env: ["PATH=/usr/bin:/bin"], Cmd: $command, WorkingDir: (env.WORKDIR // "")}, rootfs: {type: "layers", diff_ids: [$digest]}}' >"$parts/image.json"
 	jq -n --arg name "$name" '[{Config: "image.json", RepoTags: ["\($name):latest"], Layers: ["layer.tar"]}]' >"$parts/manifest.json"
 	tar -C "$parts" -c manifest.json image.json layer.tar
 	rm -r "$parts"

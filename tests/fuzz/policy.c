@@ -26,7 +26,8 @@ static void policy_file(struct arena *arena, const char *text, size_t length)
 static void redaction(struct arena *arena, const char *text, size_t length)
 {
 	struct strings env = split(arena, arena_copy(arena, text, strcspn(text, "\n")), " ");
-	struct strings secrets = secrets_withhold(arena, &env, builtin_levels).values;
+	struct strings secrets =
+		secrets_withhold(arena, &(struct process){ .env = env }, builtin_levels, "salt").values;
 	scoped_redactor struct redactor whole = { .secrets = secrets };
 	scoped_redactor struct redactor bytewise = { .secrets = secrets };
 	scoped_buffer struct buffer first = { 0 };

@@ -9,9 +9,10 @@ SECRET=correct-horse-battery
 @test "a sandbox level withholds secret-looking variables and says which, and oci does not" {
 	edit_config '.process.env += ["API_KEY=a", "PGPASSWORD=b", "DB=postgres://me:pw@db/x", "X=" + $token,
 		"MAX_TOKENS=5", "KEYBOARD=us", "TOKEN_FILE=/t"]' --arg token "$TOKEN"
-	run -0 inside --trust=trusted env
-	expect "$(grep -vE '^(PATH|TERM|HOME)=' <<<"$output" | xargs)" \
-		"MAX_TOKENS=5 KEYBOARD=us TOKEN_FILE=/t MAISBX_DROPPED_ENV=API_KEY,PGPASSWORD,DB,X"
+	run -0 --separate-stderr inside --trust=trusted env
+	stderr_has "a random stand-in for API_KEY, PGPASSWORD, DB, X."
+	expect "$(grep -vE '^(PATH|TERM|HOME)=' <<<"$output" | sed -E 's/=[0-9a-f]{32}$/=random/' | xargs)" \
+		"API_KEY=random PGPASSWORD=random DB=random X=random MAX_TOKENS=5 KEYBOARD=us TOKEN_FILE=/t MAISBX_DROPPED_ENV=API_KEY,PGPASSWORD,DB,X"
 	expect "$(records 'select(.event == "decision") | .dropped_env')" '["API_KEY","PGPASSWORD","DB","X"]'
 	run -0 inside env
 	output_has API_KEY=a

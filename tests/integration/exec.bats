@@ -77,3 +77,14 @@ load ../lib/helpers
 	output_has "a sandbox under gVisor takes no exec"
 	expect "$(records 'select(.action == "exec") | [.decision, .isolation]' | xargs)" "[allowed,namespaces] [refused,gvisor]"
 }
+
+@test "an exec that the container stops as it starts fails, and leaves the lock free" {
+	set_command sh -c 'while :; do kill -STOP -1; done'
+	create --trust unknown
+	maisbx start "$ID"
+	# One may get through, and then be stopped as a program.
+	is_held_up() { maisbx exec --detach "$ID" true >"$WORK/said" 2>&1 </dev/null 3>&- || grep "held up as it started" "$WORK/said"; }
+	fails_for_that() { [[ $(is_held_up) ]]; }
+	eventually fails_for_that
+	maisbx update --memory 128m "$ID"
+}

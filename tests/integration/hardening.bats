@@ -266,7 +266,7 @@ program_stays_unwritable() {
 	bind "$WORK/source" /mnt bind,noexec
 	run -0 inside awk '$5 == "/mnt" { print $6 }' /proc/self/mountinfo
 	output_is rw,noexec,relatime
-	run -0 inside --trust=trusted awk '$5 == "/mnt" { print $6 }' /proc/self/mountinfo
+	run -0 --separate-stderr inside --trust=trusted awk '$5 == "/mnt" { print $6 }' /proc/self/mountinfo
 	output_is rw,nosuid,nodev,noexec,relatime
 }
 

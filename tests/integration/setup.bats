@@ -29,7 +29,10 @@ write() {
 	ln -s real file
 	run -0 register docker
 	output_has "systemctl reload docker"
-	expect "$(tr -d ' \n' <real)" '{"z":18446744073709551615,"a":[1.50,"é\n"],"runtimes":{"other":{"path":"/o"},"maisbx":{"path":"'"$MAISBX"'"}}}'
+	levels=$(for level in untrusted unknown trusted oci; do
+		printf ',"maisbx-%s":{"path":"%s","runtimeArgs":["--trust","%s"]}' $level "$MAISBX" $level
+	done)
+	expect "$(tr -d ' \n' <real)" '{"z":18446744073709551615,"a":[1.50,"é\n"],"runtimes":{"other":{"path":"/o"},"maisbx":{"path":"'"$MAISBX"'"}'"$levels}}"
 	expect "$(stat -c '%a %u:%g' real file.maisbx-backup | xargs)" "640 7:8 640 7:8"
 	run -0 register docker
 	output_has "already registered"

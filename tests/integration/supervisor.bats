@@ -192,7 +192,8 @@ kill_stopper_at_each_step() {
 @test "an output limit stops a detached container, and no more than the limit comes out" {
 	use_policy <<<'levels: {trusted: {max_output: 100k}}'
 	set_command yes
-	expect "$(maisbx --trust trusted run --detach "$ID" 2>&1 </dev/null | wc -c)" 102400
+	expect "$(maisbx --trust trusted run --detach "$ID" 2>"$WORK/told" </dev/null | wc -c)" 102400
+	expect_in "$(<"$WORK/told")" "stopped at the output limit of 100 KiB. To allow more, raise"
 	eventually has_outcome
 	expect "$(outcomes)" '["output","stopped at the output limit of 100 KiB"]'
 }

@@ -37,7 +37,7 @@ limits_of_init() {
 	loosen
 	look() {
 		inside --trust="$1" id -u
-		inside --trust="$1" probe call mkdirat 0 "/tmp/$1" 0755
+		inside --trust="$1" probe call mkdirat 0 "/etc/$1" 0755
 		inside --trust="$1" probe call sethostname /x 2
 		inside --trust="$1" probe call ptrace 0
 		inside --trust="$1" probe call keyctl 0 -3
@@ -204,9 +204,38 @@ limits_of_init() {
 	maisbx update --memory 128m "$ID"
 	maisbx exec "$ID" python3 -c 'print(1)'
 	expect "$(limits_of_init)" "134217728 200 200000"
-	run -0 maisbx exec "$ID" python3 -c "$HIGH_CODE"
+	run -0 --separate-stderr maisbx exec "$ID" python3 -c "$HIGH_CODE"
 	output_is 42
+	stderr_has "running as untrusted (verdict high)"
 	expect "$(limits_of_init)" "134217728 100 100000"
+}
+
+# bats test_tags=guest
+@test "a demotion that the container's memory does not fit changes nothing, and is recorded" {
+	add_python
+	use_policy <<<'levels: {unknown: {memory: 200m}, untrusted: {memory: 32m}}'
+	add_mount '{destination: "/held", type: "tmpfs"}'
+	start_idle --trust unknown
+	maisbx exec "$ID" dd if=/dev/zero of=/held/file bs=1M count=48
+	run -255 maisbx exec "$ID" python3 -c "$HIGH_CODE"
+	output_has "MiB of memory, and that level allows 32 MiB"
+	expect "$(limits_of_init) $(state_of status)" "209715200 256 200000 running"
+	expect "$(records 'select(.action == "exec") | [.decision, .trust, .verdict]' | tail -n 1)" '["refused","unknown","high"]'
+	maisbx exec "$ID" rm /held/file
+	maisbx exec "$ID" python3 -c "$HIGH_CODE"
+	expect "$(limits_of_init)" "33554432 100 100000"
+}
+
+@test "a container that is demoted as it is created gets the strict seccomp profile too" {
+	use_policy <<<'levels: {trusted: {verdicts: {unscanned: demote}}}'
+	expect "$(inside --trust=trusted probe call ptrace 0)" ok
+	expect "$(inside --trust=trusted awk 'BEGIN { system("probe call ptrace 0") }')" EPERM
+}
+
+@test "a sandbox level masks what the engines do, and oci only what the config says" {
+	edit_config 'del(.linux.maskedPaths)'
+	expect "$(inside --trust=trusted wc -c /proc/interrupts)" "0 /proc/interrupts"
+	(($(inside wc -l /proc/interrupts | cut -d ' ' -f 1) > 1))
 }
 
 @test "a container whose state has only the keys of the first release keeps its level" {

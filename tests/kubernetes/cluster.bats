@@ -52,7 +52,7 @@ pod() { jq -r "$1" <<<"$POD"; }
 }
 
 @test "a Job with the runtime class runs confined, and is recorded on its node" {
-	job confined python3 -c 'import os, socket; print(os.getuid(), os.access("/tmp", os.W_OK), socket.if_nameindex())'
+	job confined python3 -c 'import os, socket; print(os.getuid(), os.access("/etc", os.W_OK), socket.if_nameindex())'
 	expect "$(pod .status.phase) $(api "$PODS/$(pod .metadata.name)/log")" "Succeeded 1000 False [(1, 'lo')]"
 	id=$(pod '.status.containerStatuses[0].containerID | ltrimstr("containerd://")')
 	run -0 /usr/local/bin/maisbx audit log

@@ -126,6 +126,17 @@ use_user_namespace() {
 	chown -hR 200000:200000 "$ROOTFS"
 }
 
+# mount_overlay LOWER TARGET: its changes go to a new directory in the test's own.
+mount_overlay() {
+	local changes
+	changes=$(mktemp -d "${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}/changes.XXXXXX")
+	mkdir "$changes"/{upper,work}
+	mount -t overlay -o "lowerdir=$1,upperdir=$changes/upper,workdir=$changes/work" overlay "$2"
+}
+
+# As an engine gives each container.
+use_overlay_root() { mount_overlay "$ROOTFS" "$ROOTFS"; }
+
 # The host's Python, in the BusyBox root.
 add_python() {
 	local directory

@@ -1,0 +1,19 @@
+/*
+ * One connection that the porter passes in, carried by a process of its own.
+ *
+ * The code has stand-ins for its withheld secrets. Where the head of an HTTP request holds such a secret, the
+ * code gets the stand-in there too. So a token that guards the container's own server lets in whoever knows
+ * it, and the code still never sees it.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/schema.h"
+
+/*
+ * Both sockets are non-blocking, and stay the caller's to close. A byte on `stopped_fd` ends the connection.
+ * The end of that fd, which comes with the container's, leaves it a moment to pass on the last reply.
+ */
+int connection_start(int outside, int inside, int stopped_fd, struct pairs stand_ins);
+/* Adds to `out` the bytes of one read from outside, with the stand-ins in place. */
+void connection_swap_secrets(const char *bytes, size_t length, struct pairs stand_ins, struct buffer *out);

@@ -1,0 +1,209 @@
+#include "container/porter.h"
+
+#include <grp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include "base/aside.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "container/inbound.h"
+#include "container/setgid.h"
+
+#define SOCKET_FILE "porter.sock"
+#define ANSWER_TIMEOUT_MS (10 * SECOND_MS)
+
+/* One byte, with an fd attached: a listener, or else a channel for the answer. */
+enum errand {
+	ERRAND_LISTENER,
+	ERRAND_TAKE_LINKS,
+	ERRAND_CLOSE_DOORS
+};
+
+struct porter {
+	struct arena *arena;
+	int init_pidfd, socket_fd;
+	struct fds listeners;
+	struct inbound inbound;
+};
+
+static bool passes_connections(const struct container *c)
+{
+	/* Only the root of some user namespace can go between two network namespaces. */
+	return c->level.no_network && c->level.inbound != INBOUND_NONE && !c->is_disposable && geteuid() == 0;
+}
+
+void porter_add_filter(struct launch *l, const struct seccomp_profile **extra)
+{
+	const struct container *c = l->container;
+	struct held_calls calls = { 0 };
+
+	if (c->state.is_scanner || c->uses_gvisor || c->state.is_pause ||
+	    (l->task.is_exec && !file_exists(c->dir_fd, SOCKET_FILE)))
+		return;
+	if (passes_connections(c))
+		*list_add(c->arena, &calls) =
+			(struct held_call){ SYS_listen, .otherwise = SECCOMP_RET_ALLOW };
+	if (*extra)
+		*extra = setgid_hold(c->arena, *extra, &calls);
+	if (calls.count > 0)
+		*list_add(c->arena, &l->filters) = held_calls_filter(c->arena, calls);
+}
+
+void porter_keep_network(struct launch *l)
+{
+	if (passes_connections(l->container))
+		l->network_fd = open(arena_format(l->container->arena, "/proc/%u/ns/net", l->task.id.pid),
+				     O_RDONLY | O_CLOEXEC);
+}
+
+static void run_errand(struct porter *p)
+{
+	scoped_fd int fd = -1;
+	struct error err;
+	char errand;
+
+	if (receive_with_fd(p->socket_fd, &errand, 1, &fd) != 1 || fd < 0)
+		return;
+	if (errand == ERRAND_LISTENER) {
+		*list_add(p->arena, &p->listeners) = take_fd(&fd);
+		return;
+	}
+	if (errand == ERRAND_CLOSE_DOORS)
+		inbound_close(&p->inbound);
+	if (errand == ERRAND_TAKE_LINKS && inbound_take_links(&p->inbound, &err) < 0)
+		channel_send_error(fd, &err);
+	else
+		channel_say(fd, MSG_READY, &err);
+}
+
+static void answer_call(struct porter *p, int listener)
+{
+	struct seccomp_notif call;
+
+	if (held_call_receive(listener, &call) < 0)
+		return;
+	if (call.data.nr != SYS_listen) {
+		held_call_answer(listener, &call, setgid_carry_out(listener, &call));
+		return;
+	}
+	inbound_open_door(&p->inbound, listener, &call);
+	held_call_let_through(listener, &call);
+}
+
+/* A listener hangs up once no process has its filter. */
+static void serve_listeners(struct porter *p, const struct pollfd *events)
+{
+	for (size_t i = p->listeners.count; i-- > 0;) {
+		if (events[i].revents & POLLIN) {
+			answer_call(p, events[i].fd);
+		} else if (events[i].revents) {
+			close(events[i].fd);
+			p->listeners.items[i] = p->listeners.items[--p->listeners.count];
+		}
+	}
+}
+
+static void serve(struct porter *p)
+{
+	enum {
+		EVENT_END,
+		EVENT_ERRAND,
+		EVENT_DOORS,
+		EVENT_LISTENERS
+	};
+
+	for (;;) {
+		size_t count = EVENT_LISTENERS + p->listeners.count;
+		scoped_mem struct pollfd *events = xrealloc(NULL, count * sizeof(*events));
+		const int fds[] = { p->init_pidfd, p->socket_fd, p->inbound.doors_fd };
+
+		for (size_t i = 0; i < count; i++)
+			events[i] = (struct pollfd){
+				i < EVENT_LISTENERS ? fds[i] : p->listeners.items[i - EVENT_LISTENERS], POLLIN
+			};
+		if (TEMP_FAILURE_RETRY(poll(events, count, -1)) < 0 || events[EVENT_END].revents)
+			return;
+		serve_listeners(p, events + EVENT_LISTENERS);
+		if (events[EVENT_DOORS].revents)
+			inbound_admit(&p->inbound);
+		if (events[EVENT_ERRAND].revents)
+			run_errand(p);
+	}
+}
+
+static _Noreturn void porter_main(struct launch *l, int socket_fd, int listener)
+{
+	const struct container *c = l->container;
+	struct porter p = { c->arena, l->task.pidfd, socket_fd, .inbound = NO_INBOUND };
+
+	/* It acts on files with the code's rights, and no more. */
+	setgroups(0, NULL);
+	*list_add(p.arena, &p.listeners) = listener;
+	if (passes_connections(c))
+		inbound_begin(&p.inbound, c, &l->task, l->network_fd);
+	serve(&p);
+	_exit(0);
+}
+
+static int start(struct launch *l, int listener, struct error *err)
+{
+	scoped_fd int socket_fd =
+		bind_unix(container_socket_path(l->container, SOCKET_FILE), SOCK_DGRAM | SOCK_NONBLOCK);
+	const int kept[] = { socket_fd, listener, l->task.pidfd, l->network_fd };
+	pid_t pid = socket_fd < 0 ? -1 : fork_aside("maisbx-porter", kept, ARRAY_SIZE(kept), &l->porter_fd);
+
+	if (pid == 0)
+		porter_main(l, socket_fd, listener);
+	return pid < 0 ? fail_errno(err, "start the porter") : 0;
+}
+
+static int send_errand(const struct container *c, enum errand errand, int fd)
+{
+	scoped_fd int socket_fd =
+		connect_unix(container_socket_path(c, SOCKET_FILE), SOCK_DGRAM | SOCK_NONBLOCK);
+	uint64_t deadline = now_ms() + ANSWER_TIMEOUT_MS;
+
+	while (socket_fd >= 0 && send_with_fd(socket_fd, &(char){ (char)errand }, 1, fd) < 0)
+		if (errno != EAGAIN || !pause_before_retry(deadline))
+			return -1;
+	return socket_fd < 0 ? -1 : 0;
+}
+
+int porter_take_listener(struct launch *l, int listener, struct error *err)
+{
+	if (!l->task.is_exec)
+		return start(l, listener, err);
+	/* With the porter gone its calls fail, as those of the container's other processes do. */
+	if (send_errand(l->container, ERRAND_LISTENER, listener) < 0 && errno != ECONNREFUSED)
+		return fail_errno(err, "reach the container's porter");
+	return 0;
+}
+
+static int ask(const struct container *c, enum errand errand, struct error *err)
+{
+	scoped_fd int near_fd = -1;
+	scoped_fd int far_fd = -1;
+
+	if (channel_open(&near_fd, &far_fd, err) < 0)
+		return -1;
+	if (send_errand(c, errand, far_fd) < 0)
+		return errno == ENOENT || errno == ECONNREFUSED
+			       ? 0
+			       : fail_errno(err, "reach the container's porter");
+	release_fd(&far_fd);
+	if (!wait_readable(near_fd, now_ms() + ANSWER_TIMEOUT_MS))
+		return fail(err, "the container's porter did not answer");
+	return channel_receive(near_fd, &(struct message){ 0 }, NULL, err);
+}
+
+int porter_take_links(const struct container *c, struct error *err)
+{
+	return passes_connections(c) ? ask(c, ERRAND_TAKE_LINKS, err) : 0;
+}
+
+int porter_close_doors(const struct container *c, struct error *err)
+{
+	return ask(c, ERRAND_CLOSE_DOORS, err);
+}

@@ -1,0 +1,238 @@
+#include "container/scratch.h"
+
+#include <inttypes.h>
+#include <linux/magic.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/syscalls.h"
+#include "linux/mount_api.h"
+#include "linux/rootfs.h"
+#include "linux/selinux.h"
+#include "linux/userns.h"
+
+#define MAX_FILES 65536
+/* Before Linux 6.15 a mount can be made only from one that is attached, so the tmpfs briefly is, here. */
+#define WORKBENCH "scratch"
+#define RESOLVE_PLAINLY (RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS)
+
+static bool is_under_a_mount(const struct container *c, const char *path)
+{
+	for_each(mount, c->spec->mounts)
+		if (path_is_within(path, path_join(c->arena, "/", mount->destination)))
+			return true;
+	return false;
+}
+
+static void add_place(struct container *c, int root_fd, const char *given)
+{
+	const char *path = path_normalise(c->arena, given), *real = rootfs_resolve(c->arena, root_fd, path);
+
+	for_each(place, c->state.scratch)
+		if (same(place->path, real))
+			return;
+	if (!same(real, "/") && !is_under_a_mount(c, path) && !is_under_a_mount(c, real))
+		list_add(c->arena, &c->state.scratch)->path = real;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+	return strcmp(((const struct scratch_place *)a)->path, ((const struct scratch_place *)b)->path);
+}
+
+static bool is_mount_point(int fd)
+{
+	struct statx info;
+
+	return statx(fd, "", AT_EMPTY_PATH, 0, &info) == 0 && (info.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+}
+
+/* Engines mount an overlay for each container, and Docker makes a root for each whatever its storage. */
+static bool root_is_own(const struct container *c, int root_fd)
+{
+	const char *from_docker = arena_format(c->arena, "/containers/%s/hostname", c->state.id);
+
+	for_each(mount, c->spec->mounts)
+		if (mount_binds(mount) && ends_with(mount->source, from_docker))
+			return true;
+	return is_on_filesystem(root_fd, OVERLAYFS_SUPER_MAGIC) && is_mount_point(root_fd);
+}
+
+void scratch_plan(struct container *c, int root_fd)
+{
+	struct scratch_places *places = &c->state.scratch;
+
+	if (!c->spec->root_was_writable)
+		return;
+	for_each(name, c->level.scratch)
+		add_place(c, root_fd,
+			  same(*name, SCRATCH_HOME)	 ? c->state.home
+			  : same(*name, SCRATCH_WORKDIR) ? c->spec->process->cwd
+							 : *name);
+	/* So that each comes after any that holds it. */
+	if (places->count > 1)
+		qsort(places->items, places->count, sizeof(*places->items), compare_places);
+	c->state.scratch_is_on_host = geteuid() == 0 && root_is_own(c, root_fd);
+}
+
+static const char *size_option(const struct container *c)
+{
+	return arena_format(c->arena, "size=%" PRIu64, c->level.limits.file_size);
+}
+
+/* The place itself, unless it lies in another. */
+static const struct scratch_place *outermost(const struct container *c, const struct scratch_place *place)
+{
+	for_each(other, c->state.scratch)
+		if (path_is_within(place->path, other->path))
+			return other;
+	return place;
+}
+
+static int new_overlay(const struct container *c, int image_fd, int upper_fd, int work_fd, struct error *err)
+{
+	const char *text = arena_format(
+		c->arena, "lowerdir=/proc/self/fd/%d,upperdir=/proc/self/fd/%d,workdir=/proc/self/fd/%d,%s",
+		image_fd, upper_fd, work_fd,
+		/* With the first a file changes owner without being copied. Only the host's root may ask. */
+		is_host_root() ? "metacopy=on" : "userxattr");
+	struct strings options = split(c->arena, text, ",");
+
+	selinux_add_mount_option(c->arena, &options, c->spec->os.mount_label);
+	return mount_new("overlay", "overlay", options, err);
+}
+
+static int make_directory(int dir_fd, const char *name)
+{
+	return mkdirat(dir_fd, name, 0700) < 0 ? -1 : open_directory(dir_fd, name);
+}
+
+/* Returns a detached mount that looks like the directory `image_fd`, and keeps its changes in `dir_fd`. */
+static int build(const struct container *c, int image_fd, int dir_fd, struct error *err)
+{
+	scoped_fd int upper_fd = make_directory(dir_fd, "upper");
+	scoped_fd int work_fd = make_directory(dir_fd, "work");
+	struct strings names = { 0 };
+	struct stat top;
+
+	if (upper_fd < 0 || work_fd < 0 || fstat(image_fd, &top) < 0 ||
+	    list_directory(c->arena, image_fd, DT_UNKNOWN, &names) < 0 ||
+	    fchmodat(dir_fd, "upper", top.st_mode & 07777, 0) < 0 ||
+	    /* EINVAL is for an owner that our user namespace does not have. */
+	    (fchownat(dir_fd, "upper", top.st_uid, top.st_gid, 0) < 0 && errno != EINVAL))
+		return fail_errno(err, "copy the directory");
+	return names.count == 0 ? mount_clone(upper_fd, false, err)
+				: new_overlay(c, image_fd, upper_fd, work_fd, err);
+}
+
+/* Through no symlink, or `delete` would not find it. A new one is the root's owner's, who may not be us. */
+static int make_place(int root_fd, const char *path, struct error *err)
+{
+	scoped_fd int existing_fd = open_in_root(root_fd, path, O_PATH);
+	scoped_fd int made_fd = rootfs_make_path(root_fd, path, PATH_DIRECTORY, err);
+	scoped_fd int fd = open_resolved(root_fd, path, O_PATH | O_DIRECTORY, RESOLVE_PLAINLY);
+	struct stat root;
+
+	if (fd < 0)
+		return made_fd < 0 ? -1 : fail_errno(err, "open it");
+	if (existing_fd < 0 && fstat(root_fd, &root) == 0 &&
+	    fchownat(fd, "", root.st_uid, root.st_gid, AT_EMPTY_PATH) < 0 && errno != EINVAL)
+		return fail_errno(err, "give it its owner");
+	return take_fd(&fd);
+}
+
+static int attach_one(const struct container *c, int root_fd, int space_fd, struct scratch_place *place,
+		      struct error *err)
+{
+	scoped_fd int target_fd = make_place(root_fd, place->path, err);
+	struct stat info;
+
+	if (target_fd < 0)
+		return -1;
+	if (outermost(c, place) != place) {
+		place->device = outermost(c, place)->device;
+		return 0;
+	}
+	scoped_fd int dir_fd =
+		make_directory(space_fd, arena_format(c->arena, "%td", place - c->state.scratch.items));
+	scoped_fd int source_fd =
+		dir_fd < 0 ? fail_errno(err, "make its directory") : build(c, target_fd, dir_fd, err);
+	struct mount_changes flags = { .set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV };
+
+	if (source_fd < 0 || mount_change(source_fd, flags, false, err) < 0 ||
+	    mount_attach(source_fd, target_fd, err) < 0)
+		return -1;
+	place->device = fstat(source_fd, &info) < 0 ? 0 : info.st_dev;
+	return 0;
+}
+
+int scratch_attach(struct container *c, int root_fd, int *space_fd, struct strings *notices,
+		   struct error *err)
+{
+	if (c->state.scratch.count == 0)
+		return 0;
+	const char *options = arena_format(c->arena, "%s,nr_inodes=%d,mode=700", size_option(c), MAX_FILES);
+	/* Init's namespace goes with it, so it can use the root. */
+	scoped_fd int bench_fd = !c->state.scratch_is_on_host ? fcntl(root_fd, F_DUPFD_CLOEXEC, 0)
+							      : make_directory(c->dir_fd, WORKBENCH);
+
+	if ((*space_fd = mount_new_tmpfs(options, c->spec->os.mount_label, err)) < 0 ||
+	    mount_attach(*space_fd, bench_fd, err) < 0)
+		return fail_while(err, "make the scratch space");
+	for_each(place, c->state.scratch)
+		if (attach_one(c, root_fd, *space_fd, place, err) < 0)
+			*list_add(c->arena, notices) = arena_format(
+				c->arena,
+				"%s stays read-only, as this host cannot put scratch space there (%s): mount a volume on it",
+				place->path, err->text);
+	return mount_detach(*space_fd, err);
+}
+
+int scratch_resize(const struct container *c, int space_fd, struct error *err)
+{
+	if (space_fd >= 0 && mount_set_option(space_fd, size_option(c), err) < 0)
+		return fail_while(err, "resize the scratch space");
+	return 0;
+}
+
+/* By what is there and not by its device, which a create that was killed has not saved. */
+static int detach_if_mounted(int dir_fd, const char *path, struct error *err)
+{
+	scoped_fd int fd = open_resolved(dir_fd, path, O_PATH | O_DIRECTORY, RESOLVE_PLAINLY);
+
+	if (!is_mount_point(fd) ||
+	    !(is_on_filesystem(fd, TMPFS_MAGIC) || is_on_filesystem(fd, OVERLAYFS_SUPER_MAGIC)))
+		return 0;
+	return mount_detach(fd, err) < 0 ? fail_while(err, "unmount the scratch space %s", path) : 0;
+}
+
+int scratch_detach(const struct container *c, struct error *err)
+{
+	if (!c->state.scratch_is_on_host)
+		return 0;
+	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
+
+	for_each(place, c->state.scratch)
+		if (outermost(c, place) == place && detach_if_mounted(root_fd, place->path, err) < 0)
+			return -1;
+	return detach_if_mounted(c->dir_fd, WORKBENCH, err);
+}
+
+int scratch_open(int root_fd, const struct scratch_place *place)
+{
+	scoped_fd int fd = open_resolved(root_fd, place->path, O_PATH | O_DIRECTORY, RESOLVE_PLAINLY);
+	struct stat info;
+
+	return fstat(fd, &info) == 0 && info.st_dev == place->device ? take_fd(&fd) : -1;
+}
+
+void scratch_add_to_spec(const struct container *c)
+{
+	for_each(place, c->state.scratch)
+		if (place->device || c->state.init.pid == 0)
+			*list_add(c->arena, &c->spec->mounts) = (struct mount){
+				.destination = place->path, .type = "tmpfs", .size = c->level.limits.file_size
+			};
+}
