@@ -40,6 +40,18 @@ static void mask_thermal_counters(const struct container *c)
 	globfree(&found);
 }
 
+/* As Docker does. The namespace is the container's alone, and its server may have been written for root. */
+static void open_low_ports(const struct container *c)
+{
+	const struct pair setting = { "net.ipv4.ip_unprivileged_port_start", "0" };
+
+	for_each(given, c->spec->os.sysctls)
+		if (same(sysctl_path(c->arena, given->key), sysctl_path(c->arena, setting.key)))
+			return;
+	if (c->level.no_network)
+		*list_add(c->arena, &c->spec->os.sysctls) = setting;
+}
+
 /* What a sandbox level adds, so that an engine's image can do its work. */
 static void plan_comforts(struct container *c)
 {
@@ -52,6 +64,7 @@ static void plan_comforts(struct container *c)
 	scratch_plan(c, root_fd);
 	owners_plan(c);
 	mask_thermal_counters(c);
+	open_low_ports(c);
 	/* A program that only waits would leave what others start as zombies, to fill the process limit. */
 	c->state.has_reaper = c->state.owns_pid_namespace && idleness_of(c->arena, args) != NOT_IDLE &&
 			      !is_init_program(args.items[0]);

@@ -29,10 +29,9 @@ struct outcome {
 
 struct task {
 	const char *run; /* random; pairs the decision record with the outcome */
-	bool is_exec;
+	bool is_exec, scanned;
 	struct process *process;
 	struct secrets secrets;
-	bool scanned;
 	struct scan_report scan;
 	const char *warning;		 /* what the user should know about the verdict */
 	const char *unrecorded;		 /* why the outcome is not in the log, if it is not */

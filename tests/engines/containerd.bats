@@ -142,3 +142,18 @@ has_exited() { [[ $(status_of "$1" .state) == CONTAINER_EXITED ]]; }
 	expect "$(status_of "$slow" .exitCode) $(crictl inspectp "$POD" | jq -r .status.state)" "137 SANDBOX_READY"
 	member later '' '.command = ["true"]'
 }
+
+@test "at a sandbox level a pod's container has its scratch space, and serves the node but not its pod" {
+	cp "$ENGINE/policy.yaml" /etc/maisbx
+	mkdir -m 700 volume
+	start_pod
+	server=$(member server 'echo served | tee /tmp/index.html ~/a /run/a /volume/a; exec httpd -f -h /tmp' \
+		'.mounts = [{host_path: "\(env.PWD)/volume", container_path: "/volume"}]')
+	address=$(crictl inspectp "$POD" | jq -r .status.network.ip)
+	eventually busybox wget -qO - "http://$address/"
+	expect "$(crictl logs "$server" 2>&1) $(stat -c %u volume/a)" "served 0"
+	for target in 127.0.0.1 "$address"; do
+		run ! nsenter -t "$(crictl inspectp "$POD" | jq .info.pid)" -n busybox wget -qO - "http://$target/"
+		output_lacks served
+	done
+}

@@ -1,7 +1,9 @@
 #include <assert.h>
 
 #include "base/redact.h"
+#include "container/connection.h"
 #include "policy/commands.h"
+#include "policy/idle.h"
 #include "policy/policy.h"
 #include "policy/secrets.h"
 #include "targets.h"
@@ -16,7 +18,7 @@ static void policy_file(struct arena *arena, const char *text, size_t length)
 		return;
 	}
 	for_each(level, policy.levels) {
-		assert(is_sandbox(level) && level->limits.memory && level->limits.timeout_ms);
+		assert(is_sandbox(level) && level->limits.memory);
 		assert(level->allow.count == 0 || level->no_network);
 		commands_check(arena, split(arena, "sh|-c|git config a", "|"), level, &err);
 	}
@@ -42,11 +44,29 @@ static void redaction(struct arena *arena, const char *text, size_t length)
 	       (length == 0 || memcmp(first.data, second.data, first.length) == 0));
 }
 
+static void first_command(struct arena *arena, const char *text, size_t length)
+{
+	struct strings args = split(arena, arena_copy(arena, text, length), "|");
+
+	assert(idleness_of(arena, args) <= IDLE_AT_PROMPT);
+}
+
+static void passed_request(struct arena *arena, const char *text, size_t length)
+{
+	struct pair same_length = { "secret", "SECRET" };
+	scoped_buffer struct buffer out = { 0 };
+
+	connection_swap_secrets(text, length, (struct pairs){ &same_length, 1, 1 }, &out);
+	assert(out.length == length && (length == 0 || strncasecmp(out.data, text, length) == 0));
+}
+
 // clang-format off
 FUZZ_TARGETS(
 	{ "policy", policy_file,
 	  "version: 1\ndefault_level: a\nlevels:\n  a:\n    extends: b # c\n    memory: 1g\n    allow: ['*.a.test:8']\n"
 	  "  b: {extends: unknown, capabilities: [CAP_KILL], deny_arguments: [git c*], verdicts: {high: run}}\n" },
-	{ "redaction", redaction, "A_KEY=abcabc U=x://a:bcabcd@e\nabcabcabcd sk-0123456789abcdefghijk .eyJ0" }
+	{ "redaction", redaction, "A_KEY=abcabc U=x://a:bcabcd@e\nabcabcabcd sk-0123456789abcdefghijk .eyJ0" },
+	{ "first-command", first_command, "/sbin/docker-init|--|sh|-c|exec tail -f /dev/null" },
+	{ "passed-request", passed_request, "GET /?t=secret HTTP/1.1\r\nA: secret\r\n\r\nsecret" }
 );
 // clang-format on

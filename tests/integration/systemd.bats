@@ -65,8 +65,9 @@ start_in_scope() {
 	eventually has_status running
 	# systemd gets all the time that it wants before maisbx reads the counters.
 	kill -STOP $!
-	echo 0 >"$scope/container/memory.max"
-	eventually grep -qx 'populated 0' "$scope/container/cgroup.events"
+	# A signal, such as the one that tells of that stop, cuts the write short before it has killed.
+	starves() { echo 0 >"$scope/container/memory.max" && grep -qx 'populated 0' "$scope/container/cgroup.events"; }
+	eventually starves
 	systemctl is-active "maisbx-$ID.scope"
 	kill -CONT $!
 	wait $! || true

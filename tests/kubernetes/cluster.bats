@@ -61,6 +61,15 @@ pod() { jq -r "$1" <<<"$POD"; }
 	/usr/local/bin/maisbx audit verify
 }
 
+@test "the kubelet's probe reaches a server in a confined pod" {
+	jq -n '{apiVersion: "v1", kind: "Pod", metadata: {name: "probed"}, spec: {runtimeClassName: "maisbx", containers: [{
+		name: "server", image: "localhost/box", imagePullPolicy: "Never",
+		command: ["sh", "-c", "id -u | tee /tmp/index.html; exec httpd -f -p 8000 -h /tmp"],
+		readinessProbe: {httpGet: {path: "/", port: 8000}, periodSeconds: 2, timeoutSeconds: 30}}]}}' | post $PODS -
+	await kubelet holds $PODS/probed '.status.containerStatuses[0].ready'
+	expect "$(api $PODS/probed/log)" 1000
+}
+
 @test "the API server takes the manual's Job" {
 	expect "$(example docs/kubernetes.md yaml | api '/apis/batch/v1/namespaces/default/jobs?dryRun=All&fieldValidation=Strict' \
 		--header "Content-Type: application/yaml" --data-binary @- | jq -r .spec.template.spec.runtimeClassName)" maisbx

@@ -1,6 +1,8 @@
 #include <sys/resource.h>
 
+#include "container/connection.h"
 #include "policy/binds.h"
+#include "policy/idle.h"
 #include "policy/policy.h"
 #include "policy/tighten.h"
 #include "unit.h"
@@ -23,13 +25,14 @@ static const char *random_level_text(struct arena *arena, const char *name, cons
 		{ "cpus: 0.01", "cpus: 1.5", "cpus: 64" },
 		{ "pids: 1", "pids: 150", "pids: 9999" },
 		{ "file_size: 1", "file_size: 200m", "file_size: 9g" },
-		{ "timeout: 1ms", "timeout: 1min", "timeout: 9d" },
+		{ "timeout: 1ms", "timeout: none", "timeout: 9d" },
 		{ "lifetime: 1s", "lifetime: 2h", "max_output: 1k" },
 		{ "read_only_root: no", "replace_root: no", "replace_root: yes" },
 		{ "capabilities: [CAP_KILL]", "capabilities: [CAP_BPF, CAP_KILL]", "redact: no" },
-		{ "network: none", "allow: [a.test]", "allow: [a.test, b.test]" },
+		{ "network: none\n    inbound: any", "allow: [a.test]", "allow: [a.test, b.test]" },
 		{ "allow_commands: [a]", "allow_commands: [b]", "allow_commands: []" },
 		{ "keep_env: [A]", "keep_env: ['*']", "deny_arguments: [a]" },
+		{ "scratch: []", "scratch: [/opt, home]", "sessions: false" },
 		{ "seccomp: default", "verdicts: {blocked: run}", "verdicts: {high: refuse}" },
 	};
 	const char *text = arena_format(arena, "  %s:\n    extends: %s\n", name, base);
@@ -188,6 +191,8 @@ static void check_no_looser(const struct level *after, const struct level *befor
 	      after->replaces_root >= before->replaces_root);
 	CHECK(after->no_new_privileges >= before->no_new_privileges && after->redacts >= before->redacts);
 	CHECK(after->strict_seccomp >= before->strict_seccomp && after->no_network >= before->no_network);
+	CHECK(level_inbound(after) <= level_inbound(before) && after->has_sessions <= before->has_sessions);
+	CHECK(is_subset(after->scratch, before->scratch));
 	CHECK((after->capabilities & ~before->capabilities) == 0);
 	CHECK(is_subset(after->keep_env, before->keep_env) &&
 	      is_subset(before->deny_arguments, after->deny_arguments));
@@ -235,6 +240,72 @@ static void saved_files(struct arena *arena)
 		      policy_level(&policy, "unknown", &level, &err) == 0);
 		CHECK(level.limits.memory == 512 * MIB && level.limits.timeout_ms == 2 * MINUTE_MS &&
 		      level.limits.pids == 256);
+	}
+}
+
+static void inbound_keys(struct arena *arena)
+{
+	const struct pair cases[] = {
+		{ "{extends: unknown}", "host" },
+		{ "{extends: untrusted}", "none" },
+		{ "{extends: trusted}", "any" },
+		{ "{extends: trusted, allow: [a.test]}", "host" },
+		{ "{extends: unknown, network: none}", "none" },
+		{ "{extends: unknown, network: configured}", "any" },
+		{ "{extends: trusted, network: none, inbound: any}", "any" },
+		{ "{extends: trusted, inbound: host}", "an error" },
+	};
+
+	for_each_row(row, cases) {
+		const char *text = arena_format(arena, "levels: {a: %s}", row->key);
+		struct policy policy = { 0 };
+		struct error err;
+
+		CHECK_TEXT(policy_parse(arena, text, strlen(text), &policy, &err) < 0
+				   ? "an error"
+				   : word_name(inbound_words, level_inbound(policy.levels.items)),
+			   row->value);
+	}
+}
+
+static void idle_commands(struct arena *arena)
+{
+	const struct word cases[] = {
+		{ "/bin/sleep|infinity", IDLE_FOR_EVER },
+		{ "/sbin/docker-init|--|tail|-f|/dev/null", IDLE_FOR_EVER },
+		{ "/bin/sh|-c|exec sleep  infinity", IDLE_FOR_EVER },
+		{ "bash|-c|while true; do sleep 1000; done", IDLE_FOR_EVER },
+		{ "cat", IDLE_FOR_EVER },
+		{ "sleep|1d", IDLE_FOR_A_WHILE },
+		{ "/usr/local/bin/python3.12|-i", IDLE_AT_PROMPT },
+		{ "bash|--login", IDLE_AT_PROMPT },
+		{ "sh|-c|./work;/bin/sleep infinity", NOT_IDLE },
+		{ "sh|-c|sleep infinity & ./work", NOT_IDLE },
+		{ "python|job.py|-i", NOT_IDLE },
+		{ "cat|file", NOT_IDLE },
+		{ "sh|-c| ", NOT_IDLE },
+	};
+
+	for_each_row(row, cases)
+		CHECK_TEXT(idleness_of(arena, split(arena, row->name, "|")) == row->value ? "right"
+											  : row->name,
+			   "right");
+}
+
+static void swapped_secrets(struct arena *arena)
+{
+	struct pair secrets[] = { { "sesame", "one" }, { "sesame-seed", "two" } };
+	const struct pair cases[] = {
+		{ "PUT /?a=sesame HTTP/1.1\r\nB: sesame-seed\r\n\r\nsesame",
+		  "PUT /?a=one HTTP/1.1\r\nB: two\r\n\r\nsesame" },
+		{ "a file with sesame\r\nin it", "a file with sesame\r\nin it" },
+	};
+
+	for_each_row(row, cases) {
+		scoped_buffer struct buffer out = { 0 };
+
+		connection_swap_secrets(row->key, strlen(row->key), (struct pairs){ secrets, 2, 2 }, &out);
+		CHECK_TEXT(out.data, row->value);
 	}
 }
 
@@ -301,6 +372,9 @@ UNIT_TESTS(
 	{ "an annotation chooses a stricter built-in level, and no looser one", annotations },
 	{ "neither an annotation nor a demotion loosens any value of any level", narrowing },
 	{ "a policy reads the same with a BOM, CRLF, comments or capitals in its units", saved_files },
+	{ "a level lets in the host unless it says otherwise, and refuses what it could not enforce", inbound_keys },
+	{ "a first command is idle only if it does nothing else", idle_commands },
+	{ "a secret is swapped for its stand-in in the head of a request, and nowhere else", swapped_secrets },
 	{ "the swap that a kubelet sets becomes none, and a raw memory limit is refused", kubelet_swap },
 	{ "a sandbox level refuses sensitive binds, and no others", binds },
 	{ "the worst finding or gap decides the verdict", verdicts }
