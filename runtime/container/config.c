@@ -80,7 +80,12 @@ int config_adopt(struct container *c, const char *id, const char *bundle, const 
 
 int config_apply_level(struct container *c, struct error *err)
 {
-	return tighten_spec(c->arena, c->spec, &c->level, err);
+	if (tighten_spec(c->arena, c->spec, &c->level, err) < 0)
+		return -1;
+	/* The pod's other containers find its address through this one, and each then leaves that by itself.
+	 */
+	c->spec->isolate_network &= !c->state.is_pause;
+	return 0;
 }
 
 int config_save(const struct container *c, struct error *err)

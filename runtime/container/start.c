@@ -38,6 +38,8 @@ static int release_init(const struct container *c, struct error *err)
 
 int container_leave_network(const struct container *c, struct error *err)
 {
+	if (c->state.is_pause)
+		return 0;
 	if (c->level.no_network && !c->is_disposable &&
 	    (porter_take_links(c, err) < 0 || network_disconnect(c->pidfd, err) < 0))
 		return fail_while(err, "trust level %s allows no network", c->level.name);
