@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -174,6 +175,18 @@ int list_directory(struct arena *arena, int dir_fd, unsigned char type, struct s
 	return cause ? -1 : 0;
 }
 
+struct strings find_matches(struct arena *arena, const char *pattern)
+{
+	struct strings paths = { 0 };
+	glob_t found;
+
+	if (glob(pattern, 0, NULL, &found) == 0)
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			*list_add(arena, &paths) = arena_format(arena, "%s", found.gl_pathv[i]);
+	globfree(&found);
+	return paths;
+}
+
 int remove_tree(int dir_fd, const char *name)
 {
 	if (unlinkat(dir_fd, name, 0) == 0 || errno == ENOENT)
@@ -240,6 +253,14 @@ const char *resolve_path(struct arena *arena, const char *path)
 	return real ? arena_format(arena, "%s", real) : path;
 }
 
+const char *read_link(struct arena *arena, const char *path)
+{
+	char text[PATH_MAX];
+	ssize_t length = readlink(path, text, sizeof(text));
+
+	return length > 0 ? arena_copy(arena, text, (size_t)length) : NULL;
+}
+
 static void trace_from_end(struct arena *arena, struct route *route, const char *path)
 {
 	struct strings parts = split(arena, path, "/");
@@ -248,12 +269,11 @@ static void trace_from_end(struct arena *arena, struct route *route, const char 
 		route->end = "/";
 	for_each(part, parts) {
 		const char *next = path_normalise(arena, arena_format(arena, "%s/%s", route->end, *part));
-		char text[PATH_MAX];
-		ssize_t length = route->links.count < MAX_LINKS ? readlink(next, text, sizeof(text)) : -1;
+		const char *text = route->links.count < MAX_LINKS ? read_link(arena, next) : NULL;
 
-		if (length > 0) {
+		if (text) {
 			*list_add(arena, &route->links) = next;
-			trace_from_end(arena, route, arena_copy(arena, text, (size_t)length));
+			trace_from_end(arena, route, text);
 		} else {
 			route->end = *list_add(arena, &route->steps) = next;
 		}

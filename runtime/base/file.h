@@ -31,6 +31,8 @@ bool is_on_filesystem(int fd, unsigned long magic);
 
 /* The names in a directory, sorted, without "." and "..". `type` is a DT_* value, or DT_UNKNOWN for all. */
 int list_directory(struct arena *arena, int dir_fd, unsigned char type, struct strings *names);
+/* The paths that match a shell pattern, sorted. */
+struct strings find_matches(struct arena *arena, const char *pattern);
 /* Removes a file or a tree. Never follows a symlink or enters a mount. */
 int remove_tree(int dir_fd, const char *name);
 /* Like `mkdir -p`. */
@@ -43,6 +45,8 @@ int open_private_directory(const char *path, bool create, struct error *err);
 int absolute_path(struct arena *arena, const char **path, struct error *err);
 /* With its symlinks followed, or as it is if that fails. */
 const char *resolve_path(struct arena *arena, const char *path);
+/* NULL unless it is a symlink. */
+const char *read_link(struct arena *arena, const char *path);
 
 /* How the kernel comes to an absolute path. No path here has a symlink before its last part. */
 struct route {

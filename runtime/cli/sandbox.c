@@ -72,6 +72,7 @@ static int plan(const struct invocation *call, struct settings *settings, struct
 	struct overrides *overrides = &settings->overrides;
 	struct level level;
 
+	values->request.is_whole_machine = true;
 	values->request.snippet.operands = call->line.operands;
 	values->request.snippet.is_command = call->line.has_separator && !values->request.snippet.code;
 	if (policy_level(settings->policy, settings->trust, &level, err) < 0)
@@ -96,21 +97,57 @@ static int plan(const struct invocation *call, struct settings *settings, struct
 	return 0;
 }
 
-static int run(const struct invocation *call, struct launch *l, const struct bundle *bundle,
-	       struct artifacts *artifacts, struct error *err)
+/* One run, which a tick finds from its task. */
+struct run {
+	struct launch launch;
+	struct bundle *bundle;
+	const struct values *values;
+	struct error unready; /* why it was stopped before its start, if it was */
+};
+
+static void tick(const struct container *c, const struct task *task)
+{
+	struct run *run = (struct run *)((const char *)task - offsetof(struct run, launch.task));
+	struct error ignored;
+
+	if (!task->started_ms) {
+		if (bundle_finish(run->bundle, c, (pid_t)task->id.pid, &run->unready) < 0)
+			task_stop(run->launch.container, task, ENDED_ERROR, run->unready.text);
+		return;
+	}
+	machine_refresh(&run->bundle->machine, c, &ignored);
+	if (run->values->stats)
+		(run->values->as_json ? result_print_progress : result_tell_progress)(c, task);
+}
+
+static void run_close(struct run *run)
+{
+	launch_close(&run->launch);
+}
+
+static int start_and_wait(struct run *run, struct error *err)
+{
+	int result = container_run(&run->launch, err);
+
+	return is_empty(run->unready.text) ? result : fail(err, "%s", run->unready.text);
+}
+
+static int carry_out(const struct invocation *call, struct run *run, struct artifacts *artifacts,
+		     struct error *err)
 {
 	const struct values *values = call->values;
+	struct launch *l = &run->launch;
 	struct container *c = l->container;
 	const char *id = arena_format(call->arena, "sandbox-%s", l->task.run);
 	scoped_fd int out_fd = -1;
 
 	c->is_disposable = true;
 	c->uses_gvisor = values->request.uses_gvisor;
-	if (values->stats)
-		l->task.on_tick = values->as_json ? result_print_progress : result_tell_progress;
-	if (config_adopt(c, id, path_join(call->arena, call->settings.root, id), bundle->config, err) < 0 ||
+	l->task.on_tick = tick;
+	if (config_adopt(c, id, path_join(call->arena, call->settings.root, id), run->bundle->config, err) <
+		    0 ||
 	    (values->out && (out_fd = artifacts_open_destination(c, values->out, err)) < 0) ||
-	    container_run(l, err) < 0 ||
+	    start_and_wait(run, err) < 0 ||
 	    (values->out && artifacts_collect(c, l->task.cwd_fd, out_fd, artifacts, err) < 0))
 		return -1;
 	if (artifacts->hit_limit)
@@ -141,18 +178,19 @@ static int sandbox(const struct invocation *call, struct error *err)
 	scoped_bundle struct bundle bundle = { .arena = call->arena };
 	struct launch_options how = { .populate = bundle_populate, .context = &bundle };
 	scoped_container struct container c = container_new(call->arena, &settings);
-	scoped_launch struct launch l = launch_new(&c, &how);
-	struct result result = { &l.task, &c.level, &capture };
+	__attribute__((cleanup(run_close))) struct run run = { launch_new(&c, &how), &bundle, values };
+	struct task *task = &run.launch.task;
+	struct result result = { task, &c.level, &capture };
 
-	l.streams.capture = values->as_json ? &capture : NULL;
+	run.launch.streams.capture = values->as_json ? &capture : NULL;
 	bool ran = plan(call, &settings, &bundle, err) == 0 &&
-		   run(call, &l, &bundle, &result.artifacts, err) == 0;
+		   carry_out(call, &run, &result.artifacts, err) == 0;
 
-	if (!ran && l.task.outcome.ending != ENDED_BLOCKED) {
-		l.task.outcome.ending = ENDED_ERROR;
-		l.task.outcome.message = err->text;
+	if (!ran && task->outcome.ending != ENDED_BLOCKED) {
+		task->outcome.ending = ENDED_ERROR;
+		task->outcome.message = err->text;
 	}
-	int status = l.task.outcome.ending == ENDED_ERROR ? EXIT_OWN_FAILURE : exit_status_of(&l.task);
+	int status = task->outcome.ending == ENDED_ERROR ? EXIT_OWN_FAILURE : exit_status_of(task);
 
 	status = show(call, &result, ran ? status : status_for_error[err->kind]);
 	if (!ran)

@@ -9,6 +9,9 @@
 #include "container/container.h"
 #include "container/egress_protocol.h"
 
+/* Names a directory whose binds the operator did not choose, and which so earn no credential. */
+#define UNASKED_BINDS_ANNOTATION "dev.maisbx.unasked-binds"
+
 /* Leaves in `c->egress` the hosts and credentials of a container to be. It needs the level and the spec. */
 int egress_plan(struct container *c, struct error *err);
 /* The same for a container that exists. */

@@ -5,9 +5,13 @@
 #include "base/path.h"
 #include "container/egress.h"
 #include "container/egress_presets.h"
+#include "container/guards.h"
 #include "policy/policy.h"
 
 static const char *const proxy_variables[] = { "http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY" };
+
+/* Some clients know no ranges, so the addresses that servers usually get are also named. */
+#define OWN_ADDRESSES "localhost,127.0.0.1,::1,0.0.0.0,::,127.0.0.2,127.0.0.3,127.0.1.1,127.0.0.0/8"
 
 static bool is_within_project(const char *path, const char *project)
 {
@@ -20,8 +24,12 @@ static bool is_within_project(const char *path, const char *project)
 /* By what the operator chose. A name in the config, such as an annotation, could be anyone's. */
 static bool belongs_to(const struct container *c, const char *project)
 {
+	const char *unasked = spec_annotation(c->spec, UNASKED_BINDS_ANNOTATION);
+
 	for_each(mount, c->spec->mounts)
-		if (mount_binds(mount) && is_within_project(mount->source, project))
+		if (mount_binds(mount) && !guards_is_own_bind(c, mount) &&
+		    !(unasked && path_is_within(mount->source, unasked)) &&
+		    is_within_project(mount->source, project))
 			return true;
 	return c->is_disposable && is_within_project(".", project);
 }
@@ -54,10 +62,11 @@ static void add_credential(struct arena *arena, const struct credential *credent
 	set(arena, plan, credential->key_variable, EGRESS_PLACEHOLDER);
 }
 
-static void add_proxy_variables(struct arena *arena, struct egress_plan *plan)
+static void add_proxy_variables(struct arena *arena, const char *hostname, struct egress_plan *plan)
 {
 	const char *proxy = arena_format(arena, "http://%s:%d", format_ipv4(arena, PROXY_ADDRESS), GATE_PORT);
-	const char *direct = "localhost,127.0.0.1,::1";
+	const char *direct =
+		is_empty(hostname) ? OWN_ADDRESSES : arena_format(arena, OWN_ADDRESSES ",%s", hostname);
 
 	for (uint32_t index = 0; index < plan->credentials.count; index++)
 		direct = arena_format(arena, "%s,%s", direct,
@@ -103,7 +112,7 @@ int egress_plan(struct container *c, struct error *err)
 	if (!c->level.no_network && !c->is_disposable)
 		return fail(err, "a credential needs the network gate: give trust level %s an allow-list",
 			    c->level.name);
-	add_proxy_variables(c->arena, &plan);
+	add_proxy_variables(c->arena, c->spec->hostname, &plan);
 	c->egress = arena_copy(c->arena, &plan, sizeof(plan));
 	return 0;
 }

@@ -6,6 +6,8 @@
 
 /* `pip config` leaves out the defaults, and the host that the default index keeps its files on. */
 static const char pip_script[] =
+	"import glob, sys\n"
+	"sys.path += glob.glob('" PIP_WHEELS "')\n"
 	"from pip._internal.commands import create_command\n"
 	"from pip._internal.models.index import PyPI\n"
 	"options = create_command('install').parse_args([])[0]\n"
@@ -92,7 +94,9 @@ int egress_add_preset(struct arena *arena, const char *name, struct egress_plan 
 		return fail(err, "%s is not installed on the host: list the registry's hosts instead",
 			    command[0]);
 	if (subprocess_check(&client, err) < 0)
-		return fail_while(err, "ask the host's %s for its settings", name);
+		return client.errors.data && strstr(client.errors.data, "No module named 'pip'")
+			       ? fail(err, "the host has no pip: install python3-pip or python3-venv")
+			       : fail_while(err, "ask the host's %s for its settings", name);
 
 	struct strings lines = split(arena, client.output.data ? client.output.data : "", "\n");
 

@@ -144,6 +144,8 @@ void foreground_hold_mounts(struct launch *l)
 {
 	l->mounts_fd = open(arena_format(l->container->arena, "/proc/%u/ns/mnt", l->task.id.pid),
 			    O_RDONLY | O_CLOEXEC);
+	if (l->task.on_tick)
+		l->task.on_tick(l->container, &l->task);
 }
 
 static void *release_mounts(void *fd)

@@ -254,6 +254,11 @@ static int protect(struct protection *p, const struct guard *guard, struct error
 	return p->is_writable ? keep_unchanged(p, guard, err) : 0;
 }
 
+bool guards_is_own_bind(const struct container *c, const struct mount *mount)
+{
+	return c->is_disposable && path_is_within(mount->source, c->state.bundle);
+}
+
 int guards_protect_binds(struct container *c, bool may_make, struct error *err)
 {
 	struct guards guards = guards_find(c);
@@ -265,7 +270,8 @@ int guards_protect_binds(struct container *c, bool may_make, struct error *err)
 
 		*list_add(c->arena, &c->spec->mounts) = *mount;
 		for_each(guard, guards)
-			if (mount_binds(mount) && protect(&p, guard, err) < 0)
+			if (mount_binds(mount) && !guards_is_own_bind(c, mount) &&
+			    protect(&p, guard, err) < 0)
 				return -1;
 	}
 	return 0;

@@ -25,6 +25,8 @@ struct guards guards_find(const struct container *c);
 int guards_check_directory(struct arena *arena, struct guards guards, const char *path, struct error *err);
 int guards_check_file(struct arena *arena, struct guards guards, const char *path, struct error *err);
 
+/* Whether it binds a file that maisbx made for this very container. */
+bool guards_is_own_bind(const struct container *c, const struct mount *mount);
 /*
  * Refuses the spec's binds, or adds the mounts that make them safe. With `may_make`, a directory is made on
  * the host where one is needed to keep the code from making it.

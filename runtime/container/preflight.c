@@ -31,7 +31,7 @@ static int check_host(struct launch *l, struct error *err)
 static int check_binds(struct container *c, bool may_make, struct error *err)
 {
 	for_each(mount, c->spec->mounts) {
-		if (!mount_binds(mount))
+		if (!mount_binds(mount) || guards_is_own_bind(c, mount))
 			continue;
 		/* What is mounted is then the path that was judged. */
 		mount->source = resolve_path(c->arena, mount->source);

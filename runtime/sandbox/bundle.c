@@ -1,6 +1,5 @@
 #include "sandbox/bundle.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 #include "base/embedded.h"
@@ -8,39 +7,27 @@
 #include "base/path.h"
 #include "base/subprocess.h"
 #include "base/utf8.h"
+#include "container/egress.h"
 #include "container/gvisor.h"
 #include "linux/mounts.h"
-#include "linux/rootfs.h"
 #include "linux/userns.h"
 #include "policy/level.h"
-#include "sandbox/artifacts.h"
+#include "sandbox/etc.h"
 #include "sandbox/host_ids.h"
+#include "sandbox/python.h"
 #include "sandbox/shares.h"
 
-/* From /etc, only what packages ship and programs under /usr fail without. */
-// clang-format off
-static const char *const host_entries[] = {
-	"usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32",
-	"etc/alternatives", "etc/fonts", "etc/ld.so.cache", "etc/matplotlibrc", "etc/protocols", "etc/services",
-	NULL,
-};
-// clang-format on
+/* For our own files that must be executable, which the state's filesystem may not allow. */
+#define OWN_DIRECTORY "/.maisbx"
+#define STAND_INS OWN_DIRECTORY "/bin"
+#define SCRIPT_COPY OWN_DIRECTORY "/script"
 
-static const char *const certificate_entries[] = {
-	"etc/ssl/certs",	"etc/ssl/cert.pem", "etc/pki/tls/certs",
-	"etc/pki/tls/cert.pem", "etc/pki/ca-trust", "etc/ca-certificates",
-};
+static const char *const host_entries[] = { "usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", NULL };
+/* What it takes to find and load a program. */
+static const char *const bare_etc_entries[] = { "etc/alternatives", "etc/ld.so.cache" };
 
 /* A root given with --rootfs does not bring these. */
 static const char *const own_entries[] = { "code", "dev", "proc", "sys", "tmp", "work", NULL };
-
-static const struct pair generated_files[] = {
-	{ "/etc/passwd",
-	  "root:x:0:0::/:/bin/false\nsandbox:x:1000:1000::/work:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
-	{ "/etc/group", "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n" },
-	{ "/etc/hostname", "sandbox\n" },
-	{ "/etc/hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n" },
-};
 
 static void add_entry(struct bundle *b, enum entry_kind kind, const char *path, const char *text,
 		      size_t length)
@@ -68,7 +55,7 @@ static int add_id_maps(struct bundle *b, struct error *err)
 		return 0;
 	}
 	/* The kernel counts some things for each user, and lets a user signal and trace its own processes. */
-	if ((b->ids_fd = host_ids_claim(b->arena, &range.host_id, err)) < 0)
+	if ((*list_add(b->arena, &b->held) = host_ids_claim(b->arena, &range.host_id, err)) < 0)
 		return -1;
 	add_mapping(os, "uidMappings", range);
 	add_mapping(os, "gidMappings", range);
@@ -76,51 +63,116 @@ static int add_id_maps(struct bundle *b, struct error *err)
 	return 0;
 }
 
-static struct json *add_bind(struct bundle *b, const char *source, const char *destination, mode_t mode,
-			     bool writable)
+/* A relative source is in the container's directory. `type` is NULL for a bind. */
+static struct json *add_mount(struct bundle *b, const char *type, const char *source, const char *destination,
+			      const char *const *options)
 {
 	struct json *mount = json_add(json_get(b->config, "mounts"), NULL, JSON_OBJECT);
-	const char *options[] = { "rbind", "rprivate", "rnosuid", "rnodev", writable ? NULL : "rro", NULL };
 
+	if (type)
+		json_add_string(mount, "type", type);
 	json_add_string(mount, "source", source);
 	json_add_string(mount, "destination", destination);
 	json_add_strings(mount, "options", options);
-	add_entry(b, S_ISDIR(mode) ? ENTRY_DIRECTORY : ENTRY_FILE, destination, NULL, 0);
 	return mount;
+}
+
+static struct json *add_bind(struct bundle *b, const char *source, const char *destination, mode_t mode,
+			     bool writable)
+{
+	const char *options[] = { "rbind", "rprivate", "rnosuid", "rnodev", writable ? NULL : "rro", NULL };
+
+	add_entry(b, S_ISDIR(mode) ? ENTRY_DIRECTORY : ENTRY_FILE, destination, NULL, 0);
+	return add_mount(b, NULL, source, destination, options);
+}
+
+static void add_variable(struct bundle *b, const char *entry)
+{
+	json_add_string(json_get(json_get(b->config, "process"), "env"), NULL, entry);
 }
 
 static void add_from_root(struct bundle *b, const char *root, const char *name)
 {
 	const char *source = path_join(b->arena, root, name), *path = path_join(b->arena, "/", name);
-	char link[PATH_MAX] = "";
 	struct stat info;
 
 	if (lstat(source, &info) < 0)
 		return;
-	if (S_ISLNK(info.st_mode) && readlink(source, link, sizeof(link) - 1) > 0)
-		add_entry(b, ENTRY_LINK, path, arena_format(b->arena, "%s", link), 0);
+	if (S_ISLNK(info.st_mode))
+		add_entry(b, ENTRY_LINK, path, read_link(b->arena, source), 0);
 	else if (S_ISDIR(info.st_mode) || S_ISREG(info.st_mode))
 		add_bind(b, source, path, info.st_mode, false);
 }
 
-static int add_root(struct bundle *b, const char *root, int root_fd, bool is_given, struct error *err)
+static void add_own_etc_files(struct bundle *b)
 {
-	struct strings names = is_given ? (struct strings){ 0 } : strings_from(b->arena, host_entries);
+	for (const struct pair *file = etc_own_files; file->key; file++)
+		add_entry(b, ENTRY_FILE, file->key, file->value, strlen(file->value));
+}
 
-	if (is_given && list_directory(b->arena, root_fd, DT_UNKNOWN, &names) < 0)
+static int add_given_root(struct bundle *b, const char *root, int root_fd, struct error *err)
+{
+	struct strings names = { 0 };
+
+	if (list_directory(b->arena, root_fd, DT_UNKNOWN, &names) < 0)
 		return fail_errno(err, "--rootfs: list %s", root);
-	json_for_each(mount, json_get(b->config, "mounts"))
-		add_entry(b, ENTRY_DIRECTORY, json_get_string(mount, "destination"), NULL, 0);
 	for_each(name, names)
 		if (!strings_contain(own_entries, *name))
 			add_from_root(b, root, *name);
-	for_each_row(name, certificate_entries)
-		if (b->has_network && !is_given)
-			add_from_root(b, root, *name);
 	if (!strings_contain(strings_or_none(names), "etc"))
-		for_each_row(file, generated_files)
-			add_entry(b, ENTRY_FILE, file->key, file->value, strlen(file->value));
+		add_own_etc_files(b);
 	return 0;
+}
+
+static void add_host_root(struct bundle *b, bool is_whole_machine, struct shares shares)
+{
+	for (const char *const *name = host_entries; *name; name++)
+		add_from_root(b, "/", *name);
+	if (!is_whole_machine) {
+		for_each_row(name, bare_etc_entries)
+			add_from_root(b, "/", *name);
+		add_own_etc_files(b);
+		return;
+	}
+	b->etc = ETC_CACHED;
+	for_each(share, shares)
+		if (path_is_within(share->destination, "/etc"))
+			b->etc = ETC_IN_ROOT;
+	if (b->etc == ETC_CACHED)
+		add_bind(b, ETC_SOURCE, "/etc", S_IFDIR, false);
+}
+
+static int add_root(struct bundle *b, const struct sandbox_request *request, const char *root, int root_fd,
+		    struct shares shares, struct error *err)
+{
+	json_for_each(mount, json_get(b->config, "mounts"))
+		add_entry(b, ENTRY_DIRECTORY, json_get_string(mount, "destination"), NULL, 0);
+	if (request->rootfs)
+		return add_given_root(b, root, root_fd, err);
+	add_host_root(b, request->is_whole_machine, shares);
+	return 0;
+}
+
+/* gVisor's kernel brings a /proc and a /sys of its own. */
+static void add_machine(struct bundle *b)
+{
+	b->machine.has_files = true;
+	for (const char *const *name = machine_proc_files; *name; name++)
+		add_mount(b, NULL, *name, path_join(b->arena, "/proc", *name),
+			  (const char *[]){ "bind", "ro", NULL });
+	add_mount(b, "cgroup", "cgroup", CGROUP_ROOT,
+		  (const char *[]){ "ro", "nosuid", "noexec", "nodev", NULL });
+	add_entry(b, ENTRY_DIRECTORY, CGROUP_ROOT, NULL, 0);
+}
+
+static void add_own_file(struct bundle *b, enum entry_kind kind, const char *path, const char *text,
+			 size_t length)
+{
+	if (!b->has_own_directory)
+		add_mount(b, "tmpfs", "tmpfs", OWN_DIRECTORY,
+			  (const char *[]){ "ro", "nosuid", "nodev", "mode=755", NULL });
+	b->has_own_directory = true;
+	add_entry(b, kind, path, text, length);
 }
 
 static bool can_id_map(const char *source, struct id_mapping uid, struct id_mapping gid, struct error *err)
@@ -208,50 +260,107 @@ static void link_siblings(struct bundle *b, struct shares shares, const char *fi
 			  0);
 }
 
-static void activate_virtualenv(struct bundle *b, struct shares shares)
+static int add_shares(struct bundle *b, struct shares shares, const char *code, struct error *err)
 {
-	const char *path = shares_find_virtualenv(b->arena, shares, &b->warning);
-	struct json *env = json_get(json_get(b->config, "process"), "env");
-
-	if (!path)
-		return;
-	json_add_string(env, NULL, arena_format(b->arena, "VIRTUAL_ENV=%s", path));
-	json_add_string(env, NULL, arena_format(b->arena, "PATH=%s/bin:" DEFAULT_PATH, path));
-}
-
-static bool is_below_work(const char *path)
-{
-	return after_prefix(path, WORK_DIRECTORY "/");
-}
-
-/* The working directory then starts with the mount points that hand_over() has prepared. */
-static void fill_work_from_root(struct bundle *b)
-{
-	json_for_each(mount, json_get(b->config, "mounts"))
-		if (same(json_get_string(mount, "destination"), WORK_DIRECTORY) && json_get(mount, "type"))
-			json_add_string(json_get(mount, "options"), NULL, "tmpcopyup");
-}
-
-static int add_shares(struct bundle *b, const struct sandbox_request *request, const struct snippet *snippet,
-		      struct error *err)
-{
-	struct shares shares = { 0 };
-	bool mounts_in_work = false;
-
-	if (shares_read(b->arena, request->read_only, request->writable, &shares, err) < 0)
-		return -1;
 	for_each(share, shares) {
-		if (add_share(b, share, snippet->path, err) < 0)
+		if (add_share(b, share, code, err) < 0)
 			return share_blame(share, err);
 		b->shares_work |= same(share->destination, WORK_DIRECTORY);
-		mounts_in_work |= is_below_work(share->destination);
 	}
-	if (mounts_in_work)
-		fill_work_from_root(b);
+	return 0;
+}
+
+/* A script that a share shows runs there, where its neighbours are. */
+static void place_script(struct bundle *b, struct shares shares, struct snippet *snippet)
+{
+	const char *real = snippet->source ? resolve_path(b->arena, snippet->source) : NULL;
+	const char *place = real ? shares_place_of(b->arena, shares, real) : NULL;
+
+	if (!place || !is_utf8(place))
+		return;
+	/* While it is open, no other file can get its inode's number. */
+	int fd = *list_add(b->arena, &b->held) = open(real, O_PATH | O_CLOEXEC);
+
+	if (fstat(fd, &b->script.info) < 0 || !S_ISREG(b->script.info.st_mode))
+		return;
+	b->script.path = real;
+	snippet->path = snippet->args.items[1] = place;
+}
+
+/* Either way it is our copy that runs. */
+static void add_script(struct bundle *b, struct shares shares, const struct snippet *snippet)
+{
+	if (b->script.path) {
+		add_own_file(b, b->script.info.st_mode & S_IXUSR ? ENTRY_PROGRAM : ENTRY_FILE, SCRIPT_COPY,
+			     snippet->text, snippet->length);
+		add_bind(b, "rootfs" SCRIPT_COPY, snippet->path, S_IFREG, false);
+		return;
+	}
+	add_entry(b, ENTRY_FILE, snippet->path, snippet->text, snippet->length);
 	if (snippet->source && shares.count > 0)
 		link_siblings(b, shares, snippet->source);
-	activate_virtualenv(b, shares);
-	return 0;
+}
+
+static void share_python(struct bundle *b, const struct virtualenv *venv)
+{
+	struct stat info;
+
+	for_each(path, venv->needs)
+		if (stat(*path, &info) == 0)
+			add_bind(b, *path, *path, info.st_mode, false);
+	json_add_strings(json_get(b->config, "linux"), "maskedPaths", (const char *[]){ venv->hidden, NULL });
+	json_add_string(json_add(b->config, "annotations", JSON_OBJECT), UNASKED_BINDS_ANNOTATION,
+			venv->prefix);
+}
+
+/* Returns whether there are any. */
+static bool add_stand_ins(struct bundle *b)
+{
+	struct python_stand_ins found = python_find_stand_ins(b->arena);
+
+	if (found.python)
+		add_entry(b, ENTRY_LINK, STAND_INS "/python", found.python, 0);
+	if (found.pip) {
+		add_own_file(b, ENTRY_PROGRAM, STAND_INS "/pip", found.pip, strlen(found.pip));
+		add_entry(b, ENTRY_LINK, STAND_INS "/pip3", "pip", 0);
+	}
+	return found.python || found.pip;
+}
+
+static void add_python(struct bundle *b, struct shares shares, bool is_hosts)
+{
+	struct virtualenv venv = python_find_virtualenv(b->arena, shares);
+	const char *path = is_hosts && add_stand_ins(b) ? DEFAULT_PATH ":" STAND_INS : DEFAULT_PATH;
+
+	b->warning = venv.warning;
+	if (venv.prefix)
+		share_python(b, &venv);
+	for_each(link, venv.links)
+		add_entry(b, ENTRY_LINK, link->key, link->value, 0);
+	if (venv.path) {
+		add_variable(b, arena_format(b->arena, "VIRTUAL_ENV=%s", venv.path));
+		path = arena_format(b->arena, "%s/bin:%s", venv.path, path);
+	}
+	if (!same(path, DEFAULT_PATH))
+		add_variable(b, arena_format(b->arena, "PATH=%s", path));
+	/* The system's packages are read-only here, so pip installs into the home, which is thrown away. */
+	if (b->has_network)
+		add_variable(b, "PIP_BREAK_SYSTEM_PACKAGES=1");
+}
+
+/* A tmpfs starts with what the root has beneath it: links, our own files, and prepared mount points. */
+static void fill_tmpfs_mounts(struct bundle *b)
+{
+	json_for_each(mount, json_get(b->config, "mounts")) {
+		const char *top = json_get_string(mount, "destination");
+		bool has_entries = false;
+
+		for_each(entry, b->entries)
+			has_entries |= path_is_within(entry->path, top) && !same(entry->path, top) &&
+				       (entry->text || same(top, WORK_DIRECTORY));
+		if (has_entries && same(json_get_string(mount, "type"), "tmpfs"))
+			json_add_string(json_get(mount, "options"), NULL, "tmpcopyup");
+	}
 }
 
 static int add_gvisor(struct bundle *b, struct error *err)
@@ -263,20 +372,13 @@ static int add_gvisor(struct bundle *b, struct error *err)
 	if (!b->host_id)
 		return fail(err, "--isolation gvisor needs root");
 	add_bind(b, runsc, GVISOR_PROGRAM, S_IFREG, false);
-	struct json *mount = json_add(json_get(b->config, "mounts"), NULL, JSON_OBJECT);
-
-	json_add_string(mount, "type", "tmpfs");
-	json_add_string(mount, "source", "tmpfs");
-	json_add_string(mount, "destination", GVISOR_DIRECTORY);
-	json_add_strings(mount, "options", (const char *[]){ "mode=700", NULL });
+	add_mount(b, "tmpfs", "tmpfs", GVISOR_DIRECTORY, (const char *[]){ "mode=700", NULL });
 	add_entry(b, ENTRY_DIRECTORY, GVISOR_DIRECTORY, NULL, 0);
 	return 0;
 }
 
 static int add_environment(struct bundle *b, struct strings given, struct error *err)
 {
-	struct json *env = json_get(json_get(b->config, "process"), "env");
-
 	for_each(entry, given) {
 		const char *ours = getenv(*entry);
 
@@ -284,8 +386,7 @@ static int add_environment(struct bundle *b, struct strings given, struct error 
 			return fail(err, "--env %s: that variable is not set", *entry);
 		if (**entry == '=')
 			return fail(err, "--env: a variable needs a name");
-		json_add_string(env, NULL,
-				strchr(*entry, '=') ? *entry : arena_format(b->arena, "%s=%s", *entry, ours));
+		add_variable(b, strchr(*entry, '=') ? *entry : arena_format(b->arena, "%s=%s", *entry, ours));
 	}
 	return 0;
 }
@@ -307,72 +408,52 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 		   *root = request->rootfs ? request->rootfs : "/";
 	scoped_fd int root_fd = open_directory(AT_FDCWD, root);
 	struct snippet snippet = { 0 };
+	struct shares shares = { 0 };
 
 	if (root_fd < 0)
 		return fail_errno(err, "--rootfs %s", root);
 	if (absolute_path(b->arena, &root, err) < 0 ||
 	    snippet_load(b->arena, &request->snippet, root_fd, &snippet, err) < 0 ||
+	    shares_read(b->arena, request->read_only, request->writable, &shares, err) < 0 ||
 	    json_parse(b->arena, template, strlen(template), &b->config, err) < 0)
 		return -1;
+	place_script(b, shares, &snippet);
 	json_add_strings(json_get(b->config, "process"), "args", snippet.args.items);
 	b->interpreter = snippet.path ? snippet.args.items[0] : NULL;
+	if (add_id_maps(b, err) < 0 || add_root(b, request, root, root_fd, shares, err) < 0)
+		return -1;
+	if (request->is_whole_machine && !request->uses_gvisor)
+		add_machine(b);
+	if (add_shares(b, shares, b->script.path ? NULL : snippet.path, err) < 0)
+		return -1;
 	if (snippet.path)
-		add_entry(b, ENTRY_FILE, snippet.path, snippet.text, snippet.length);
-	if (add_id_maps(b, err) < 0 || add_root(b, root, root_fd, request->rootfs, err) < 0 ||
-	    add_shares(b, request, &snippet, err) < 0 || (request->uses_gvisor && add_gvisor(b, err) < 0) ||
-	    add_environment(b, request->env, err) < 0)
+		add_script(b, shares, &snippet);
+	if (request->is_whole_machine)
+		add_python(b, shares, !request->rootfs);
+	fill_tmpfs_mounts(b);
+	if ((request->uses_gvisor && add_gvisor(b, err) < 0) || add_environment(b, request->env, err) < 0)
 		return -1;
 	return check_text(b->config, err);
 }
 
 void bundle_close(struct bundle *b)
 {
-	if (b->host_id)
-		release_fd(&b->ids_fd);
+	for_each(fd, b->held)
+		release_fd(fd);
 }
 
-static int make_entry(int root_fd, const struct root_entry *entry, struct error *err)
+/* A mount falls off a file that the host replaces, and the new one may not have been scanned. */
+static int check_script(const struct bundle *b, struct error *err)
 {
-	scoped_fd int fd =
-		entry->text ? rootfs_make_parent(root_fd, entry->path, err)
-			    : rootfs_make_path(root_fd, entry->path,
-					       entry->kind == ENTRY_FILE ? PATH_FILE : PATH_DIRECTORY, err);
-	const char *name = base_name(entry->path);
+	struct stat now;
 
-	if (fd < 0 || !entry->text)
-		return fd < 0 ? -1 : 0;
-	/* A share can have the place of a sibling's link. */
-	if (entry->kind == ENTRY_LINK ? symlinkat(entry->text, fd, name) < 0 && errno != EEXIST
-				      : create_file(fd, name, 0644, entry->text, entry->length) < 0)
-		return fail_errno(err, "create %s in the sandbox", entry->path);
+	if (b->script.path && (stat(b->script.path, &now) < 0 || now.st_ino != b->script.info.st_ino ||
+			       now.st_dev != b->script.info.st_dev))
+		return fail(err, "%s was replaced while it was being scanned: run it again", b->script.path);
 	return 0;
 }
 
-/* The code can write beside a mount point in its working directory, and `--out` can tell one from a result.
- */
-static int hand_over(const struct bundle *b, int root_fd, const struct root_entry *entry, struct error *err)
+int bundle_finish(struct bundle *b, const struct container *c, pid_t pid, struct error *err)
 {
-	if (entry->kind == ENTRY_FILE && !entry->text &&
-	    fchmodat(root_fd, entry->path + 1, MOUNT_POINT_MODE, 0) < 0)
-		return fail_errno(err, "mark %s in the sandbox", entry->path);
-	for (const char *path = entry->path; b->host_id && is_below_work(path);
-	     path = path_parent(b->arena, path))
-		if (fchownat(root_fd, path + 1, b->host_id, b->host_id, AT_SYMLINK_NOFOLLOW) < 0)
-			return fail_errno(err, "give %s to the sandbox's user", path);
-	return 0;
-}
-
-int bundle_populate(int dir_fd, void *context, struct error *err)
-{
-	const struct bundle *b = context;
-	mode_t old_mask = umask(022);
-	scoped_fd int root_fd = mkdirat(dir_fd, "rootfs", 0755) < 0 ? -1 : open_directory(dir_fd, "rootfs");
-	int result = root_fd < 0 ? fail_errno(err, "create the sandbox's root") : 0;
-
-	for_each(entry, b->entries)
-		if (result == 0 && (make_entry(root_fd, entry, err) < 0 ||
-				    (is_below_work(entry->path) && hand_over(b, root_fd, entry, err) < 0)))
-			result = -1;
-	umask(old_mask);
-	return result;
+	return machine_fit(&b->machine, c, pid, &b->held, err) < 0 ? -1 : check_script(b, err);
 }

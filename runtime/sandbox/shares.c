@@ -53,22 +53,38 @@ int shares_read(struct arena *arena, struct strings read_only, struct strings wr
 	return 0;
 }
 
-/* NULL if no share shows the host's `path`, which has no symlink in it. */
-static const char *path_inside(struct arena *arena, struct shares shares, const char *path)
+/* The innermost share that has this path of the sandbox's. */
+static const struct share *share_at(struct shares shares, const char *place)
 {
+	const struct share *found = NULL;
+
+	for_each(share, shares)
+		if (path_is_within(place, share->destination))
+			found = share;
+	return found;
+}
+
+const char *shares_place_of(struct arena *arena, struct shares shares, const char *path)
+{
+	const char *found = NULL;
+
 	for_each(share, shares) {
 		const char *source = resolve_path(arena, share->source);
 
-		if (path_is_within(path, source))
-			return arena_format(arena, "%s%s", share->destination, path + strlen(source));
+		if (!path_is_within(path, source))
+			continue;
+		const char *place = arena_format(arena, "%s%s", share->destination, path + strlen(source));
+
+		if (share_at(shares, place) == share && (!found || same(place, path)))
+			found = place;
 	}
-	return NULL;
+	return found;
 }
 
 struct pairs shares_find_siblings(struct arena *arena, struct shares shares, const char *file)
 {
 	const char *directory = resolve_path(arena, path_beside(arena, file, "."));
-	const char *inside = path_inside(arena, shares, directory);
+	const char *inside = shares_place_of(arena, shares, directory);
 	scoped_fd int fd = inside ? open_directory(AT_FDCWD, directory) : -1;
 	struct strings names = { 0 };
 	struct pairs siblings = { 0 };
@@ -79,21 +95,4 @@ struct pairs shares_find_siblings(struct arena *arena, struct shares shares, con
 		if (!same(*name, base_name(file)))
 			*list_add(arena, &siblings) = (struct pair){ *name, path_join(arena, inside, *name) };
 	return siblings;
-}
-
-const char *shares_find_virtualenv(struct arena *arena, struct shares shares, const char **warning)
-{
-	for_each(share, shares) {
-		if (!file_exists(AT_FDCWD, path_join(arena, share->source, "pyvenv.cfg")))
-			continue;
-		const char *python = resolve_path(arena, path_join(arena, share->source, "bin/python3"));
-
-		if (path_is_within(python, "/usr") || path_inside(arena, shares, python))
-			return share->destination;
-		/* It is not shared unasked, since code could have written the link. */
-		*warning = arena_format(
-			arena, "the virtualenv %s is not used, as its Python is not shared: add --ro %s",
-			share->text, path_normalise(arena, path_join(arena, python, "../..")));
-	}
-	return NULL;
 }

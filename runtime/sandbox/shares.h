@@ -14,8 +14,7 @@ int shares_read(struct arena *arena, struct strings read_only, struct strings wr
 		struct error *err);
 int share_blame(const struct share *share, struct error *err);
 
+/* Where a share shows the host's `path`, which has no symlink before its last part. NULL if none does. */
+const char *shares_place_of(struct arena *arena, struct shares shares, const char *path);
 /* The names beside the host's `file`, each with its path in the sandbox, if a share shows that directory. */
 struct pairs shares_find_siblings(struct arena *arena, struct shares shares, const char *file);
-/* The path in the sandbox of a share that is a virtualenv, or NULL. `warning` is set for one that cannot
- * work. */
-const char *shares_find_virtualenv(struct arena *arena, struct shares shares, const char **warning);

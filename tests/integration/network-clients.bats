@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real pip, npm, git and Node, against a mirror that these tests serve.
+# shellcheck disable=SC2030,SC2031
 
 load ../lib/helpers
 load ../network/lib
@@ -65,6 +66,41 @@ NPM_INSTALL=(npm install --no-audit --no-update-notifier --prefix /out greeting)
 	RUNTIME+=(--allow "$WEB")
 	run_example docs/network.md "maisbx sandbox --allow pip"
 	output_has "Successfully installed requests-1.0"
+}
+
+@test "pip installs with no flag, also on a host that has python3 and venv but no pip" {
+	cat >without-pip <<-'SHELL'
+		mount -t overlay -o "lowerdir=/usr,upperdir=$PWD/changes,workdir=$PWD/work" overlay /usr
+		rm -rf /usr/{,local/}bin/{pip,pip3,python} /usr/lib/python3/dist-packages/pip /usr/local/lib/python3*/dist-packages/pip
+		exec "$@"
+	SHELL
+	mkdir changes work
+	job=(sandbox --json --allow pip --allow "$WEB" -- sh -c 'pip install --quiet greeting && python -c "import greeting; print(greeting.WORD * 2)"')
+	run -0 maisbx "${job[@]}"
+	output_has hellohello
+	run -0 unshare --mount bash -e without-pip "${RUNTIME[@]}" "${job[@]}"
+	output_has hellohello
+	json_is .trust '"unknown"'
+	run -0 unshare --mount bash -e without-pip "${RUNTIME[@]}" sandbox --json --allow pip --allow "$WEB" -- pip install greeting
+	output_has "Successfully installed greeting-1.0"
+	json_is .trust '"unknown"'
+}
+
+@test "the code reaches its own server at each of its own addresses, and the gate hears nothing of it" {
+	cat >job.py <<-'PYTHON'
+		import http.server, socket, subprocess, threading, urllib.request
+
+		class Server(http.server.ThreadingHTTPServer):
+		    address_family = socket.AF_INET6
+
+		threading.Thread(target=Server(("::", 8000), http.server.SimpleHTTPRequestHandler).serve_forever, daemon=True).start()
+		hosts = ["0.0.0.0", socket.gethostname(), "localhost", "127.0.0.1", "127.0.0.3", "127.0.1.1"]
+		print({urllib.request.urlopen(f"http://{host}:8000/").status for host in hosts})
+		for host in [*hosts, "127.9.8.7", "[::1]", "[::]"]:
+		    subprocess.run(["/usr/bin/curl", "--silent", "--fail", "--output", "page", f"http://{host}:8000/"], check=True)
+	PYTHON
+	run -0 allowing good.test --json job.py
+	json_is '[.stdout, .denied]' '["{200}\n",[]]'
 }
 
 @test "npm installs from the host's mirror, and is told why it cannot from another" {

@@ -86,7 +86,7 @@ time.sleep(60)'
 	touch "$WORK/elsewhere/bin/python3"
 	ln -sf "$WORK/elsewhere/bin/python3" "$WORK/venv/bin/python3"
 	run -0 maisbx sandbox --ro "$WORK/venv" -- true
-	output_has "add --ro $WORK/elsewhere"
+	output_has "if you trust it, add --ro $WORK/elsewhere"
 }
 
 # bats test_tags=guest

@@ -85,3 +85,52 @@ prints() {
 	run -1 maisbx sandbox project/main.py
 	output_has "No module named 'shapes'"
 }
+
+# The scan has no reader for some of these languages, and the level that it then chooses is not what is tested.
+use_level_as_it_is() { use_policy <<<'levels: {unknown: {verdicts: {unscanned: run}}}'; }
+
+@test "a JVM finds its settings, and sizes its heap and its pools to the limits" {
+	cat >Job.java <<-'JAVA'
+		public class Job {
+			public static void main(String[] args) throws Exception {
+				byte[][] kept = new byte[8][];
+				for (int i = 0; i < 1000; i++) kept[i % 8] = new byte[1 << 20];
+				javax.net.ssl.SSLContext.getDefault();
+				Runtime runtime = Runtime.getRuntime();
+				System.out.println(java.util.UUID.randomUUID().version() + " " + runtime.availableProcessors()
+					+ " " + (runtime.maxMemory() < 256 << 20) + " " + java.time.ZoneId.systemDefault());
+			}
+		}
+	JAVA
+	use_level_as_it_is
+	prints "4 1 true Etc/UTC" --cpus 1 --memory 256m --ro Job.java:/Job.java -- java /Job.java
+}
+
+@test "Node, Go and psutil learn the limits" {
+	prints "1 256 true" --cpus 1 --memory 256m --lang node -c '
+		const os = require("os"), heap = require("v8").getHeapStatistics().heap_size_limit;
+		console.log(os.cpus().length, os.totalmem() / 2 ** 20, heap < 2 ** 29)'
+	prints "1 1 256" --cpus 1 --memory 256m -c \
+		'import psutil; print(psutil.cpu_count(), psutil.cpu_count(logical=False), psutil.virtual_memory().total >> 20)'
+	echo 'package main; import ("os"; "runtime"); func main() { os.Stdout.Write([]byte{48 + byte(runtime.NumCPU()), 10}) }' >cpus.go
+	PATH=$PATH:/usr/local/go/bin go build cpus.go
+	prints 1 --cpus 0.5 --ro cpus:/cpus -- /cpus
+}
+
+@test "git, Perl, OpenSSL and Python's certificates, time zones and MIME types work" {
+	use_level_as_it_is
+	prints first -- sh -c 'git init -q -b main && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m first && git log --format=%s'
+	prints "sandbox 6" -- perl -le 'print scalar(getpwuid $<), " ", scalar getprotobyname "tcp"'
+	prints "CA:TRUE" -- sh -c 'openssl req -x509 -newkey ed25519 -nodes -subj /CN=a -keyout key 2>log | openssl x509 -text | grep -o CA:TRUE'
+	prints "True UTC JST application/epub+zip" -c '
+import datetime, mimetypes, ssl, time, zoneinfo
+print(len(ssl.create_default_context().get_ca_certs()) > 50, time.tzname[0],
+      datetime.datetime.now(zoneinfo.ZoneInfo("Asia/Tokyo")).tzname(), mimetypes.guess_type("a.epub")[0])'
+}
+
+@test "Chromium renders a page" {
+	[[ -d /etc/chromium.d ]] || skip "needs Debian's chromium"
+	use_level_as_it_is
+	run -0 --separate-stderr maisbx sandbox -- chromium --headless --no-sandbox --dump-dom 'data:text/html,<script>document.write(6*7)</script>'
+	output_has "42</body>"
+}
