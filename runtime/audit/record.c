@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/hex.h"
-#include "base/text.h"
+#include "base/utf8.h"
 
 #define NEWEST_VERSION 2
 
@@ -51,38 +51,6 @@ void take_members(struct json *object, struct json *from)
 	}
 }
 
-/* DEL, the C1 controls, Unicode's two line ends and its changes of direction. Returns the length, or 0. */
-static size_t take_unsafe_character(const unsigned char *text, size_t length, unsigned *code)
-{
-	if ((*code = text[0]) == 0x7f)
-		return 1;
-	if (length >= 2 && text[0] == 0xc2 && (*code = text[1]) >= 0x80 && *code < 0xa0)
-		return 2;
-	if (length < 3 || text[0] != 0xe2 || (text[1] & 0xc0) != 0x80 || (text[2] & 0xc0) != 0x80)
-		return 0;
-	*code = 0x2000 | (text[1] & 0x3fU) << 6 | (text[2] & 0x3fU);
-	return (*code >= 0x2028 && *code <= 0x202e) || (*code >= 0x2066 && *code <= 0x2069) ? 3 : 0;
-}
-
-void add_inert_json(struct buffer *out, const char *text, size_t length)
-{
-	size_t added = 0;
-
-	for (size_t at = 0; at < length; at++) {
-		unsigned code;
-		size_t taken = take_unsafe_character((const unsigned char *)text + at, length - at, &code);
-		char escape[16];
-
-		if (taken == 0)
-			continue;
-		snprintf(escape, sizeof(escape), "\\u%04x", code);
-		buffer_add(out, text + added, at - added);
-		buffer_add_text(out, escape);
-		added = at + taken;
-	}
-	buffer_add(out, text + added, length - added);
-}
-
 void sealed_free(struct sealed *sealed)
 {
 	buffer_free(&sealed->line);
@@ -110,7 +78,8 @@ int record_seal(const struct key_pair *pair, struct link previous, bool prev_che
 		json_add_bool(record, "prev_checked", true);
 	json_add_string(record, "key", pair->public.hex);
 	json_print(record, JSON_ONE_LINE, &text);
-	add_inert_json(line, text.data, text.length - strlen("}\n"));
+	/* JSON lets through characters that could steer a terminal, or pass for the end of a line. */
+	add_visibly(line, text.data, text.length - strlen("}\n"));
 	if (line->length + TRAILER_LENGTH > MAX_RECORD_BYTES)
 		return fail(err, "the record is larger than %s", format_size(body->arena, MAX_RECORD_BYTES));
 	sealed->signature = key_pair_sign(pair, line->data, line->length);

@@ -55,5 +55,3 @@ int record_seal(const struct key_pair *pair, struct link previous, bool prev_che
 
 /* Moves the members of `from`, which may be NULL, to the end of `object`. */
 void take_members(struct json *object, struct json *from);
-/* Adds JSON text with an escape for each character that could steer a terminal or pass for a line's end. */
-void add_inert_json(struct buffer *out, const char *text, size_t length);

@@ -160,7 +160,7 @@ static void print_record(struct arena *arena, const struct printer *printer, con
 
 	/* Nobody has checked that we wrote this line. */
 	if (printer->is_terminal || !printer->values->as_json) {
-		add_inert_json(&inert, text, strlen(text));
+		add_visibly(&inert, text, strlen(text));
 		text = printable(arena, inert.data);
 	}
 	puts(text);

@@ -3,7 +3,7 @@
 #include "audit/checkpoint.h"
 #include "audit/signer.h"
 #include "audit/times.h"
-#include "base/text.h"
+#include "base/utf8.h"
 #include "cli/audit_time.h"
 #include "targets.h"
 
@@ -41,7 +41,7 @@ static void record_text(struct arena *arena, const char *text, size_t length)
 
 	if (parse_time(text, &ns))
 		assert(length >= strlen("2026-01-01"));
-	add_inert_json(&inert, text, length);
+	add_visibly(&inert, text, length);
 	assert(!memchr(inert.data, 0x7f, inert.length) && !memmem(inert.data, inert.length, "\xc2\x9b", 2));
 }
 
