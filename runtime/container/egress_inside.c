@@ -10,34 +10,29 @@
 #include "linux/network.h"
 
 #define DNS_PORT 53
-/* Their sockets must fit in the link, which nobody reads until init is ready. */
-#define MAX_PORTS 64
+/* Each is a socket in flight, and the kernel allows a user as many of those as open files: often 1,024. */
+#define MAX_PORTS 1000
 #define RESOLV_CONF "nameserver 127.0.0.1\n"
 
 struct ports LIST(uint16_t);
 
-static int hand_over(const struct egress_plan *plan, int fd, struct error *err)
-{
-	return send_with_fd(plan->near_fd, "", 1, fd) < 0 ? fail_errno(err, "pass a socket to the gate") : 0;
-}
-
 /* Where resolvers look when there is no resolv.conf at all. */
-static int make_dns_socket(const struct egress_plan *plan, struct error *err)
+static int make_dns_socket(struct error *err)
 {
 	scoped_fd int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	struct sockaddr_in address = { AF_INET, htons(DNS_PORT), { htonl(INADDR_LOOPBACK) } };
 
 	if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
 		return fail_errno(err, "listen for DNS");
-	return hand_over(plan, fd, err);
+	return take_fd(&fd);
 }
 
 /* On every address, as each name gets its own. Not on every interface, as an engine may yet add one. */
-static int make_listener(const struct egress_plan *plan, uint16_t port, struct error *err)
+static int make_listener(uint16_t port, struct error *err)
 {
-	scoped_fd int fd = network_listen(port, "lo");
+	int fd = network_listen(port, "lo");
 
-	return fd < 0 ? fail_errno(err, "listen on port %u", port) : hand_over(plan, fd, err);
+	return fd < 0 ? fail_errno(err, "listen on port %u", port) : fd;
 }
 
 static int add_ipv4(int fd, const struct in6_addr *address, size_t alias)
@@ -96,25 +91,43 @@ static void add_port(struct arena *arena, struct ports *ports, uint16_t port)
 	*list_add(arena, ports) = port;
 }
 
+static int find_ports(struct arena *arena, struct allow_list rules, struct ports *ports, struct error *err)
+{
+	for_each(rule, rules) {
+		add_port(arena, ports, rule->port ? rule->port : HTTP_PORT);
+		add_port(arena, ports, rule->port ? rule->port : HTTPS_PORT);
+		if (ports->count > MAX_PORTS)
+			return fail(err, "it names more than the limit of %d different ports", MAX_PORTS);
+	}
+	add_port(arena, ports, GATE_PORT);
+	return 0;
+}
+
+/* A failure ends init, which closes what was not sent. */
+static int send_sockets(struct arena *arena, int link_fd, struct ports ports, struct error *err)
+{
+	struct fds batch = { 0 };
+
+	if ((*list_add(arena, &batch) = make_dns_socket(err)) < 0)
+		return -1;
+	for_each(port, ports)
+		if ((batch.count == SOCKETS_IN_BATCH && egress_send_sockets(link_fd, &batch, err) < 0) ||
+		    (*list_add(arena, &batch) = make_listener(*port, err)) < 0)
+			return -1;
+	if (egress_send_sockets(link_fd, &batch, err) < 0)
+		return -1;
+	return egress_send_sockets(link_fd, &(struct fds){ 0 }, err);
+}
+
 int egress_make_sockets(struct arena *arena, const struct egress_plan *plan, struct error *err)
 {
 	struct allow_list rules = { 0 };
 	struct ports ports = { 0 };
 
-	if (egress_plan_rules(arena, plan, &rules, err) < 0 || add_addresses(arena, rules, err) < 0 ||
-	    make_dns_socket(plan, err) < 0)
+	if (egress_plan_rules(arena, plan, &rules, err) < 0 || find_ports(arena, rules, &ports, err) < 0 ||
+	    add_addresses(arena, rules, err) < 0)
 		return -1;
-	add_port(arena, &ports, GATE_PORT);
-	for_each(rule, rules) {
-		add_port(arena, &ports, rule->port ? rule->port : HTTP_PORT);
-		add_port(arena, &ports, rule->port ? rule->port : HTTPS_PORT);
-	}
-	if (ports.count > MAX_PORTS)
-		return fail(err, "it names more than %d different ports", MAX_PORTS - 1);
-	for_each(port, ports)
-		if (make_listener(plan, *port, err) < 0)
-			return -1;
-	return hand_over(plan, -1, err);
+	return send_sockets(arena, plan->near_fd, ports, err);
 }
 
 int egress_point_resolver(int root_fd, struct error *err)

@@ -45,3 +45,52 @@ int egress_plan_rules(struct arena *arena, const struct egress_plan *plan, struc
 			return fail_while(err, "allow %s", *entry);
 	return 0;
 }
+
+union batch {
+	struct cmsghdr header;
+	char space[CMSG_SPACE(SOCKETS_IN_BATCH * sizeof(int))];
+};
+
+int egress_send_sockets(int link_fd, struct fds *batch, struct error *err)
+{
+	size_t size = batch->count * sizeof(int);
+	union batch control = { .space = "" };
+	struct msghdr message = { .msg_iov = &(struct iovec){ "", 1 }, .msg_iovlen = 1 };
+
+	if (size > 0) {
+		control.header.cmsg_len = CMSG_LEN(size);
+		control.header.cmsg_level = SOL_SOCKET;
+		control.header.cmsg_type = SCM_RIGHTS;
+		memcpy(control.space + CMSG_LEN(0), batch->items, size);
+		message.msg_control = &control;
+		message.msg_controllen = CMSG_SPACE(size);
+	}
+	ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(link_fd, &message, MSG_NOSIGNAL));
+
+	for_each(fd, *batch)
+		release_fd(fd);
+	*batch = (struct fds){ 0 };
+	return sent < 0 ? fail_errno(err, "pass the sockets to the gate") : 0;
+}
+
+int egress_receive_sockets(struct arena *arena, int link_fd, struct fds *sockets, struct error *err)
+{
+	for (;;) {
+		union batch control = { .space = "" };
+		struct msghdr message = { .msg_iov = &(struct iovec){ &(char){ 0 }, 1 },
+					  .msg_iovlen = 1,
+					  .msg_control = &control,
+					  .msg_controllen = sizeof(control) };
+
+		if (TEMP_FAILURE_RETRY(recvmsg(link_fd, &message, MSG_CMSG_CLOEXEC)) != 1)
+			return fail_errno(err, "receive the container's sockets");
+		if (message.msg_flags & MSG_CTRUNC)
+			return fail(
+				err,
+				"it may not open a socket for each port: raise `ulimit -Hn`, or allow fewer ports");
+		if (message.msg_controllen == 0)
+			return 0;
+		for (size_t at = CMSG_LEN(0); at < control.header.cmsg_len; at += sizeof(int))
+			memcpy(list_add(arena, sockets), control.space + at, sizeof(int));
+	}
+}

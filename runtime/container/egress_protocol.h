@@ -1,6 +1,7 @@
 /* What the runtime and the gate both know: the plan, the addresses, and the gate's messages. */
 #pragma once
 
+#include "base/fd.h"
 #include "base/schema.h"
 #include "policy/allow.h"
 
@@ -22,8 +23,8 @@ struct egress_plan {
 	struct strings defaults;    /* the same, for a process that does not set them */
 
 	/*
-	 * Not saved: the two ends of the gate's link. First init sends on the near one: the DNS socket, each
-	 * listener, and a message with no fd. Then it is the keeper's.
+	 * Not saved: the two ends of the gate's link. First init sends its sockets on the near one. Then it
+	 * is the keeper's.
 	 */
 	int near_fd, gate_fd;
 };
@@ -34,6 +35,13 @@ int egress_plan_read(struct arena *arena, int dir_fd, const char *path, struct e
 		     struct error *err);
 int egress_plan_rules(struct arena *arena, const struct egress_plan *plan, struct allow_list *rules,
 		      struct error *err);
+
+/* The DNS socket and then each listener, in batches: nobody reads until init is ready, and the link holds
+ * only some 200 messages. An empty batch is the last. */
+#define SOCKETS_IN_BATCH 64
+/* Closes them, and leaves the batch empty. */
+int egress_send_sockets(int link_fd, struct fds *batch, struct error *err);
+int egress_receive_sockets(struct arena *arena, int link_fd, struct fds *sockets, struct error *err);
 
 /* The gate sends this as JSON, with a socket attached for the answer. */
 struct egress_report {

@@ -84,14 +84,13 @@ static int set_up(struct arena *arena, struct gate *gate, char **args, struct er
 
 static int receive_sockets(struct arena *arena, struct sockets *sockets, struct error *err)
 {
-	for (int fd = KEEPER_FD; fd >= 0;) {
-		char byte;
+	struct fds fds = { 0 };
 
-		*list_add(arena, sockets) = (struct pollfd){ .fd = fd, .events = POLLIN };
-		fd = -1;
-		if (receive_with_fd(KEEPER_FD, &byte, 1, &fd) != 1)
-			return fail_errno(err, "receive the container's sockets");
-	}
+	*list_add(arena, &fds) = KEEPER_FD;
+	if (egress_receive_sockets(arena, KEEPER_FD, &fds, err) < 0)
+		return -1;
+	for_each(fd, fds)
+		*list_add(arena, sockets) = (struct pollfd){ .fd = *fd, .events = POLLIN };
 	return 0;
 }
 

@@ -306,10 +306,11 @@ server = socket.socket(type=socket.SOCK_DGRAM); server.bind(("127.0.0.11", 0)); 
 	add_python
 	start_idle --trust unknown --allow good.test --allow "$WEB"
 	fetch_by_exec http://good.test/hello
-	run -0 maisbx exec "$ID" /usr/bin/python3 -c "$HIGH_CODE"$'\nimport os; print(os.environ.get("http_proxy"))'
+	run -0 --separate-stderr maisbx exec "$ID" /usr/bin/python3 -c "$HIGH_CODE"$'\nimport os; print(os.environ.get("http_proxy"))'
 	output_is $'42\nNone'
 	run -1 gate_pid
 	run -1 fetch_by_exec http://good.test/hello
+	output_has "bad address"
 }
 
 @test "a sandbox that its verdict demotes gets no gate" {
@@ -337,6 +338,16 @@ server = socket.socket(type=socket.SOCK_DGRAM); server.bind(("127.0.0.11", 0)); 
 	output_has "give HOST or HOST:PORT, not a URL"
 	run -125 allowing localhost -- true
 	output_has "localhost:8080"
-	run -125 allowing "$(echo good.test:{1001..1064})" -- true
-	output_has "more than 63 different ports"
+}
+
+@test "a list may name 1,000 different ports, also for a user with 1,024 open files, and no more" {
+	ports=(good.test:{6002..7001} "$WEB:7001")
+	run -0 send "${ports[*]}" good.test 7001 <<<last
+	output_is $'welcome\nLAST'
+	run -125 allowing "${ports[*]} good.test:7002" -- true
+	output_has "more than the limit of 1000 different ports"
+	make_user
+	ulimit -Sn 1024
+	run -0 as_user_with_cgroup "$USER_MAISBX" sandbox "${ports[@]/#/--allow=}" -- busybox nc good.test 7001 <<<last
+	output_is $'welcome\nLAST'
 }
