@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "base/path.h"
+#include "base/set.h"
 #include "policy/binds.h"
 
 /* Each of these is a known way to the host. */
@@ -91,21 +92,40 @@ static void explain_kernel(const struct report *r)
 	}
 }
 
-/* As under runc, `rrw` or a later remount undoes `ro`. A sandbox level has taken both out. */
-static bool may_be_writable(const struct report *r, const struct mount *mount)
+static bool is_within_any(const char *path, const struct set *tops)
 {
-	bool is_writable = !mount_is_read_only(mount) || (mount->tree.clear & MOUNT_ATTR_RDONLY);
+	scoped_mem char *above = xformat("%s", path);
 
-	for_each(later, r->spec->mounts)
-		is_writable |= later > mount && (later->kind & MOUNT_REMOUNT) && !mount_is_read_only(later) &&
-			       !is_sandbox(r->subject->level) &&
-			       path_is_within(mount->destination, later->destination);
+	for (char *end = strchr(above, '\0'); end; end = memrchr(above, '/', (size_t)(end - above))) {
+		*end = '\0';
+		if (set_has(tops, above))
+			return true;
+	}
+	return set_has(tops, "/");
+}
+
+/* For each mount. As under runc, `rrw` or a later remount undoes `ro`. A sandbox level has taken both out. */
+static const bool *find_writable(const struct report *r)
+{
+	bool *is_writable = arena_alloc(r->arena, r->spec->mounts.count * sizeof(bool));
+	scoped_set struct set remounted = { 0 };
+
+	for (size_t index = r->spec->mounts.count; index-- > 0;) {
+		const struct mount *mount = &r->spec->mounts.items[index];
+
+		is_writable[index] = !mount_is_read_only(mount) || (mount->tree.clear & MOUNT_ATTR_RDONLY) ||
+				     is_within_any(mount->destination, &remounted);
+		if ((mount->kind & MOUNT_REMOUNT) && !mount_is_read_only(mount) &&
+		    !is_sandbox(r->subject->level))
+			set_add(&remounted, mount->destination);
+	}
 	return is_writable;
 }
 
-static void explain_mount(const struct report *r, const struct mount *mount, struct json *list)
+static void explain_mount(const struct report *r, const struct mount *mount, bool is_writable,
+			  struct json *list)
 {
-	bool is_bind = mount_binds(mount), is_writable = may_be_writable(r, mount);
+	bool is_bind = mount_binds(mount);
 	struct json *node = json_add(list, NULL, JSON_OBJECT);
 
 	json_add_string(node, "path", mount->destination);
@@ -127,10 +147,11 @@ static void explain_files(const struct report *r)
 	json_add_bool(r->root, "read_only_root", r->spec->root.readonly);
 	say(r->spec->root.readonly ? r->cannot : r->can, "change its root filesystem");
 	struct json *list = json_add(r->root, "mounts", JSON_ARRAY);
+	const bool *is_writable = find_writable(r);
 
 	for_each(mount, r->spec->mounts)
 		if (mount_binds(mount) || mount_makes(mount, "tmpfs"))
-			explain_mount(r, mount, list);
+			explain_mount(r, mount, is_writable[mount - r->spec->mounts.items], list);
 }
 
 static void explain_network(const struct report *r)

@@ -15,22 +15,23 @@ check_claims() {
 	bounding=$((16#$(status_line CapBnd)))
 	expect "$(maisbx features | jq -c "[.linux.capabilities | to_entries[] | select($bounding / pow(2; .key) % 2 == 1).value]")" \
 		"$(claim '.capabilities | tojson')"
-	expect "$(succeeds in_it touch /tmp/new)" "$(claim '.read_only_root | not')"
+	expect "$(succeeds in_it touch /open/new)" "$(claim '.read_only_root | not')"
 	for path in /project /library /dev/shm; do
 		expect "$path $(succeeds in_it mktemp -p $path)" "$path $(claim ".mounts[] | select(.path == \"$path\").writable")"
 	done
 	expect "$(in_it df -k /dev/shm | awk 'END { print $2 * 1024 }')" "$(claim '.mounts[] | select(.path == "/dev/shm").bytes')"
-	expect "$(succeeds in_it sh -c 'test "$API_KEY"')" "$(claim '.dropped_env == []')"
+	expect "$(succeeds in_it sh -c 'test "${API_KEY%efgh}" = abcd')" "$(claim '.dropped_env == []')"
 	expect "$(succeeds test "$(in_it readlink /proc/self/ns/net)" = "$(readlink /proc/self/ns/net)")" "$(claim '.network.mode == "host"')"
 	in_it probe allocate "$(claim '.limits.memory_bytes / 1048576 - 16')"
 	run -137 in_it probe allocate "$(claim '.limits.memory_bytes / 1048576 + 16')"
-	# Last, as nothing reaps these.
-	expect "$(in_it probe forks 60)" "$(claim '.limits.pids - 2')"
+	# Last, as nothing need reap these.
+	room=$(($(claim .limits.pids) - $(maisbx ps --format json "$ID" | jq length) - 1))
+	expect "$(in_it probe forks 60)" $room
 }
 
 @test "what explain says of a bundle and of a container is what the container can do" {
 	use_policy <<<'levels: {unknown: {memory: 48m, pids: 20, file_size: 4m}}'
-	mkdir -m 777 "$WORK/project"
+	mkdir -m 777 "$WORK/project" "$ROOTFS/open"
 	bind "$WORK/project" /project
 	bind "$WORK/project" /library rbind,ro
 	edit_config '.root.readonly = false | .process.noNewPrivileges = false | .process.env += ["API_KEY=abcdefgh"]
@@ -59,6 +60,17 @@ check_claims() {
 	[[ ! -e $AUDIT && ! -e $STATE ]]
 	edit_config '.mounts[-1].source = $audit' --arg audit "$AUDIT"
 	run -123 maisbx explain --trust unknown "$BUNDLE"
+	output_has "audit log"
 	run -1 maisbx explain nothing
 	output_has "neither a container nor a bundle"
+}
+
+@test "explain knows that a later remount makes a read-only mount, or one below it, writable" {
+	tmpfs() { add_mount "{destination: \"$1\", type: \"tmpfs\", source: \"tmpfs\", options: $2}"; }
+	for path in /m/a /m/a/deep/er /m/ab /m/c; do tmpfs $path '["ro"]'; done
+	tmpfs /m/a '["remount", "rw"]'
+	tmpfs /m/c '["remount", "ro"]'
+	tmpfs /m/a/later '["ro"]'
+	run -0 maisbx explain --json "$BUNDLE"
+	json_is '[.mounts[] | select(.writable).path | select(startswith("/m/"))] | unique' '["/m/a","/m/a/deep/er"]'
 }
