@@ -7,6 +7,7 @@
 #include "base/hex.h"
 #include "base/redact.h"
 #include "base/set.h"
+#include "policy/endpoint.h"
 
 /* Masking a shorter value would garble ordinary output. */
 #define SHORTEST_MASKED 6
@@ -107,8 +108,15 @@ struct secrets secrets_find(struct arena *arena, struct strings env, const struc
 		if (set_add(&names, name))
 			*list_add(arena, matches_any(level->keep_env.items, name) ? &found.kept
 										  : &found.dropped) = name;
-		if (strlen(secret) >= SHORTEST_MASKED && set_add(&values, secret))
-			*list_add(arena, &found.values) = secret;
+
+		/* Programs strip a file's last newline, and decode the password of a URL. */
+		const char *password = password_in_url(arena, value);
+		const char *forms[] = { secret, trim(arena, secret),
+					password ? percent_decode(arena, password) : "" };
+
+		for_each_row(form, forms)
+			if (strlen(*form) >= SHORTEST_MASKED && set_add(&values, *form))
+				*list_add(arena, &found.values) = *form;
 	}
 	return found;
 }

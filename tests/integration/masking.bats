@@ -41,6 +41,13 @@ console.log(JSON.stringify(text), encodeURIComponent(text), encodeURI(text), `${
 	masks 2 dash -c 'set; export -p'
 }
 
+@test "a secret is masked without its last newline, and a URL's password when it is decoded" {
+	run -0 maisbx sandbox --env $'API_TOKEN=plum-quince\n' --env DATABASE_URL=db://me:quince%40home@host -- python3 -c '
+import os, urllib.parse as url
+print([os.environ["API_TOKEN"].strip(), url.unquote(url.urlsplit(os.environ["DATABASE_URL"]).password)])'
+	output_is "['[REDACTED]', '[REDACTED]']"
+}
+
 @test "a quoted secret in an argument is masked in the audit log" {
 	run -0 maisbx sandbox --env 'DB_PASSWORD=pass\word/quince' -- true '{"password": "pass\\word\/quince"}' 'x://me:pass%5cword%2Fquince@db'
 	expect "$(records '.command | values')" '["true","{\"password\": \"[REDACTED]\"}","x://me:[REDACTED]@db"]'
