@@ -24,6 +24,7 @@ struct reader {
 	yaml_parser_t parser;
 	yaml_event_t event;
 	const char *text;
+	size_t length;
 	struct LIST(struct anchor) anchors;
 	size_t repeated_values, repeated_bytes;
 };
@@ -47,14 +48,32 @@ static yaml_mark_t mark_of_problem(const struct reader *r)
 	return mark;
 }
 
+/* These two cannot be seen, and libyaml's own words do not name them. */
+static const char *hint_for_line(const struct reader *r, size_t number)
+{
+	const char *line = r->text, *end = r->text + r->length, *next;
+
+	for (; (next = memchr(line, '\n', (size_t)(end - line))) && number > 0; number--)
+		line = next + 1;
+	size_t length = (size_t)((next ? next : end) - line);
+
+	return memchr(line, '\t', length)	     ? " (the line has a tab: use spaces)"
+	       : memmem(line, length, "\xc2\xa0", 2) ? " (the line has a no-break space: use a plain one)"
+						     : "";
+}
+
 static int advance(struct reader *r, struct error *err)
 {
 	yaml_event_delete(&r->event);
 	if (yaml_parser_parse(&r->parser, &r->event))
 		return 0;
-	return fail_at(mark_of_problem(r),
-		       arena_format(r->arena, "invalid YAML: %s",
-				    r->parser.problem ? r->parser.problem : "out of memory"),
+
+	yaml_mark_t mark = mark_of_problem(r);
+
+	return fail_at(mark,
+		       arena_format(r->arena, "invalid YAML: %s%s",
+				    r->parser.problem ? r->parser.problem : "out of memory",
+				    hint_for_line(r, mark.line)),
 		       err);
 }
 
@@ -261,7 +280,7 @@ static int read_stream(struct reader *r, struct json *root, struct error *err)
 
 int yaml_parse(struct arena *arena, const char *text, size_t length, struct json **root, struct error *err)
 {
-	struct reader r = { .arena = arena, .text = text ? text : "" };
+	struct reader r = { .arena = arena, .text = text ? text : "", .length = length };
 
 	if (!yaml_parser_initialize(&r.parser))
 		return fail(err, "out of memory");

@@ -35,7 +35,8 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 	grant CAP_CHOWN
 	edit_config '.root.readonly = false | .process.noNewPrivileges = false'
 	add_mount '{destination: "/scratch", type: "tmpfs", source: "tmpfs"}'
-	look='id -u; grep -E "CapEff|NoNewPrivs" /proc/self/status | cut -f2; ulimit -f; touch /tmp/x 2>/dev/null; echo $?'
+	mkdir -m 777 "$ROOTFS/open"
+	look='id -u; grep -E "CapEff|NoNewPrivs" /proc/self/status | cut -f2; ulimit -f; touch /open/x 2>/dev/null; echo $?'
 	use_policy <<-'YAML'
 		levels:
 		  builder:
@@ -53,7 +54,7 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 	expect "${lines[*]}" "0 0000000000000001 0 2048 0"
 	run -137 inside --trust=builder probe allocate 40
 	output_has "memory limit of 24 MiB"
-	run -0 inside --trust=builder probe forks 20
+	run -0 --separate-stderr inside --trust=builder probe forks 20
 	output_is 6
 	run -124 inside --trust=builder sleep 60
 	output_has "timeout of 1500 ms"
@@ -66,9 +67,9 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 		  one: *small
 		  two: {pids: 5, <<: *small}
 	YAML
-	run -0 inside --trust=one probe forks 20
+	run -0 --separate-stderr inside --trust=one probe forks 20
 	output_is 6
-	run -0 inside --trust=two probe forks 20
+	run -0 --separate-stderr inside --trust=two probe forks 20
 	output_is 4
 	run -137 inside --trust=two probe allocate 40
 	output_has "memory limit of 24 MiB"
@@ -77,6 +78,7 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 @test "the policy says what each verdict does" {
 	use_policy <<<'levels: {unknown: {verdicts: {high: refuse, blocked: demote}}}'
 	run -123 maisbx sandbox -c "$HIGH_CODE"
+	output_has B307
 	run -0 maisbx sandbox --json -c "$BLOCKED_CODE"
 	json_is '[.trust, .stdout]' '["untrusted","it ran\n"]'
 }
@@ -103,7 +105,8 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 		default_level: oci\ndefault_level: oci|line 2, column 1: the key "default_level" appears twice
 		default_level:|line 1, column 1: default_level: has no value
 		version: 2|line 1, column 1: version: is 2, and this maisbx reads 1
-		levels:\n\tunknown: {}|line 2, column 1: invalid YAML
+		levels:\n\tunknown: {}|line 2, column 1: invalid YAML: found character that cannot start any token (the line has a tab: use spaces)
+		levels:\n  unknown: {pids: 3}\xc2\xa0# few|line 2, column 21: invalid YAML: did not find expected key (the line has a no-break space
 		# caf\xe9\nversion: 1|line 1, column
 	CASES
 }
@@ -124,8 +127,8 @@ level_of_run() { maisbx "$@" run "$ID" >/dev/null && records -r 'select(.event =
 	start_idle --trust unknown
 	run -0 maisbx explain --json "$ID"
 	json_is '[.limits.memory_bytes, .limits.pids]' '[1073741824,9]'
-	run -0 maisbx exec "$ID" sh -c 'id -u; echo "[$API_KEY]"'
-	expect "${lines[*]}" "1000 []"
+	run -0 maisbx exec "$ID" sh -c 'id -u; echo "$MAISBX_DROPPED_ENV"; test "${API_KEY%efgh}" != abcd'
+	expect "${lines[*]}" "1000 API_KEY"
 }
 
 @test "code cannot edit or replace the policy through a share" {
