@@ -163,7 +163,10 @@ def command_case(chance, template, host):
 
 
 def main(kind, bundle, first_seed, count, runc, *maisbx):
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # runc passes on the signals that its caller ignores, as under nohup or in the background, and maisbx does not.
+    for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP, signal.SIGPIPE}:
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
     host = f"{bundle}.host"
     configs.prepare_host(host)
     configs.prepare_root(f"{bundle}/rootfs")

@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# Differences from runc that docs/compatibility.md calls deliberate. Each test shows both sides.
+# shellcheck disable=SC2016
+
+load ../lib/helpers
+
+runc() { "$RUNC" --root "$WORK/runc" "$@"; }
+has_cgroup_namespace() { jq 'any(.linux.namespaces[]; .type == "cgroup")' "$1"; }
+
+@test "help and the errors that no engine matches are in maisbx's own words, with runc's exit codes" {
+	run -0 runc --help
+	output_has COMMANDS:
+	run -0 maisbx --help
+	output_has "usage: maisbx"
+	edit_config '.process.cwd = "relative"'
+	run -1 runc run "$ID"
+	output_has "Cwd must be an absolute path"
+	run -1 maisbx run "$ID"
+	output_has "config.json: process.cwd: "
+}
+
+@test "debug output has runc's log format, and none of its lines" {
+	set_command true
+	edit_config '.linux.seccomp = {defaultAction: "SCMP_ACT_ALLOW", syscalls: [{names: ["sync"], action: "SCMP_ACT_ERRNO"}]}'
+	for runtime in runc maisbx; do
+		$runtime --debug --log "$WORK/$runtime.log" --log-format json run "$ID"
+		expect "$(jq -sc 'map(select(.level == "debug") | keys | contains(["level", "msg", "time"])) | unique' "$WORK/$runtime.log")" '[true]'
+	done
+	grep -q nsexec "$WORK/runc.log"
+	run -1 grep nsexec "$WORK/maisbx.log"
+}
+
+@test "a warning goes to the log, and not to the container's stderr" {
+	set_command true
+	grant CAP_NOT_KNOWN
+	run -0 runc run "$ID"
+	output_has CAP_NOT_KNOWN
+	run -0 maisbx run "$ID"
+	output_is ""
+	maisbx --log "$WORK/log" run "$ID"
+	grep -q CAP_NOT_KNOWN "$WORK/log"
+}
+
+@test "spec asks for a cgroup namespace on cgroup v1 too" {
+	mkdir runc maisbx
+	runc spec --bundle runc
+	maisbx spec --bundle maisbx
+	expect "$(has_cgroup_namespace runc/config.json)" "$(is_cgroup_v2 && echo true || echo false)"
+	expect "$(has_cgroup_namespace maisbx/config.json)" true
+}
+
+@test "of two keys that differ only in case runc takes the last, and maisbx refuses both" {
+	set_command hostname
+	edit_config '.hostname = "first" | .hostName = "second"'
+	run -0 runc run "$ID"
+	output_is second
+	run -1 maisbx run "$ID"
+	output_has "the key appears twice, in different letter case"
+}
+
+@test "poststart hooks run in start, and under runc already in create" {
+	set_command sleep 600
+	edit_config '.hooks.poststart = [{path: "/bin/sh", args: ["sh", "-c", "echo hook >>\($order)"]}]' --arg order "$WORK/order"
+	for runtime in runc maisbx; do
+		$runtime create "$ID" </dev/null &>"$WORK/output"
+		echo created >>"$WORK/order"
+		$runtime start "$ID"
+		$runtime delete --force "$ID"
+	done
+	expect "$(xargs <"$WORK/order")" "hook created created hook"
+}
+
+@test "the poststop hook after one that fails still runs" {
+	set_command true
+	edit_config '.hooks.poststop = [{path: "/bin/false"}, {path: "/bin/touch", args: ["touch", $mark]}]' --arg mark "$WORK/mark"
+	run runc run "$ID"
+	output_has "poststop hook #0"
+	[[ ! -e $WORK/mark ]]
+	maisbx run "$ID"
+	[[ -e $WORK/mark ]]
+}
+
+@test "whatever fds each runtime holds until start, the program gets only its streams" {
+	set_command ls /proc/self/fd
+	for runtime in runc maisbx; do
+		run -0 $runtime run "$ID" 7<"$WORK"
+		expect "${lines[*]}" "0 1 2 3"
+	done
+}
