@@ -93,8 +93,10 @@ static int open_segment(struct tail *tail, bool is_new, struct error *err)
 	release_fd(&tail->fd);
 	if ((tail->fd = openat(dir_fd, name, flags)) >= 0)
 		return 0;
-	if (errno != ENOENT || (!is_new && tail->signer.follows.seq > 0))
+	if (errno != ENOENT)
 		return fail_errno(err, "open %s", name);
+	if (!is_new && tail->signer.follows.seq > 0)
+		return fail(err, "its open segment %s is gone: restore it, or move the log away", name);
 	if (!is_new && require_no_records(dir_fd, name, err) < 0)
 		return -1;
 	if ((tail->fd = openat(dir_fd, name, flags | O_CREAT, 0600)) < 0 || fsync(dir_fd) < 0)

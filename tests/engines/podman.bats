@@ -27,7 +27,9 @@ teardown() {
 	run -0 podman run -t box tty
 	output_has /dev/pts/0
 	run -127 podman run box nowhere
+	output_has "not found in \$PATH"
 	run -126 podman run box /etc/passwd
+	output_has "permission denied"
 }
 
 @test "podman exec, pause and stop work, and a limit bites" {
@@ -41,8 +43,10 @@ teardown() {
 }
 
 @test "Podman's seccomp profile, tmpfs copies and user namespaces apply" {
-	run -0 podman run --read-only --tmpfs /etc box sh -c 'cat /etc/passwd | wc -l; touch /etc/new; probe call userfaultfd'
+	run -0 podman run --read-only --tmpfs /etc box sh -c 'cat /etc/passwd | wc -l; touch /etc/new; probe call move_pages'
 	output_is $'1\nEPERM'
+	run -0 podman run --security-opt seccomp=unconfined box probe call move_pages
+	output_is ok
 	run -0 podman run --uidmap 0:200000:65536 box cat /proc/self/uid_map
 	[[ $output =~ 0\ +200000\ +65536 ]]
 }
@@ -73,7 +77,10 @@ teardown() {
 	podman exec idle probe allocate 64
 	podman update --memory 32m --memory-swap 32m idle
 	run -137 podman exec idle probe allocate 64
+	run -0 podman exec idle probe allocate 8
+	output_is ok
 	run -125 podman container checkpoint idle
+	output_has "does not support checkpoint/restore"
 	expect "$(podman inspect --format '{{.State.Status}}' idle)" running
 }
 

@@ -79,6 +79,7 @@ sys.exit(3)' "$(pgrep -f -x "${RUNTIME[*]} create $ID")" "$1"
 	maisbx audit rotate
 	rm "$AUDIT/000000000004.jsonl"
 	run -1 inside --trust=trusted true
+	output_has "restore it, or move the log away"
 	cp "$WORK/old-key" "$AUDIT/private-key.json"
 	run -1 inside --trust=trusted true
 	output_has "restore it, or move the log away"
@@ -127,6 +128,7 @@ sys.exit(3)' "$(pgrep -f -x "${RUNTIME[*]} create $ID")" "$1"
 	# Nor by a prune record that lies beyond where these two would stop reading.
 	sed -i '$s/"seq":8,/"seq":1000000,/' pruned
 	run -1 maisbx audit checkpoint
+	output_has "is for record 1000000"
 	run -1 maisbx audit prune --older-than 1ms
 	output_has "is for record 1000000"
 	rm pruned
@@ -200,8 +202,8 @@ sys.exit(3)' "$(pgrep -f -x "${RUNTIME[*]} create $ID")" "$1"
 		iconv -f UTF-8 -t UTF-16 "$WORK/${use#*:}" >"$WORK/saved"
 		verify_fails "the text is UTF-16: save it as UTF-8" "--${use%:*}" "$WORK/saved"
 	done
-	sed 's/^2$/1/; s/$/\r/' "$WORK/checkpoint" >"$WORK/saved"
-	verify_fails "checkpoint" --checkpoint "$WORK/saved"
+	sed '3s/^..../AAAA/; s/$/\r/' "$WORK/checkpoint" >"$WORK/saved"
+	verify_fails "are not those in the checkpoint" --checkpoint "$WORK/saved"
 }
 
 @test "Go's note and tlog packages accept checkpoints, across rotation and pruning" {

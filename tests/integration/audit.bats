@@ -45,6 +45,7 @@ has_records() { [[ $(maisbx audit log | wc -l) == "$1" ]]; }
 	run -3 maisbx exec "$ID" sh -c 'exit 3'
 	maisbx exec --detach "$ID" sleep 600 >"$WORK/output" 2>&1
 	run -255 maisbx exec "$ID" nowhere
+	output_has "not found"
 	maisbx delete --force "$ID"
 	run -0 records -s 'map(select(.run)) | group_by(.run) | sort_by(.[0].seq)'
 	json_is 'map(map(.event)) | unique' '[["decision","outcome"]]'
@@ -106,7 +107,7 @@ has_records() { [[ $(maisbx audit log | wc -l) == "$1" ]]; }
 @test "a torn last line is set aside, and the recovery is recorded" {
 	make_log
 	printf '{"version":1,"se' >>"$SEGMENT"
-	run -1 maisbx audit verify
+	verify_fails "the line is cut short"
 	inside true
 	maisbx audit verify
 	expect "$(<"$AUDIT/$(records -r 'select(.event == "recovery") | .saved_as')")" '{"version":1,"se'
@@ -165,6 +166,7 @@ has_records() { [[ $(maisbx audit log | wc -l) == "$1" ]]; }
 	maisbx pause "$ID"
 	maisbx resume "$ID"
 	run -1 maisbx resume "$ID"
+	output_has "not paused"
 	maisbx update --pids-limit 50 "$ID"
 	maisbx kill "$ID" USR1
 	maisbx delete --force "$ID"

@@ -91,6 +91,7 @@ clean_up() {
 	jq '.init.start_time += 1' "$WORK/true.json" >"$STATE/$ID/maisbx.json"
 	has_status stopped
 	run -1 maisbx kill "$ID" KILL
+	output_has "not running"
 	jq '.boot_id = "another"' "$WORK/true.json" >"$STATE/$ID/maisbx.json"
 	maisbx kill --all "$ID" KILL
 	kill -0 "$pid"
@@ -114,6 +115,7 @@ clean_up() {
 	output_is ""
 	maisbx delete --force foreign
 	run -1 maisbx run foreign
+	output_has "already exists"
 	rm "$STATE/foreign/state.json"
 	rmdir "$STATE/foreign"
 }
@@ -132,11 +134,18 @@ clean_up() {
 	output_has "read the boot id"
 	start_idle
 	run -1 failing delete --force "$ID"
+	output_has "read the boot id"
 	has_status running
 }
 
-@test "a watcher that cannot let go of our fds ends, and leaves nothing" {
-	run -1 strace -f -o /dev/null -e inject=close_range:error=EIO:when=1 "${RUNTIME[@]}" --trust trusted run --detach "$ID"
+@test "a watcher that cannot let go of our streams ends, and delete then leaves nothing" {
+	set_command true
+	# strace counts for each process, and only the watcher replaces all three streams.
+	run -0 strace -f -Y -o "$WORK/trace" -e trace=dup2,dup3 -e inject=dup2,dup3:error=EIO:when=3 "${RUNTIME[@]}" run --detach "$ID"
+	expect "$(grep INJECTED "$WORK/trace" | grep -o '<maisbx[^>]*>')" "<maisbx-watch>"
+	grep -q '<maisbx-watch> +++ exited with 1 ' "$WORK/trace"
+	maisbx delete "$ID"
+	expect "$(records -r 'select(.event == "outcome") | .status')" unknown
 	assert_nothing_left
 }
 

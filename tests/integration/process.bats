@@ -71,9 +71,10 @@ status_lines() { awk -v names="^($1):" '$0 ~ names { $1 = $1; print }' <<<"$outp
 
 @test "the process has its own session keyring, unless --no-new-keyring" {
 	edit_config 'del(.linux.maskedPaths)'
-	inside grep -q "_ses.$ID" /proc/keys
-	set_command grep -q "_ses.$ID-b" /proc/keys
-	run -1 maisbx run --no-new-keyring "$ID-b"
+	run -0 inside cat /proc/keys
+	output_has "_ses.$ID"
+	run -0 maisbx run --no-new-keyring "$ID-b"
+	output_lacks "_ses.$ID-b"
 }
 
 # bats test_tags=guest
@@ -87,6 +88,7 @@ status_lines() { awk -v names="^($1):" '$0 ~ names { $1 = $1; print }' <<<"$outp
 	output_has "Permission denied"
 	start_idle
 	run -1 maisbx exec "$ID" cat /etc/passwd
+	output_has "Permission denied"
 	maisbx exec --apparmor unconfined "$ID" cat /etc/passwd
 }
 
@@ -95,6 +97,7 @@ status_lines() { awk -v names="^($1):" '$0 ~ names { $1 = $1; print }' <<<"$outp
 	chmod 700 "$ROOTFS/true"
 	edit_config '.process.user.uid = 1000'
 	run -1 inside /true
+	output_has "permission denied"
 	grant CAP_DAC_OVERRIDE
 	inside /true
 }

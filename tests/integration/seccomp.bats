@@ -10,6 +10,19 @@ answers() {
 	expect "${*:2}: $output" "${*:2}: $1"
 }
 
+# denies PROFILE: each line on fd 5 is an errno and a call, which must get another answer with no filter.
+# shellcheck disable=SC2086
+denies() {
+	local errno call
+	while read -r -u 5 errno call; do
+		edit_config 'del(.linux.seccomp)'
+		run -0 inside probe call $call
+		[[ $output != "$errno" ]] || expect "$call is $errno without a filter" ""
+		use_profile "$1"
+		answers "$errno" $call
+	done
+}
+
 @test "a rule denies its call with its errno, with or without no-new-privileges" {
 	answers ok sync
 	use_rules '{names: ["sync", "not_a_call"], action: "SCMP_ACT_ERRNO", errnoRet: 28}'
@@ -57,29 +70,25 @@ answers() {
 
 @test "the default profile closes the kernel's riskiest doors, even to a capable process" {
 	grant CAP_SYS_ADMIN
-	answers ok unshare 0x10000000
-	answers ok keyctl 0 -3
-	use_profile default
-	answers EPERM unshare 0x10000000
-	answers EPERM clone 0x10000011
-	answers ENOSYS clone3
-	for name in keyctl bpf userfaultfd perf_event_open mount setns; do answers EPERM "$name"; done
-	answers ENOSYS io_uring_setup
-	answers EPERM ioctl 0 0x5412
+	denies default 5<<-'CALLS'
+		EPERM unshare 0x10000000
+		EPERM clone 0x10000011
+		ENOSYS clone3
+		EPERM keyctl 0 -3
+		EPERM bpf
+		EPERM userfaultfd 1
+		EPERM perf_event_open
+		EPERM mount
+		EPERM setns
+		ENOSYS io_uring_setup
+		EPERM ioctl 0 0x5412
+	CALLS
 	answers ok socket 2 1
 }
 
 @test "the strict profile denies each call that an unfiltered process gets further with" {
 	grant CAP_NET_RAW
-	while read -r -u 5 errno call; do
-		edit_config 'del(.linux.seccomp)'
-		# shellcheck disable=SC2086
-		run -0 inside probe call $call
-		[[ $output != "$errno" ]] || expect "$call is $errno without a filter" ""
-		use_profile strict
-		# shellcheck disable=SC2086
-		answers "$errno" $call
-	done 5<<-'CALLS'
+	denies strict 5<<-'CALLS'
 		EPERM ptrace 0
 		EPERM process_vm_readv
 		EPERM vmsplice 1
@@ -103,9 +112,10 @@ answers() {
 
 # bats test_tags=guest
 @test "the strict profile lets no 32-bit call through" {
-	run inside probe i386 20
-	[[ $output == ok ]] || skip "this kernel has no i386 calls: the guest runs it"
+	[[ $("$PROBE" i386 20) == ok ]] || skip "this kernel has no i386 calls: the guest runs it"
+	run -0 inside probe i386 20
+	output_is ok
 	use_profile strict
-	run inside probe i386 20
-	output_lacks ok
+	run -159 inside sh -c 'echo started; exec probe i386 20'
+	output_is started
 }
