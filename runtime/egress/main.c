@@ -86,7 +86,7 @@ static int receive_sockets(struct arena *arena, struct sockets *sockets, struct 
 {
 	struct fds fds = { 0 };
 
-	*list_add(arena, &fds) = KEEPER_FD;
+	*list_add(arena, sockets) = (struct pollfd){ .fd = KEEPER_FD, .events = POLLIN };
 	if (egress_receive_sockets(arena, KEEPER_FD, &fds, err) < 0)
 		return -1;
 	for_each(fd, fds)
