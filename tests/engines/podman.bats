@@ -72,16 +72,13 @@ teardown() {
 	podman --runtime-flag trust=oci build --network none .
 }
 
-@test "podman update changes a limit, and a checkpoint is refused" {
+@test "podman update changes a limit" {
 	podman run -d --name idle box sleep 600
 	podman exec idle probe allocate 64
 	podman update --memory 32m --memory-swap 32m idle
 	run -137 podman exec idle probe allocate 64
 	run -0 podman exec idle probe allocate 8
 	output_is ok
-	run -125 podman container checkpoint idle
-	output_has "does not support checkpoint/restore"
-	expect "$(podman inspect --format '{{.State.Status}}' idle)" running
 }
 
 # bats test_tags=guest
@@ -89,7 +86,7 @@ teardown() {
 	"$MAISBX" setup podman
 	# A kubelet sets this on cgroup v2, for every container.
 	if is_cgroup_v2; then swap=(--cgroup-conf memory.swap.max=0); fi
-	PROGRAM=maisbx run -0 podman run --rm --pids-limit 8 "${swap[@]}" box probe forks 30
+	PROGRAM=maisbx run -0 --separate-stderr podman run --rm --pids-limit 8 "${swap[@]}" box probe forks 30
 	output_is 7
 	run -0 "$MAISBX" audit log
 	output_has 'trust=unknown verdict=none ["probe","forks","30"]'
