@@ -19,12 +19,18 @@ static const struct option options[] = {
 };
 // clang-format on
 
-static void print_text(struct arena *arena, const struct scan_report *report)
+/* Editors and code-review tools want names from the working directory, which `cwd` ends with a slash. */
+static const char *from_cwd(const char *text, const char *cwd)
+{
+	return after_prefix(text, cwd) ? after_prefix(text, cwd) : text;
+}
+
+static void print_text(struct arena *arena, const struct scan_report *report, const char *cwd)
 {
 	for_each(finding, report->findings)
 		puts(printable(arena, finding_text(arena, finding)));
 	for_each(reason, report->skipped)
-		printf("not scanned: %s\n", printable(arena, *reason));
+		printf("not scanned: %s\n", printable(arena, from_cwd(*reason, cwd)));
 	printf("verdict: %s (%zu finding%s in %zu file%s)\n", word_name(verdict_words, report->verdict),
 	       report->findings.count, plural(report->findings.count), report->files.count,
 	       plural(report->files.count));
@@ -41,7 +47,8 @@ static void print_visibly(const struct json *node)
 }
 
 /* Only a level that the caller named counts. The policy's default is for containers. */
-static int exit_status(const struct invocation *call, const struct scan_report *report, struct error *err)
+static int exit_status(const struct invocation *call, const struct scan_report *report, const char *cwd,
+		       struct error *err)
 {
 	const struct settings *s = &call->settings;
 	struct level level = { 0 };
@@ -51,12 +58,13 @@ static int exit_status(const struct invocation *call, const struct scan_report *
 	const char *refusal = is_sandbox(&level) ? scan_refusal(call->arena, &level, report) : NULL;
 
 	if (refusal) {
-		tell_user("trust level %s refuses this: %s", level.name, refusal);
+		tell_user("trust level %s refuses this: %s", level.name, from_cwd(refusal, cwd));
 		return EXIT_REFUSED;
 	}
 	if (!is_sandbox(&level) && report->verdict == VERDICT_BLOCKED)
 		return EXIT_REFUSED;
-	return report->failure ? fail(err, "the scan could not finish: %s", report->failure) : 0;
+	return report->failure ? fail(err, "the scan could not finish: %s", from_cwd(report->failure, cwd))
+			       : 0;
 }
 
 static int scan(const struct invocation *call, struct error *err)
@@ -74,22 +82,20 @@ static int scan(const struct invocation *call, struct error *err)
 	if (absolute_path(arena, &cwd, err) < 0 ||
 	    scan_hook_on_paths(arena, &call->settings, call->line.operands, &report, err) < 0)
 		return -1;
-	/* Editors and code-review tools want names from the working directory. */
 	cwd = same(cwd, "/") ? cwd : arena_format(arena, "%s/", cwd);
 	for_each(finding, report.findings)
-		finding->file =
-			after_prefix(finding->file, cwd) ? finding->file + strlen(cwd) : finding->file;
+		finding->file = from_cwd(finding->file, cwd);
 	for_each(file, report.files)
-		file->file = after_prefix(file->file, cwd) ? file->file + strlen(cwd) : file->file;
+		file->file = from_cwd(file->file, cwd);
 	if (!values->as_json && !values->as_sarif)
-		print_text(arena, &report);
+		print_text(arena, &report, cwd);
 	else
 		print_visibly(values->as_json ? schema_encode(arena, &scan_report_schema, &report)
 					      : scan_report_to_sarif(arena, &report));
 	/* The report comes before any message about it. */
 	if (fflush(stdout) != 0 || ferror(stdout))
 		return fail_output(err);
-	return exit_status(call, &report, err);
+	return exit_status(call, &report, cwd, err);
 }
 
 const struct command scan_command = {

@@ -15,7 +15,7 @@ unescape() { jq -rn "\"$1\""; }
 	touch "$name.pl"
 	run -0 maisbx scan .
 	output_has "$shown.py:1: B307"
-	output_has "not scanned: $PWD/$shown.pl"
+	output_has "not scanned: $shown.pl"
 	for format in --json --sarif; do
 		run -0 maisbx scan $format .
 		expect "$(LC_ALL=C tr -d '\n -~' <<<"$output")" ""

@@ -33,10 +33,10 @@ enter_tree() { mkdir "$WORK/tree" && cd "$WORK/tree" || return; }
 	echo 'import large' >main.py
 	for path in . main.py; do
 		run -1 maisbx scan $path
-		output_has "the scan could not finish: $PWD/large.py is larger than 2 MiB"
+		output_has "the scan could not finish: large.py is larger than 2 MiB"
 	done
 	run -123 maisbx scan --trust trusted .
-	output_has "trust level trusted refuses this: $PWD/large.py is larger"
+	output_has "trust level trusted refuses this: large.py is larger"
 	rm ./*
 	touch {1..10001}.sh
 	run -1 --separate-stderr maisbx scan .
@@ -64,9 +64,20 @@ enter_tree() { mkdir "$WORK/tree" && cd "$WORK/tree" || return; }
 $PWD/study.ipynb is a notebook, for which there is no scanner
 $PWD/tool.pl is Perl, for which there is no scanner"
 	run -0 maisbx scan .
-	output_is "not scanned: ${listed//$'\n'/$'\n'not scanned: }"$'\nverdict: unscanned (0 findings in 0 files)'
+	output_is "${listed//"$PWD/"/not scanned: }"$'\nverdict: unscanned (0 findings in 0 files)'
 	expect "$(maisbx scan --json . | jq -r '.skipped[]')" "$listed"
 	expect "$(maisbx scan --sarif . | jq -r '.runs[0].invocations[0].toolExecutionNotifications[].message.text')" "$listed"
+}
+
+@test "the manual's examples of a refusal, a project and a scan that cannot finish print what it shows" {
+	enter_tree
+	example docs/scanning.md python >job.py
+	run_example docs/scanning.md "maisbx sandbox job.py"
+	mkdir project && touch project/app.ts
+	echo "$HIGH_CODE" >project/main.py
+	run_example docs/scanning.md "maisbx scan --trust"
+	echo 'scan: {timeout: 1ms}' >hasty.yaml
+	run_example docs/scanning.md "maisbx sandbox --policy"
 }
 
 @test "a script in a tree is known by its #! line, if it has no extension or can be run" {
