@@ -110,8 +110,8 @@ struct secrets secrets_find(struct arena *arena, struct strings env, const struc
 										  : &found.dropped) = name;
 
 		/* Programs strip a file's last newline, and decode the password of a URL. */
-		const char *password = password_in_url(arena, value);
-		const char *forms[] = { secret, trim(arena, secret),
+		const char *stripped = trim(arena, secret), *password = password_in_url(arena, value);
+		const char *forms[] = { strlen(stripped) < SHORTEST_MASKED ? secret : stripped,
 					password ? percent_decode(arena, password) : "" };
 
 		for_each_row(form, forms)

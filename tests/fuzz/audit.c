@@ -41,6 +41,7 @@ static void record_text(struct arena *arena, const char *text, size_t length)
 
 	if (parse_time(text, &ns))
 		assert(length >= strlen("2026-01-01"));
+	buffer_add_text(&inert, "");
 	add_visibly(&inert, text, length);
 	assert(!memchr(inert.data, 0x7f, inert.length) && !memmem(inert.data, inert.length, "\xc2\x9b", 2));
 }

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/passwd.h"
 #include "base/path.h"
+#include "base/spelling.h"
 #include "base/utf8.h"
 #include "base/yaml.h"
 #include "cli/options.h"
@@ -52,6 +53,16 @@ static void yaml(struct arena *arena, const char *text, size_t length)
 
 	if (yaml_parse(arena, text, length, &root, &err) == 0)
 		check_family(root);
+}
+
+/* The first line is the text to find in the rest. */
+static void spelling(struct arena *arena, const char *text, size_t length)
+{
+	const char *wanted = text_before(arena, text, "\n");
+	size_t skipped = strlen(wanted) + (strlen(wanted) < length);
+
+	assert(find_spelling(wanted, text + skipped, length - skipped).length <= length - skipped);
+	assert(find_spelling(wanted, text, length).length >= strlen(wanted));
 }
 
 static void config(struct arena *arena, const char *text, size_t length)
@@ -177,6 +188,7 @@ static void snippet_text(struct arena *arena, const char *text, size_t length)
 FUZZ_TARGETS(
 	{ "json", json, JSON({"a": [1, -2.5e3, true, null, "\u00e9\n\ud83d\ude00"], "b": {"": 18446744073709551615}}) },
 	{ "yaml", yaml, "x-a: &a {k: &b [1, ~], l: {m: *b}}\nc: &c\n  <<: [*a, {n: 2}]\n  k: 3\nd: {<<: *c}\n" },
+	{ "spelling", spelling, "a\\' \xc3\xa9\xf0\x9f\x98\x80%\t\na\\\\'\\'' ' +\n '\\303\\xa9\\ud83d\\ude00%\\t" },
 	{ "config", config, JSON({
 		"ociVersion": "1.3.0", "root": {"path": "r"}, "hostname": "h",
 		"process": {"args": ["a"], "cwd": "/", "env": ["A=1"], "user": {"uid": 0, "additionalGids": [0]},
