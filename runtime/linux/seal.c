@@ -10,7 +10,6 @@
 #include "base/fd.h"
 #include "base/syscalls.h"
 #include "base/text.h"
-#include "linux/remap.h"
 
 /* A sealed image has no path of its own, so this keeps the one that we started from. */
 #define PATH_VARIABLE "_MAISBX_PROGRAM"
@@ -82,8 +81,6 @@ int seal_program(char **argv, struct error *err)
 
 	if (setenv(PATH_VARIABLE, program_path(&arena), 1) < 0)
 		out_of_memory();
-	if (image_fd >= 0 && remap_program(image_fd) == 0)
-		return 0;
 	if (image_fd < 0)
 		image_fd = sealed_copy(program_fd);
 	if (image_fd >= 0)

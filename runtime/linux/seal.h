@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-/* Returns 0 once we run from an image that cannot be written. It may start the program again to get there. */
+/* Returns 0 once we run from an image that cannot be written. It starts the program again to get there. */
 int seal_program(char **argv, struct error *err);
 /* Where the program's file is on the host, sealed or not. Call it before running any other program. */
 const char *program_path(struct arena *arena);

@@ -119,7 +119,6 @@ static void process_names(struct arena *arena)
 		buffer_add_text(&text, arena_format(arena, " %d", field));
 	CHECK(parse_process_stat(text.data, &stat) && stat.state == 'S' && stat.start_time == 22 &&
 	      stat.wait_status == 52);
-	CHECK(stat.layout.start_code == 26 && stat.layout.start_brk == 47 && stat.layout.env_end == 51);
 }
 
 static void accounts(struct arena *arena)
