@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <linux/close_range.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,16 +49,14 @@ static int watch(const struct subprocess *run, pid_t pid, struct error *err)
 	scoped_arena struct arena arena = { 0 };
 	scoped_fd int pidfd = sys_pidfd_open(pid);
 	scoped_fd int interrupt_fd = run->is_interruptible ? watch_interrupts() : -1;
-	struct pollfd events[] = { { .fd = pidfd, .events = POLLIN },
-				   { .fd = interrupt_fd, .events = POLLIN } };
-	uint64_t deadline = run->timeout_ms ? now_ms() + run->timeout_ms : NO_DEADLINE;
 
-	if (pidfd < 0 || TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), poll_timeout(deadline))) < 0)
+	if (pidfd < 0)
 		return fail_errno(err, "watch %s", run->path);
-	if (events[0].revents)
-		return 0;
-	if (events[1].revents)
-		return check_interrupts(err);
+	int ready_fd = wait_for_either(pidfd, interrupt_fd,
+				       run->timeout_ms ? now_ms() + run->timeout_ms : NO_DEADLINE);
+
+	if (ready_fd >= 0)
+		return ready_fd == pidfd ? 0 : check_interrupts(err);
 	return fail(err, "%s ran past its timeout of %s", run->path,
 		    format_duration(&arena, run->timeout_ms));
 }

@@ -65,6 +65,14 @@ static bool is_mounted(struct arena *arena, uint32_t version, const struct cgrou
 	       info.f_type == (is_empty(dir->controllers) ? CGROUP2_SUPER_MAGIC : CGROUP_SUPER_MAGIC);
 }
 
+/* 0 is this process. */
+static int read_cgroups_of(pid_t pid, struct buffer *text, struct error *err)
+{
+	scoped_mem char *file = pid ? xformat("/proc/%d/cgroup", pid) : xformat("/proc/self/cgroup");
+
+	return read_file(AT_FDCWD, file, MIB, text) < 0 ? fail_errno(err, "read %s", file) : 0;
+}
+
 int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, struct error *err)
 {
 	scoped_fd int root_fd = open_directory(AT_FDCWD, CGROUP_ROOT);
@@ -72,8 +80,8 @@ int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, 
 
 	if (root_fd < 0)
 		return fail_errno(err, "open " CGROUP_ROOT);
-	if (read_file(AT_FDCWD, "/proc/self/cgroup", MIB, &own) < 0)
-		return fail_errno(err, "read /proc/self/cgroup");
+	if (read_cgroups_of(0, &own, err) < 0)
+		return -1;
 	if (same(path_join(arena, "/", path), "/"))
 		return fail(err, "linux.cgroupsPath: \"%s\" names no cgroup of the container's own", path);
 
@@ -96,18 +104,18 @@ int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, 
 int cgroup_path_of_process(struct arena *arena, pid_t pid, const char *controllers, const char **path,
 			   struct error *err)
 {
-	const char *file = pid ? arena_format(arena, "/proc/%d/cgroup", pid) : "/proc/self/cgroup";
 	const char *wanted = arena_format(arena, ":%s:", controllers);
 	scoped_buffer struct buffer text = { 0 };
 
-	if (read_file(AT_FDCWD, file, MIB, &text) < 0)
-		return fail_errno(err, "read %s", file);
+	if (read_cgroups_of(pid, &text, err) < 0)
+		return -1;
 	struct strings lines = split(arena, text.data, "\n");
 
 	for_each(line, lines)
 		if ((*path = after_prefix(*line + strspn(*line, DIGITS), wanted)))
 			return 0;
-	return fail(err, "%s names no %s cgroup", file, is_empty(controllers) ? "v2" : controllers);
+	return fail(err, "process %d is in no %s cgroup", pid ? pid : getpid(),
+		    is_empty(controllers) ? "v2" : controllers);
 }
 
 int cgroup_of_process(struct arena *arena, pid_t pid, struct cgroup *cgroup, struct error *err)

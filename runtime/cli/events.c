@@ -1,5 +1,3 @@
-#include <poll.h>
-
 #include "base/clock.h"
 #include "base/fd.h"
 #include "cgroup/statistics.h"
@@ -46,14 +44,13 @@ static int follow(const struct container *c, uint64_t interval_ms, struct error 
 {
 	int64_t seen = cgroup_oom_kills(&c->state.cgroup);
 	scoped_fd int oom_fd = cgroup_watch_memory(&c->state.cgroup);
-	struct pollfd events[] = { { .fd = c->pidfd, .events = POLLIN }, { .fd = oom_fd, .events = POLLIN } };
+	bool has_ended = false;
 
-	for (uint64_t next = now_ms() + interval_ms; !events[0].revents;) {
-		if (TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), poll_timeout(next))) < 0)
-			return fail_errno(err, "wait for events");
+	for (uint64_t next = now_ms() + interval_ms; !has_ended;) {
+		has_ended = wait_for_either(c->pidfd, oom_fd, next) == c->pidfd;
 		if (cgroup_saw_oom(&c->state.cgroup, oom_fd, &seen) && print_event(c, "oom", err) < 0)
 			return -1;
-		if (events[0].revents || now_ms() < next)
+		if (has_ended || now_ms() < next)
 			continue;
 		if (print_event(c, "stats", err) < 0)
 			return -1;

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "container/config.h"
+#include "spec/checks.h"
 
 #define EXIT_EXEC_ERROR 255
 

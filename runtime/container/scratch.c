@@ -10,7 +10,6 @@
 #include "base/syscalls.h"
 #include "linux/mount_api.h"
 #include "linux/rootfs.h"
-#include "linux/selinux.h"
 #include "linux/userns.h"
 
 #define MAX_FILES 65536
@@ -100,7 +99,7 @@ static int new_overlay(const struct container *c, int image_fd, int upper_fd, in
 		is_host_root() ? "metacopy=on" : "userxattr");
 	struct strings options = split(c->arena, text, ",");
 
-	selinux_add_mount_option(c->arena, &options, c->spec->os.mount_label);
+	mount_add_label(c->arena, &options, c->spec->os.mount_label);
 	return mount_new("overlay", "overlay", options, err);
 }
 

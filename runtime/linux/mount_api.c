@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/syscalls.h"
-#include "linux/selinux.h"
 
 /* The filesystem's own account of a failure says more than its errno. */
 static int explain(int fs_fd, struct error *err)
@@ -56,12 +55,18 @@ int mount_new(const char *type, const char *source, struct strings data, struct 
 	return explain(fs_fd, err);
 }
 
+void mount_add_label(struct arena *arena, struct strings *data, const char *label)
+{
+	if (!is_empty(label) && !env_find(*data, "context"))
+		*list_add(arena, data) = arena_format(arena, "context=%s", label);
+}
+
 int mount_new_tmpfs(const char *options, const char *label, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
 	struct strings data = split(&arena, options, ",");
 
-	selinux_add_mount_option(&arena, &data, label);
+	mount_add_label(&arena, &data, label);
 	return mount_new("tmpfs", "tmpfs", data, err);
 }
 

@@ -20,3 +20,6 @@ int mount_attach(int mount_fd, int target_fd, struct error *err);
 int mount_detach(int mount_fd, struct error *err);
 /* Clones `source_fd` and attaches the clone. */
 int mount_bind(int source_fd, int target_fd, struct error *err);
+
+/* Adds the option that gives a whole new filesystem an SELinux label, unless that is empty. */
+void mount_add_label(struct arena *arena, struct strings *data, const char *label);

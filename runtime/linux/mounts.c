@@ -84,7 +84,7 @@ static int new_filesystem(const struct mounter *m, const struct mount *mount, st
 	if (!is_tmpfs && (mount->top.set & MOUNT_ATTR_RDONLY))
 		*list_add(m->arena, &data) = "ro";
 	if (!strings_contain(labelled_by_policy, mount->type))
-		selinux_add_mount_option(m->arena, &data, m->label);
+		mount_add_label(m->arena, &data, m->label);
 
 	scoped_fd int fd = mount_new(mount->type, mount->source, data, err);
 

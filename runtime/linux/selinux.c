@@ -43,12 +43,6 @@ int selinux_set_for_keys(int proc_fd, const char *label, struct error *err)
 	return set_attribute(proc_fd, "thread-self/attr/keycreate", label, err);
 }
 
-void selinux_add_mount_option(struct arena *arena, struct strings *data, const char *label)
-{
-	if (!is_empty(label) && !env_find(*data, "context"))
-		*list_add(arena, data) = arena_format(arena, "context=%s", label);
-}
-
 int selinux_label_directory(int dir_fd, const char *label, struct error *err)
 {
 	if (is_empty(label))

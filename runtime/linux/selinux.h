@@ -9,7 +9,5 @@ int selinux_require(const char *field, const char *label, struct error *err);
 int selinux_set_on_exec(int proc_fd, const char *label, struct error *err);
 /* The label of the keyrings that we make from now on. */
 int selinux_set_for_keys(int proc_fd, const char *label, struct error *err);
-/* Adds the option that labels a whole new filesystem. */
-void selinux_add_mount_option(struct arena *arena, struct strings *data, const char *label);
 /* For the top of a filesystem that takes no such option. */
 int selinux_label_directory(int dir_fd, const char *label, struct error *err);

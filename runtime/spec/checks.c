@@ -1,6 +1,11 @@
 #include "spec/checks.h"
 
-#include "spec/process.h"
+#include "base/text.h"
+
+bool is_env_entry(const char *text)
+{
+	return text[0] != '=' && strchr(text, '=');
+}
 
 int check_absolute_path(const struct json *node, void *value, struct error *err)
 {

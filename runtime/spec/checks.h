@@ -3,6 +3,8 @@
 
 #include "base/schema.h"
 
+bool is_env_entry(const char *text);
+
 int check_absolute_path(const struct json *node, void *value, struct error *err);
 int check_env_entry(const struct json *node, void *value, struct error *err);
 int check_id_set(const struct json *node, void *value, struct error *err);

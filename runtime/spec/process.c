@@ -48,11 +48,6 @@ static const struct word io_classes[] = {
 };
 // clang-format on
 
-bool is_env_entry(const char *text)
-{
-	return text[0] != '=' && strchr(text, '=');
-}
-
 static int decode_capability_set(const struct json *node, void *value, struct error *err)
 {
 	struct strings names = { 0 };

@@ -65,5 +65,3 @@ extern const struct word capability_words[], rlimit_words[];
 /* 4294967295 is no id: the set*id calls take it as "leave unchanged". */
 #define MAX_ID (UINT32_MAX - 1)
 #define AS_ID AS_RANGE(uint32_t, 0, MAX_ID)
-
-bool is_env_entry(const char *text);

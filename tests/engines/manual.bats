@@ -18,8 +18,7 @@ setup() {
 	[[ $BUILD != /usr/local/* ]] || skip "the checkout is in the directory that these tests cover"
 	unset -f maisbx
 	prepare_engine
-	mkdir -p "$BATS_TEST_TMPDIR"/{changes,work}
-	mount -t overlay -o "lowerdir=/usr/local,upperdir=$BATS_TEST_TMPDIR/changes,workdir=$BATS_TEST_TMPDIR/work" overlay /usr/local
+	cover /usr/local "$BATS_TEST_TMPDIR"
 	cd "$BUILD" || return
 }
 

@@ -9,6 +9,9 @@ MAISBX=$BUILD/maisbx
 SCAN_HOOK=$BUILD/hooks/scan/maisbx-scan-hook
 PROBE=$TOP/tests/lib/probe
 
+# shellcheck source=tests/lib/cover.bash
+source "$TOP/tests/lib/cover.bash"
+
 make_rootfs() {
 	mkdir -p "$1"/{bin,etc,tmp}
 	cp "$(command -v busybox)" "$PROBE" "$1/bin"
@@ -126,16 +129,8 @@ use_user_namespace() {
 	chown -hR 200000:200000 "$ROOTFS"
 }
 
-# mount_overlay LOWER TARGET: its changes go to a new directory in the test's own.
-mount_overlay() {
-	local changes
-	changes=$(mktemp -d "${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}/changes.XXXXXX")
-	mkdir "$changes"/{upper,work}
-	mount -t overlay -o "lowerdir=$1,upperdir=$changes/upper,workdir=$changes/work" overlay "$2"
-}
-
 # As an engine gives each container.
-use_overlay_root() { mount_overlay "$ROOTFS" "$ROOTFS"; }
+use_overlay_root() { cover "$ROOTFS" "$WORK"; }
 
 # The host's Python, in the BusyBox root.
 add_python() {
