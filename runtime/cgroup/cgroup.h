@@ -47,12 +47,16 @@ int cgroup_create(const struct cgroup *cgroup, struct error *err);
 int cgroup_remove(const struct cgroup *cgroup, uint64_t deadline, struct error *err);
 
 /*
- * Makes `part`, a sub-group that only tracks processes: they stay under the limits of `cgroup`, and can be
- * killed apart from its others. `entry` is where such a process goes in every hierarchy.
+ * Makes `part`, a sub-group whose processes can be counted and killed apart from the others of `cgroup`, and
+ * stay under its limits. `entry` is where such a process goes in every hierarchy.
  */
 int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const char *name, struct cgroup *part,
 		     struct cgroup *entry, struct error *err);
-
+/* A bare sub-group in each of its hierarchies, for which no controller is enabled. */
+int cgroup_make_child(struct arena *arena, const struct cgroup *cgroup, const char *name,
+		      struct cgroup *child, struct error *err);
+/* Gives each part the memory and CPU limits of the whole. Programs look for them in their own cgroup. */
+void cgroup_share_limits(const struct cgroup *cgroup);
 /* The v2 cgroup at a path, which may climb, from this one. */
 struct cgroup cgroup_relative(struct arena *arena, const struct cgroup *cgroup, const char *path);
 /* Applies one `exec --cgroup`, of the form [CONTROLLER[,...]:]PATH, to the directories of `cgroup`. */

@@ -27,13 +27,25 @@ int64_t cgroup_oom_kills(const struct cgroup *cgroup)
 	return cgroup_count(cgroup, driver_of(cgroup)->oom_kills);
 }
 
+static int64_t cpu_us(const struct cgroup *cgroup)
+{
+	int64_t time = cgroup_count(cgroup, driver_of(cgroup)->cpu_time);
+
+	if (time >= 0)
+		return time / driver_of(cgroup)->cpu_time_per_us;
+	/* A hybrid host's v2 hierarchy counts it too. */
+	for_each(dir, cgroup->dirs)
+		if (cgroup->version == 1 && is_empty(dir->controllers))
+			return cpu_us(&(struct cgroup){ 2, { dir, 1, 1 } });
+	return -1;
+}
+
 struct cgroup_usage cgroup_usage(const struct cgroup *cgroup)
 {
 	const struct cgroup_driver *driver = driver_of(cgroup);
-	int64_t cpu_time = cgroup_count(cgroup, driver->cpu_time);
 
 	return (struct cgroup_usage){
-		.cpu_us = cpu_time < 0 ? -1 : cpu_time / driver->cpu_time_per_us,
+		.cpu_us = cpu_us(cgroup),
 		.memory_peak = cgroup_count(cgroup, driver->memory_peak),
 		.oom_kills = cgroup_oom_kills(cgroup),
 		.pids_peak = cgroup_count(cgroup, (struct counter){ .file = "pids.peak" }),

@@ -10,28 +10,6 @@ bool cgroup_has_delegated(const struct cgroup *cgroup)
 	       text.length > 1;
 }
 
-int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const char *name, struct cgroup *part,
-		     struct cgroup *entry, struct error *err)
-{
-	const struct cgroup_dir *tracking = cgroup_dir_for(cgroup, driver_of(cgroup)->tracking_controller);
-	scoped_fd int parent_fd = tracking ? cgroup_open_dir(tracking) : -1;
-
-	if (!tracking)
-		return fail(err, "this host has no %s cgroup to track processes in",
-			    driver_of(cgroup)->tracking_controller);
-	if (parent_fd < 0 || mkdirat(parent_fd, name, 0755) < 0)
-		return fail_errno(err, "create the cgroup " CGROUP_ROOT "/%s/%s", tracking->path, name);
-
-	struct cgroup_dir below = { tracking->controllers,
-				    arena_format(arena, "%s/%s", tracking->path, name) };
-
-	*part = *entry = (struct cgroup){ .version = cgroup->version };
-	*list_add(arena, &part->dirs) = below;
-	for_each(dir, cgroup->dirs)
-		*list_add(arena, &entry->dirs) = dir == tracking ? below : *dir;
-	return 0;
-}
-
 struct cgroup cgroup_relative(struct arena *arena, const struct cgroup *cgroup, const char *path)
 {
 	const char *joined = arena_format(arena, "/%s/%s", cgroup->dirs.items->path, path);

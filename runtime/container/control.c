@@ -78,6 +78,8 @@ int container_set_limits(const struct container *c, const struct resources *reso
 
 	if (cgroup_set_resources(&state->cgroup, resources, undo, err) < 0)
 		return -1;
+	if (is_sandbox(&c->level) && state->init.pid != 0)
+		cgroup_share_limits(&state->cgroup);
 	if (!state->scope.unit)
 		return 0;
 	if (scope_keep_limits(container_helper(c, SYSTEMD_HELPER_IN_TREE), &state->scope, &state->cgroup,

@@ -1,6 +1,7 @@
 #include "container/egress.h"
 
 #include <poll.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/utf8.h"
@@ -143,16 +144,22 @@ int egress_close(const struct container *c, struct error *err)
 	return 0;
 }
 
-void egress_conclude(const struct container *c, struct strings *denied, struct strings *reasons)
+uint64_t egress_mark_refusals(const struct container *c)
+{
+	struct stat info;
+
+	return fstatat(c->dir_fd, EGRESS_REFUSALS_FILE, &info, 0) < 0 ? 0 : (uint64_t)info.st_size;
+}
+
+void egress_list_refusals(const struct container *c, uint64_t mark, struct strings *denied,
+			  struct strings *reasons)
 {
 	scoped_buffer struct buffer text = { 0 };
 	struct error ignored;
 
-	egress_close(c, &ignored);
-	if (read_file(c->dir_fd, EGRESS_REFUSALS_FILE, 16 * MIB, &text) < 0 || text.length == 0)
+	if (read_file(c->dir_fd, EGRESS_REFUSALS_FILE, 16 * MIB, &text) < 0 || text.length <= mark)
 		return;
-
-	struct strings lines = split(c->arena, text.data, "\n");
+	struct strings lines = split(c->arena, text.data + mark, "\n");
 
 	for_each(line, lines) {
 		struct egress_report report = { 0 };

@@ -29,5 +29,8 @@ int egress_check_resolver(const struct container *c, struct error *err);
 int egress_add_variables(struct container *c, struct process *process, struct error *err);
 /* The network is closed, and the gate's records are in the log, when this returns 0. */
 int egress_close(const struct container *c, struct error *err);
-/* For the container's first process, once it has ended: closes, and adds what was refused or failed. */
-void egress_conclude(const struct container *c, struct strings *denied, struct strings *reasons);
+/* How far the gate's list of refusals goes now. */
+uint64_t egress_mark_refusals(const struct container *c);
+/* Adds what was refused, and why anything failed, since that mark. The gate cannot tell whose it was. */
+void egress_list_refusals(const struct container *c, uint64_t mark, struct strings *denied,
+			  struct strings *reasons);

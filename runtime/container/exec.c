@@ -190,6 +190,7 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	struct container *c = l->container;
 
 	l->task.is_exec = true;
+	l->task.earlier_refusals = egress_mark_refusals(c);
 	inherit(process, c->spec->process);
 	/* The scan is slow, so it comes before the lock. */
 	// clang-format off

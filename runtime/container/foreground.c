@@ -184,6 +184,7 @@ int foreground_attend(struct launch *l, struct error *err)
 	}
 	streams_read_last_words(&l->streams);
 	task_conclude(l->container, &l->task, exit);
+	task_remove_cgroup(&l->task);
 	if (!drains_first)
 		streams_drain(&l->streams);
 	streams_close(&l->streams);

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/utf8.h"
+#include "container/egress.h"
 #include "container/symptoms.h"
 #include "linux/network.h"
 
@@ -162,16 +163,17 @@ void notices_add_ending(const struct container *c, struct task *task)
 	if (task->caller_fd < 0)
 		return;
 	const struct outcome *outcome = &task->outcome;
-	struct cgroup_usage usage = cgroup_usage(&c->state.cgroup);
+	struct cgroup_usage usage = task_usage(c, task);
+	struct strings refused = { 0 }, troubles = { 0 };
 	struct resources in_force = cgroup_limits(c->arena, &c->state.cgroup);
 	const char *advice = advice_for_ending(c, outcome);
 
-	if (usage.oom_kills > task->earlier_oom_kills)
+	if (usage.oom_kills > 0)
 		add(c, task, "%s at the memory limit of %s. %s",
 		    outcome->ending == ENDED_MEMORY ? "stopped" : "a process was killed",
 		    format_size(c->arena, (uint64_t)in_force.memory.limit),
 		    advice_for_limit(c, "memory", in_force.memory.limit, c->level.limits.memory));
-	if (usage.refused_forks > task->earlier_refused_forks)
+	if (usage.refused_forks > 0)
 		add(c, task, "the container reached its limit of %" PRId64 " processes and threads. %s",
 		    *in_force.pids.limit,
 		    advice_for_limit(c, "pids", *in_force.pids.limit, c->level.limits.pids));
@@ -181,6 +183,12 @@ void notices_add_ending(const struct container *c, struct task *task)
 	if (network_count_unrouted(task->routes_fd) > task->earlier_unrouted)
 		add(c, task, "the code tried to reach a network that trust level %s does not allow. %s",
 		    c->level.name, how_to_get_network(c));
+	egress_list_refusals(c, task->earlier_refusals, &refused, &troubles);
+	if (refused.count > 0)
+		add(c, task,
+		    "the network's allow-list refused %s%s. To let the code reach it, add it to `allow` in the policy.",
+		    refused.items[0],
+		    refused.count > 1 ? arena_format(c->arena, " and %zu more", refused.count - 1) : "");
 	explain_symptoms(c, task);
 	if (outcome->message && outcome->ending != ENDED_MEMORY)
 		add(c, task, "%s%s%s", outcome->message, advice ? ". " : "", advice ? advice : "");

@@ -109,13 +109,13 @@ static const char *memory_message(const struct container *c)
 			    format_size(c->arena, (uint64_t)limit));
 }
 
-static void explain_exit(const struct container *c, struct outcome *outcome, bool saw_oom_kill)
+static void explain_exit(const struct container *c, struct outcome *outcome)
 {
 	/* A shell whose command was killed exits with that status itself. */
 	bool was_killed = shell_status(outcome->exit) == 128 + SIGKILL;
 
 	/* gVisor survives the loss of none of its processes, and then fails with a status of its own. */
-	if (saw_oom_kill && (was_killed || (c->uses_gvisor && outcome->exit.code != 0)) &&
+	if (outcome->usage.oom_kills > 0 && (was_killed || (c->uses_gvisor && outcome->exit.code != 0)) &&
 	    !file_exists(c->dir_fd, KILLED_FILE)) {
 		outcome->ending = ENDED_MEMORY;
 		outcome->message = memory_message(c);
@@ -140,18 +140,16 @@ bool task_ran_out_of_space(const struct task *task)
 }
 
 /* The outcome names a limit that ended the task. One that did not gets a record of its own. */
-static void note_limits(struct container *c, struct task *task, bool saw_oom_kill)
+static void note_limits(struct container *c, struct task *task)
 {
 	const struct outcome *outcome = &task->outcome;
-	int64_t refused_forks =
-		task->is_exec ? cgroup_usage(&c->state.cgroup).refused_forks : outcome->usage.refused_forks;
 	const struct {
 		const char *name;
 		bool was_hit, ended_it;
 	} limits[] = {
 		{ "timeout", false, outcome->ending == ENDED_TIMEOUT },
-		{ "memory", saw_oom_kill, outcome->ending == ENDED_MEMORY },
-		{ "pids", refused_forks > task->earlier_refused_forks, false },
+		{ "memory", outcome->usage.oom_kills > 0, outcome->ending == ENDED_MEMORY },
+		{ "pids", outcome->usage.refused_forks > 0, false },
 		{ "file_size", task_ran_out_of_space(task), false },
 		{ "output", false, outcome->ending == ENDED_OUTPUT },
 	};
@@ -196,8 +194,6 @@ static void pay(struct container *c, struct task *task, bool syncs_meanwhile)
 		unsynced_start(&task->unsynced);
 	else
 		task_await_receipt(c, task);
-	/* Both fail while something that the task started lives on, and then go with the container. */
-	cgroup_remove(&task->own_cgroup, 0, &err);
 	unlinkat(c->dir_fd, name, 0);
 	/* A supervisor shares the lock, so closing would not release it. */
 	flock(task->pending_fd, LOCK_UN);
@@ -210,21 +206,16 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 	if (task->started_ms)
 		task->outcome.wall_ms = (int64_t)(now_ms() - task->started_ms);
 	task_end_pod_strays(c, task);
-	/* The counters and the network are the whole container's. */
-	if (!task->is_exec) {
-		task->outcome.usage = cgroup_usage(&c->state.cgroup);
-		egress_conclude(c, &task->denied, &task->network_troubles);
-	}
-
-	int64_t oom_kills =
-		task->is_exec ? cgroup_oom_kills(&c->state.cgroup) : task->outcome.usage.oom_kills;
-
+	task->outcome.usage = task_usage(c, task);
+	if (!task->is_exec)
+		egress_close(c, &(struct error){ 0 });
+	egress_list_refusals(c, task->earlier_refusals, &task->denied, &task->network_troubles);
 	if (task_read_stop_reason(c, task))
 		end_own_cgroup(task);
 	else
-		explain_exit(c, &task->outcome, oom_kills > task->earlier_oom_kills);
+		explain_exit(c, &task->outcome);
 	if (is_sandbox(&c->level))
-		note_limits(c, task, oom_kills > task->earlier_oom_kills);
+		note_limits(c, task);
 	notices_add_ending(c, task);
 	pay(c, task, c->is_attended);
 }

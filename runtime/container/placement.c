@@ -29,10 +29,10 @@ int placement_plan(struct container *c, struct cgroup *cgroup, struct error *err
  */
 static int nest(struct container *c, pid_t pid, struct error *err)
 {
-	struct cgroup inner, entry;
+	struct cgroup inner;
 
 	/* The scope can give it controllers only once the process has moved down. */
-	if (cgroup_make_part(c->arena, &c->state.cgroup, "container", &inner, &entry, err) < 0 ||
+	if (cgroup_make_child(c->arena, &c->state.cgroup, "container", &inner, err) < 0 ||
 	    cgroup_adopt(&inner, pid, err) < 0)
 		return -1;
 	c->state.cgroup = inner;
@@ -179,7 +179,7 @@ int placement_for_exec(struct launch *l, struct error *err)
 	const struct container *c = l->container;
 
 	l->cgroup = c->state.cgroup;
-	l->task.earlier_oom_kills = cgroup_oom_kills(&c->state.cgroup);
+	l->task.earlier = cgroup_usage(&c->state.cgroup);
 	if (c->state.scope.of_user)
 		l->place = attach_to_scope;
 	if (l->options->subgroups.count > 0)

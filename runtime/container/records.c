@@ -152,6 +152,15 @@ static void record_breach(struct container *c, const struct task *task)
 	record_event(c, "limit", details);
 }
 
+static struct strings redact_all(const struct container *c, const struct task *task, struct strings texts)
+{
+	struct strings masked = { 0 }, secrets = texts.count > 0 ? secrets_of(c, task) : masked;
+
+	for (size_t i = 0; i < texts.count && i < MAX_RECORDED_FINDINGS; i++)
+		*list_add(c->arena, &masked) = redact(c->arena, secrets, texts.items[i]);
+	return masked;
+}
+
 int record_outcome_of(struct container *c, struct task *task, struct json *decided, struct error *err)
 {
 	struct json *body = begin_record(c, task, "outcome");
@@ -160,6 +169,7 @@ int record_outcome_of(struct container *c, struct task *task, struct json *decid
 		task->outcome.message = redact(c->arena, secrets_of(c, task), task->outcome.message);
 	record_breach(c, task);
 	add_outcome(body, &task->outcome);
+	json_add_strings(body, "denied", redact_all(c, task, task->denied).items);
 	json_attach(body, "decided", decided);
 	return audit_submit(container_log(c), body,
 			    c->is_disposable ? RECEIPT_PATIENCE_MS : SHORT_PATIENCE_MS, &task->unsynced, err);

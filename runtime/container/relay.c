@@ -152,6 +152,7 @@ static void copy_and_watch(struct launch *l, int owner_fd, int supervisor_fd, in
 	}
 	if (was_abandoned)
 		supervisor_conclude(l->container, &l->task);
+	task_remove_cgroup(&l->task);
 }
 
 /* Returns only on failure. `callers` are the standard streams that we had, where we are to copy them. */

@@ -133,7 +133,7 @@ static int explain_death(struct launch *l, int32_t value, int *fd, struct error 
 	bool ended = wait_readable(l->task.pidfd, now_ms() + CHILD_DEATH_MS);
 	struct exit_status exit = ended ? process_reap(l->task.pidfd) : EXIT_UNKNOWN;
 
-	if (cgroup_oom_kills(&c->state.cgroup) > l->task.earlier_oom_kills)
+	if (task_usage(c, &l->task).oom_kills > 0)
 		return fail(
 			err,
 			"the container's process was OOM-killed during set-up: is the memory limit too low?");

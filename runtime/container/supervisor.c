@@ -173,6 +173,8 @@ int supervisor_attach(struct launch *l, struct error *err)
 		task->started_ms = now_ms();
 		enforce_deadline(c, task, relay_fd);
 		conclude(c, task, detached ? -1 : owner_fd);
+		if (relay_fd < 0)
+			task_remove_cgroup(task);
 		_exit(0);
 	}
 	return pid < 0 ? fail_errno(err, "start the supervisor") : 0;

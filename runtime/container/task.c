@@ -60,7 +60,6 @@ int task_screen(const struct container *c, struct task *task, struct error *err)
 
 		for_each(value, first.values)
 			*list_add(c->arena, &task->secrets.values) = *value;
-		task->earlier_refused_forks = cgroup_usage(&c->state.cgroup).refused_forks;
 	}
 	if (task->secrets.dropped.count > 0)
 		log_warning("trust level %s withholds %s: keep_env in the policy passes a variable on",
@@ -105,4 +104,25 @@ int task_admit(struct container *c, struct task *task, struct error *err)
 	if (c->state.demoted && !c->state.is_pause && screen_again(c, task, err) < 0)
 		return -1;
 	return task_record_admission(c, task, err);
+}
+
+struct cgroup_usage task_usage(const struct container *c, const struct task *task)
+{
+	struct cgroup_usage whole = cgroup_usage(&c->state.cgroup);
+
+	if (!task->is_exec)
+		return whole;
+	struct cgroup_usage own = cgroup_usage(&task->own_cgroup);
+
+	/* Some kernels count these only where the limit is. */
+	if (own.oom_kills < 0)
+		own.oom_kills = whole.oom_kills - task->earlier.oom_kills;
+	if (own.refused_forks <= 0)
+		own.refused_forks = whole.refused_forks - task->earlier.refused_forks;
+	return own;
+}
+
+void task_remove_cgroup(const struct task *task)
+{
+	cgroup_remove(&task->own_cgroup, 0, &(struct error){ 0 });
 }

@@ -51,7 +51,8 @@ struct task {
 	/* If set, it is called every second while the task runs in the foreground. */
 	void (*on_tick)(const struct container *c, const struct task *task);
 	uint64_t started_ms;
-	int64_t earlier_oom_kills, earlier_refused_forks;
+	struct cgroup_usage earlier; /* the container's, when an exec began */
+	uint64_t earlier_refusals;   /* how far the gate's list then went */
 
 	struct strings notices; /* not yet told */
 	int caller_fd;		/* where they are told; -1 if they are not */
@@ -79,6 +80,10 @@ int task_record_admission(struct container *c, struct task *task, struct error *
 void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason);
 /* In a pod's shared pid namespace, what a sandbox's first process started would live on with no deadline. */
 void task_end_pod_strays(const struct container *c, const struct task *task);
+/* Its own, as far as the kernel counts them apart. For a first process they are the whole container's. */
+struct cgroup_usage task_usage(const struct container *c, const struct task *task);
+/* For the last to read its counters. While something that it started lives on, the cgroup stays too. */
+void task_remove_cgroup(const struct task *task);
 /* Takes into the outcome the reason that task_stop() was given, if there is one. */
 bool task_read_stop_reason(const struct container *c, struct task *task);
 /* Whether it has filled a temporary directory, or was killed for the size of a file. */

@@ -88,3 +88,22 @@ load ../lib/helpers
 	eventually fails_for_that
 	maisbx update --memory 128m "$ID"
 }
+
+# bats test_tags=guest
+@test "at a sandbox level each exec has its own usage and limit events, and finds the container's limits" {
+	use_policy <<<'levels: {unknown: {memory: 128m, pids: 20}}'
+	start_idle --trust unknown
+	maisbx exec "$ID" sh -c 'probe allocate 48; probe forks 5'
+	run -137 maisbx exec "$ID" probe allocate 200
+	maisbx exec "$ID" probe forks 30
+	maisbx exec "$ID" true
+	run -0 records -s 'map(select(.event == "outcome"))'
+	json_is 'map([.status, .denied])' '[["ok",[]],["memory",["limit:memory"]],["ok",["limit:pids"]],["ok",[]]]'
+	json_is '[.[0, 3].usage | [.memory_peak_bytes > 48 * 1048576, .pids_peak > 5]]' '[[true,true],[false,false]]'
+	json_is '.[1].usage.cpu_ms > .[3].usage.cpu_ms and .[3].usage.cpu_ms >= 0' true
+	own='cd /sys/fs/cgroup; cat ./$(sed -n "s/^0:://p" /proc/self/cgroup)/memory.max 2>/dev/null ||
+		cat memory/$(sed -n "s/.*:memory://p" /proc/self/cgroup)/memory.limit_in_bytes'
+	expect "$(maisbx exec "$ID" sh -c "$own")" $((128 << 20))
+	maisbx update --memory 64m "$ID"
+	expect "$(maisbx exec "$ID" sh -c "$own")" $((64 << 20))
+}
