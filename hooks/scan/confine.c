@@ -39,7 +39,8 @@ static int run_sandbox(const struct job *job, struct settings settings, enum end
 	scoped_launch struct launch l = launch_new(&c, &how);
 	const char *id = arena_format(arena, "scanner-%s", l.task.run);
 
-	c.is_disposable = c.state.is_scanner = true;
+	c.state.maker = MADE_BY_SCAN;
+	c.state.first = FIRST_IS_REAPER;
 	if (bundle_plan(&bundle, &request, err) < 0)
 		return -1;
 	for_each(file, job->files)

@@ -11,7 +11,6 @@
 #include "container/preflight.h"
 #include "container/scratch.h"
 #include "container/status.h"
-#include "container/supervisor.h"
 #include "policy/commands.h"
 
 static const struct option options[] = {
@@ -24,12 +23,13 @@ static int load_bundle(struct container *c, const char *bundle, struct error *er
 	__attribute__((cleanup(namespaces_close))) struct namespaces namespaces = { 0 };
 
 	if (config_read_bundle(c, "explained", bundle, err) < 0 ||
-	    (!c->state.is_pause && commands_check(c->arena, c->spec->process->args, &c->level, err) < 0) ||
+	    (c->state.first != FIRST_IS_IDLE_LOOP &&
+	     commands_check(c->arena, c->spec->process->args, &c->level, err) < 0) ||
 	    preflight_judge(c, &namespaces, err) < 0)
 		return -1;
 	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
 
-	if (is_sandbox(&c->level) && !c->state.is_pause) {
+	if (confines_code(c)) {
 		account_plan(c, root_fd);
 		scratch_plan(c, root_fd);
 		scratch_add_to_spec(c);
@@ -89,7 +89,7 @@ static int run(const struct invocation *call, struct error *err)
 		.secrets = secrets_find(c.arena, c.spec->process->env, &c.level),
 		.hosts = c.egress ? c.egress->hosts : (struct strings){ 0 },
 		.credentials = c.egress ? c.egress->credentials : (struct strings){ 0 },
-		.is_session = supervisor_is_session(&c),
+		.is_session = container_is_session(&c),
 		.refusal = is_loaded ? NULL : err->text,
 	};
 	struct json *report = explain(c.arena, &subject);

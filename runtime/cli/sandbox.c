@@ -18,8 +18,6 @@ struct values {
 	bool as_json, stats;
 };
 
-static const struct word isolation_words[] = { { "namespaces", false }, { "gvisor", true }, { 0 } };
-
 // clang-format off
 #define AT(member) offsetof(struct values, member)
 static const struct option options[] = {
@@ -36,7 +34,7 @@ static const struct option options[] = {
 	{ "rw", NULL, "SRC[:DST]", add_text, AT(request.writable), "let it change a file or directory" },
 	{ "out", NULL, "DIR", set_text, AT(out), "copy here the files that it leaves in /work" },
 	{ "rootfs", NULL, "DIR", set_text, AT(request.rootfs), "take programs and libraries from here, not the host" },
-	{ "isolation", NULL, "namespaces|gvisor", set_word, AT(request.uses_gvisor), "gvisor adds a kernel of its own, from runsc",
+	{ "isolation", NULL, "namespaces|gvisor", set_word, AT(request.isolation), "gvisor adds a kernel of its own, from runsc",
 	  isolation_words },
 	{ "stats", NULL, NULL, set_switch, AT(stats), "print its usage on stderr every second" },
 	{ "json", NULL, NULL, set_switch, AT(as_json), "print one JSON object with the output and the outcome" },
@@ -141,8 +139,9 @@ static int carry_out(const struct invocation *call, struct run *run, struct arti
 	const char *id = arena_format(call->arena, "sandbox-%s", l->task.run);
 	scoped_fd int out_fd = -1;
 
-	c->is_disposable = true;
-	c->uses_gvisor = values->request.uses_gvisor;
+	c->state.maker = MADE_BY_MAISBX;
+	c->state.first = FIRST_IS_REAPER;
+	c->state.isolation = values->request.isolation;
 	l->task.on_tick = tick;
 	if (config_adopt(c, id, path_join(call->arena, call->settings.root, id), run->bundle->config, err) <
 		    0 ||

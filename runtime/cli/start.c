@@ -11,7 +11,7 @@ static int start_until_ready(struct container *c, struct error *err)
 
 	/* A second `start` must not take the socket from the first. */
 	if ((container_status(c) == STATUS_CREATED && notify_listen(c, &notify_fd, err) < 0) ||
-	    container_start(c, err) < 0)
+	    container_start(c, true, err) < 0)
 		return -1;
 	notify_await(c, &notify_fd);
 	return 0;

@@ -13,8 +13,7 @@ int anchor_start(struct launch *l, struct error *err)
 	scoped_fd int end_fd = -1;
 
 	/* Only the root of some user namespace can make a pid namespace. */
-	if (!l->options->detach || !is_sandbox(&c->level) || c->state.is_pause ||
-	    !c->state.owns_pid_namespace || geteuid() != 0)
+	if (!l->options->detach || !confines_code(c) || !c->state.owns_pid_namespace || geteuid() != 0)
 		return 0;
 	if (make_pipe(&end_fd, &l->task.lifeline_fd) < 0)
 		return fail_errno(err, "make a pipe for the anchor");

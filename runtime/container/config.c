@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/hex.h"
 #include "base/path.h"
+#include "policy/idle.h"
 #include "policy/secrets.h"
 #include "policy/tighten.h"
 
@@ -38,6 +39,24 @@ static bool is_pause_container(const struct spec *spec)
 	       (same(args[0], "/catatonit") && same(args[1], "-P") && !args[2]);
 }
 
+/* An engine does not say what its container is for, so the first command must. */
+static void classify(struct container *c)
+{
+	struct strings args = c->spec->process->args;
+	enum idleness idleness = idleness_of(c->arena, args);
+
+	if (is_pause_container(c->spec)) {
+		c->state.first = FIRST_IS_IDLE_LOOP;
+		return;
+	}
+	/* A program that only waits would leave what others start as zombies, to fill the process limit. */
+	if (idleness != NOT_IDLE && !is_init_program(args.items[0]) &&
+	    spec_creates_namespace(c->spec, CLONE_NEWPID))
+		c->state.first = FIRST_IS_REAPER;
+	if (idleness >= IDLE_FOR_EVER && c->level.has_sessions)
+		c->state.span = UNTIL_DELETED;
+}
+
 static int begin(struct container *c, const char *id, const struct json *config, struct error *err)
 {
 	c->policy = c->settings->policy;
@@ -51,8 +70,9 @@ static int begin(struct container *c, const char *id, const struct json *config,
 	c->state.rootfs = c->spec->root.path;
 	c->state.trust = c->level.name;
 	c->state.narrowed_from = c->level.narrowed_from;
-	c->state.is_pause = is_sandbox(&c->level) && is_pause_container(c->spec);
-	c->state.salt = random_hex(c->arena, 16);
+	if (has_engine(c) && is_sandbox(&c->level))
+		classify(c);
+	c->state.salt = random_hex(c->arena, SALT_BYTES);
 	c->state.has_policy = c->policy->path;
 	c->state.audit_dir = c->audit.path = c->settings->audit_dir;
 	return 0;
@@ -84,7 +104,7 @@ int config_apply_level(struct container *c, struct error *err)
 		return -1;
 	/* The pod's other containers find its address through this one, and each then leaves that by itself.
 	 */
-	c->spec->isolate_network &= !c->state.is_pause;
+	c->spec->isolate_network &= c->state.first != FIRST_IS_IDLE_LOOP;
 	return 0;
 }
 

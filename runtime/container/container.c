@@ -15,48 +15,6 @@
 #define NEW_STATE_FILE STATE_FILE ".new"
 #define LOCK_TIMEOUT_MS (30 * SECOND_MS)
 
-static const struct field place_fields[] = {
-	REQUIRED(scratch_place, "path", path, AS_STRING),
-	FIELD(scratch_place, "device", device, AS_U64),
-	{ 0 },
-};
-
-static const struct field state_fields[] = {
-	REQUIRED(state, "version", version, AS_FORMAT_VERSION(STATE_FORMAT_VERSION)),
-	REQUIRED(state, "id", id, AS_STRING),
-	REQUIRED(state, "bundle", bundle, AS_STRING),
-	REQUIRED(state, "rootfs", rootfs, AS_STRING),
-	REQUIRED(state, "created", created, AS_STRING),
-	REQUIRED(state, "boot_id", boot_id, AS_STRING),
-	FIELD(state, "audit_dir", audit_dir, AS_STRING),
-	REQUIRED(state, "trust", trust, AS_STRING),
-	FIELD(state, "demoted", demoted, AS_BOOL),
-	FIELD(state, "demoted_by_exec", demoted_by_exec, AS_BOOL),
-	FIELD(state, "narrowed_from", narrowed_from, AS_STRING),
-	FIELD(state, "is_scanner", is_scanner, AS_BOOL),
-	FIELD(state, "is_pause", is_pause, AS_BOOL),
-	FIELD(state, "has_policy", has_policy, AS_BOOL),
-	FIELD(state, "overrides", overrides.limits, &limits_schema),
-	FIELD(state, "allow", overrides.allow, AS_STRINGS),
-	FIELD(state, "allow_commands", overrides.commands, AS_STRINGS),
-	FIELD(state, "keep_env", overrides.keep_env, AS_STRINGS),
-	FIELD(state, "namespaces", namespaces, AS_U32),
-	FIELD(state, "owns_pid_namespace", owns_pid_namespace, AS_BOOL),
-	FIELD(state, "keeps_keyring", keeps_keyring, AS_BOOL),
-	FIELD(state, "has_reaper", has_reaper, AS_BOOL),
-	FIELD(state, "salt", salt, AS_STRING),
-	FIELD(state, "home", home, AS_STRING),
-	FIELD(state, "scratch", scratch, AS_LIST(AS_OBJECT(struct scratch_place, place_fields, NULL))),
-	FIELD(state, "scratch_is_on_host", scratch_is_on_host, AS_BOOL),
-	FIELD(state, "borrows_root", borrows_root, AS_BOOL),
-	FIELD(state, "cgroup", cgroup, &cgroup_schema),
-	FIELD(state, "scope", scope, &scope_schema),
-	FIELD(state, "init", init, &process_id_schema),
-	{ 0 },
-};
-
-const struct schema state_schema = OBJECT_SCHEMA(struct state, state_fields, NULL);
-
 struct container container_new(struct arena *arena, const struct settings *settings)
 {
 	return (struct container){
@@ -97,15 +55,17 @@ static int does_not_exist(struct error *err)
 	return -1;
 }
 
-static int load_state(struct container *c, struct error *err)
+int container_reload(struct container *c, struct error *err)
 {
 	scoped_buffer struct buffer text = { 0 };
 	struct state state = { 0 };
+	struct json *saved;
 	const char *this_boot;
 
 	if (read_file(c->dir_fd, STATE_FILE, MIB, &text) < 0)
 		return errno == ENOENT ? does_not_exist(err) : fail_errno(err, "read the container's state");
-	if (schema_parse(c->arena, &state_schema, text.data, text.length, &state, err) < 0)
+	if (json_parse(c->arena, text.data, text.length, &saved, err) < 0 ||
+	    schema_decode(&state_schema, saved, &state, err) < 0)
 		return fail_while(err, "%s", container_path(c, STATE_FILE));
 	if (boot_id(c->arena, &this_boot, err) < 0)
 		return -1;
@@ -116,7 +76,7 @@ static int load_state(struct container *c, struct error *err)
 	}
 	state.id = c->state.id;
 	c->state = state;
-	upgrade_state(c);
+	upgrade_state(saved, c->dir_fd, &c->state);
 	c->audit.path = state.audit_dir;
 	/* `kill` and `delete` must work without it. Whatever needs the level fails later. */
 	if (state.has_policy && !c->policy->path &&
@@ -140,7 +100,7 @@ int container_open(struct container *c, const char *id, struct error *err)
 	if ((c->dir_fd = open_own_directory(c)) < 0)
 		return errno == ENOENT || errno == ENOTDIR ? does_not_exist(err)
 							   : fail_errno(err, "open the state of %s", id);
-	return load_state(c, err);
+	return container_reload(c, err);
 }
 
 static int take_lock(struct container *c, struct error *err)
@@ -156,7 +116,7 @@ int container_lock(struct container *c, struct error *err)
 {
 	if (c->locked)
 		return 0;
-	return take_lock(c, err) < 0 ? -1 : load_state(c, err);
+	return take_lock(c, err) < 0 ? -1 : container_reload(c, err);
 }
 
 void container_unlock(struct container *c)
@@ -174,6 +134,24 @@ int container_save(const struct container *c, struct error *err)
 	if (replace_file(c->dir_fd, STATE_FILE, NEW_STATE_FILE, 0600, text.data, text.length) < 0)
 		return fail_errno(err, "save the container's state");
 	return 0;
+}
+
+int container_become_session(struct container *c, struct error *err)
+{
+	if (!has_engine(c) || !c->level.has_sessions || c->state.span == UNTIL_DELETED)
+		return 0;
+	if (container_lock(c, err) < 0 || upgrade_tell_supervisor(c->dir_fd, &c->state, err) < 0)
+		return -1;
+	c->state.span = UNTIL_DELETED;
+	int result = container_save(c, err);
+
+	container_unlock(c);
+	return result;
+}
+
+bool container_is_session(const struct container *c)
+{
+	return c->state.span == UNTIL_DELETED && c->level.has_sessions;
 }
 
 int container_claim(struct container *c, struct error *err)

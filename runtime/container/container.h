@@ -2,52 +2,14 @@
 #pragma once
 
 #include "audit/append.h"
-#include "cgroup/scope.h"
 #include "container/settings.h"
-#include "linux/pid.h"
-
-#define STATE_FORMAT_VERSION 1
-
-/* A directory that is writable over the read-only root. */
-struct scratch_place {
-	const char *path; /* with no symlink in it */
-	uint64_t device;  /* of what we mounted there, or 0 */
-};
-struct scratch_places LIST(struct scratch_place);
-
-/* What later commands need, since they get no bundle and few flags. */
-struct state {
-	uint32_t version;
-	const char *id, *bundle, *rootfs, *created, *boot_id, *audit_dir;
-	const char *trust;	   /* the level before any demotion */
-	const char *narrowed_from; /* and before any annotation, if that differs */
-	bool demoted, demoted_by_exec, has_policy;
-	bool is_scanner; /* the scan hook's own sandbox, which is neither scanned nor recorded */
-	struct overrides overrides;
-	uint32_t namespaces; /* CLONE_NEW* flags of those that are not the creator's */
-	bool is_pause;	     /* a pod's, in which a loop of ours runs in place of the program */
-	bool owns_pid_namespace, keeps_keyring;
-	bool has_reaper;  /* process 1 is ours */
-	const char *salt; /* for the stand-ins of secrets */
-	const char *home; /* of an engine's container, where a sandbox level chose it */
-	struct scratch_places scratch;
-	bool scratch_is_on_host;
-	bool borrows_root; /* see owners.h */
-	struct cgroup cgroup;
-	struct scope scope;
-	struct process_id init;
-};
-
-extern const struct schema state_schema;
+#include "container/state.h"
 
 struct container {
 	struct arena *arena;
 	const struct settings *settings;
 	int root_fd, dir_fd;
 	bool locked;
-	bool is_disposable; /* made for one `sandbox` command, and gone with it */
-	bool uses_gvisor;
-	bool is_attended; /* this command runs it from creation to deletion */
 	struct state state;
 	const struct policy *policy; /* as it was when the container was created */
 	int pidfd;		     /* of init; -1 when it is gone */
@@ -61,6 +23,33 @@ struct container {
 
 	struct egress_plan *egress; /* egress.h fills it in; NULL when there is no gate */
 };
+
+static inline bool has_engine(const struct container *c)
+{
+	return c->state.maker == MADE_BY_ENGINE;
+}
+
+/* Nobody will delete it, so it goes with the command that made it, whose user is waiting for it. */
+static inline bool dies_with_caller(const struct container *c)
+{
+	return !has_engine(c) && c->state.span == FOR_ONE_COMMAND;
+}
+
+/* Its level confines code that is someone else's. */
+static inline bool confines_code(const struct container *c)
+{
+	return is_sandbox(&c->level) && c->state.first != FIRST_IS_IDLE_LOOP;
+}
+
+static inline bool is_recorded(const struct container *c)
+{
+	return c->state.maker != MADE_BY_SCAN;
+}
+
+static inline const struct isolation *isolation_of(const struct container *c)
+{
+	return &isolations[c->state.isolation];
+}
 
 /* Init holds both open while it waits: it reads the first, and reports a failed start on the second. */
 #define START_FIFO "start.fifo"
@@ -82,9 +71,15 @@ int container_save(const struct container *c, struct error *err);
 /* Removes the directory, unless it is another runtime's. */
 int container_forget(struct container *c, struct error *err);
 
+/* For a process that outlives the command, and has not got the lock. */
+int container_reload(struct container *c, struct error *err);
 /* Reads the state again, as it may have changed while we waited. */
 int container_lock(struct container *c, struct error *err);
 void container_unlock(struct container *c);
+
+/* From now on it lasts until it is deleted, if it is an engine's and its level allows that. */
+int container_become_session(struct container *c, struct error *err);
+bool container_is_session(const struct container *c);
 
 /* Of a file in the container's directory. */
 const char *container_path(const struct container *c, const char *name);

@@ -10,7 +10,6 @@
 #include "container/delete.h"
 #include "container/egress.h"
 #include "container/foreground.h"
-#include "container/gvisor.h"
 #include "container/hooks.h"
 #include "container/init.h"
 #include "container/notices.h"
@@ -18,13 +17,11 @@
 #include "container/placement.h"
 #include "container/porter.h"
 #include "container/preflight.h"
-#include "container/reaper.h"
 #include "container/scan_hook.h"
 #include "container/scratch.h"
 #include "container/start.h"
 #include "container/supervisor.h"
 #include "linux/userns.h"
-#include "policy/idle.h"
 
 #include <glob.h>
 
@@ -55,19 +52,15 @@ static void open_low_ports(const struct container *c)
 /* What a sandbox level adds, so that an engine's image can do its work. */
 static void plan_comforts(struct container *c)
 {
-	if (!is_sandbox(&c->level) || c->is_disposable || c->state.is_pause)
+	if (!has_engine(c) || !confines_code(c))
 		return;
 	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
-	struct strings args = c->spec->process->args;
 
 	account_plan(c, root_fd);
 	scratch_plan(c, root_fd);
 	owners_plan(c);
 	mask_thermal_counters(c);
 	open_low_ports(c);
-	/* A program that only waits would leave what others start as zombies, to fill the process limit. */
-	c->state.has_reaper = c->state.owns_pid_namespace && idleness_of(c->arena, args) != NOT_IDLE &&
-			      !is_init_program(args.items[0]);
 }
 
 static int attach_scratch(struct launch *l, struct error *err)
@@ -119,13 +112,13 @@ static int set_limits(const struct container *c, struct error *err)
 {
 	struct resources resources = c->spec->os.resources;
 
-	/* The reaper is not one of the program's processes. */
-	if (c->is_disposable && resources.pids.limit) {
-		int64_t pids = *resources.pids.limit;
+	const struct isolation *isolation = isolation_of(c);
 
+	/* What `sandbox` adds of its own is not among the program's processes. */
+	if (!has_engine(c) && resources.pids.limit)
 		resources.pids.limit =
-			arena_value(c->arena, int64_t, c->uses_gvisor ? gvisor_host_pids(pids) : pids + 1);
-	}
+			arena_value(c->arena, int64_t,
+				    *resources.pids.limit * isolation->pids_for_each + isolation->own_pids);
 	return container_set_limits(c, &resources, false, err);
 }
 
@@ -215,7 +208,7 @@ int container_create(struct launch *l, struct error *err)
 	notices_add_cuts(l->container, &l->task);
 	// clang-format off
 	if (preflight_check(l, err) < 0 ||
-	    (l->container->is_disposable && janitor_start(l->container, &l->janitor_fd, err) < 0) ||
+	    (dies_with_caller(l->container) && janitor_start(l->container, &l->janitor_fd, err) < 0) ||
 	    claim(l, err) < 0 ||
 	    egress_prepare(l->container, err) < 0 ||
 	    attach_scratch(l, err) < 0 ||
@@ -232,15 +225,14 @@ int container_create(struct launch *l, struct error *err)
 
 int container_run(struct launch *l, struct error *err)
 {
-	l->container->is_attended = !l->options->detach;
 	if (container_create(l, err) < 0)
 		return -1;
-	if (l->container->is_disposable && l->task.warning && !l->streams.capture)
+	if (!has_engine(l->container) && l->task.warning && !l->streams.capture)
 		tell_user("%s", l->task.warning);
-	if (l->container->is_attended)
+	if (!l->options->detach)
 		foreground_hold_mounts(l);
 	l->task.started_ms = now_ms();
-	if (container_start(l->container, err) < 0)
+	if (container_start(l->container, l->options->detach, err) < 0)
 		return undo(l, err);
 	if (l->options->detach)
 		return 0;

@@ -95,7 +95,7 @@ int egress_enter(struct container *c, int root_fd, struct error *err)
 		return 0;
 	if (egress_make_sockets(c->arena, c->egress, err) < 0 || egress_point_resolver(root_fd, err) < 0)
 		return fail_while(err, "set up the allow-list");
-	if (c->is_disposable)
+	if (!has_engine(c))
 		share_trust_store(c->arena, c->egress, root_fd);
 	add_variables(c->arena, c->egress, c->spec->process);
 	return 0;
@@ -116,7 +116,7 @@ int egress_check_resolver(const struct container *c, struct error *err)
 {
 	scoped_buffer struct buffer sockets = { 0 };
 
-	if (!c->level.no_network || c->is_disposable)
+	if (!c->level.no_network || !has_engine(c))
 		return 0;
 	if (read_file(AT_FDCWD, arena_format(c->arena, "/proc/%u/net/udp", c->state.init.pid), 16 * MIB,
 		      &sockets) < 0)

@@ -31,7 +31,7 @@ static bool belongs_to(const struct container *c, const char *project)
 		    !(unasked && path_is_within(mount->source, unasked)) &&
 		    is_within_project(mount->source, project))
 			return true;
-	return c->is_disposable && is_within_project(".", project);
+	return !has_engine(c) && is_within_project(".", project);
 }
 
 static bool applies(const struct container *c, const struct credential *credential)
@@ -99,7 +99,7 @@ int egress_plan(struct container *c, struct error *err)
 {
 	struct egress_plan plan = { .version = EGRESS_PLAN_VERSION, .near_fd = -1, .gate_fd = -1 };
 
-	if (c->state.is_scanner)
+	if (c->state.maker == MADE_BY_SCAN)
 		return 0;
 	if (add_hosts(c, &plan, err) < 0)
 		return -1;
@@ -109,7 +109,7 @@ int egress_plan(struct container *c, struct error *err)
 	if (plan.hosts.count == 0 && plan.credentials.count == 0)
 		return 0;
 	/* In a namespace that it shares, others could use the gate. */
-	if (!c->level.no_network && !c->is_disposable)
+	if (!c->level.no_network && has_engine(c))
 		return fail(err, "a credential needs the network gate: give trust level %s an allow-list",
 			    c->level.name);
 	add_proxy_variables(c->arena, c->spec->hostname, &plan);

@@ -154,7 +154,7 @@ static int load_without_listener(struct launch *l, struct seccomp_filter filter,
 
 	filter.program = filter.without_listener;
 	filter.flags &= ~(unsigned)SECCOMP_FILTER_FLAG_NEW_LISTENER;
-	if (c->level.inbound != INBOUND_NONE && !c->is_disposable)
+	if (c->level.inbound != INBOUND_NONE && has_engine(c))
 		*list_add(c->arena, &l->task.notices) =
 			"no connection can be passed in, as this host holds system calls itself: set `inbound: none` in the policy";
 	return seccomp_install(&filter, err);

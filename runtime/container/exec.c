@@ -10,7 +10,6 @@
 #include "container/egress.h"
 #include "container/enter.h"
 #include "container/foreground.h"
-#include "container/gvisor.h"
 #include "container/host_mounts.h"
 #include "container/owners.h"
 #include "container/placement.h"
@@ -119,14 +118,11 @@ static void inherit(struct process *process, const struct process *first)
 		process->exec_affinity = first->exec_affinity;
 }
 
-/* It would be born beside runsc, on the host's kernel. */
-static int check_isolation(struct container *c, struct error *err)
+static int check_isolation(const struct container *c, struct error *err)
 {
-	if (!(c->uses_gvisor = gvisor_is_in(c->spec)))
-		return 0;
-	return fail_as(
-		err, ERROR_REFUSED,
-		"a sandbox under gVisor takes no exec: start another with `maisbx sandbox --isolation gvisor`");
+	const char *refusal = isolation_of(c)->exec_refusal;
+
+	return refusal ? fail_as(err, ERROR_REFUSED, "%s", refusal) : 0;
 }
 
 static int check_status(const struct container *c, struct error *err)
@@ -159,7 +155,7 @@ static int scan(struct launch *l, struct error *err)
 	if (!is_sandbox(&c->level))
 		return 0;
 	/* First, or the container's timeout could end it while we scan. */
-	if (c->level.has_sessions && supervisor_note_session(c, err) < 0)
+	if (container_become_session(l->container, err) < 0)
 		return -1;
 
 	scoped_fd int root_fd = open_root(c, err);

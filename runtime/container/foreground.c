@@ -9,7 +9,6 @@
 #include "base/clock.h"
 #include "base/syscalls.h"
 #include "container/notify.h"
-#include "container/reaper.h"
 #include "container/relay.h"
 #include "container/supervisor.h"
 
@@ -78,14 +77,14 @@ static void handle_signal(struct launch *l, unsigned *interrupts)
 		reap_orphans(&l->task);
 	else if (signal == SIGWINCH && l->streams.is_terminal)
 		streams_follow_resize(&l->streams);
-	else if ((l->container->is_disposable || has_own_tree(&l->task)) && is_interrupt(signal) &&
+	else if ((dies_with_caller(l->container) || has_own_tree(&l->task)) && is_interrupt(signal) &&
 		 *interrupts > 1)
 		task_stop(l->container, &l->task, ENDED_SIGNAL, "stopped at the second interrupt");
 	/* A SIGPIPE comes from our own copying. */
 	else if (signal != SIGPIPE)
 		pass_on(&l->task, signal);
 	/* The shell waits for us to stop too. The deadline runs on, and SIGCONT is passed on. */
-	if (signal == SIGTSTP && l->container->is_disposable)
+	if (signal == SIGTSTP && dies_with_caller(l->container))
 		kill(getpid(), SIGSTOP);
 }
 
@@ -134,7 +133,7 @@ static struct exit_status collect_status(const struct launch *l)
 	struct error ignored;
 	int32_t wait_status;
 
-	if (has_reaper(l->container) && wait_readable(l->channel, 0) &&
+	if (l->container->state.first == FIRST_IS_REAPER && wait_readable(l->channel, 0) &&
 	    channel_expect(l->channel, MSG_EXITED, &wait_status, NULL, &ignored) == 0)
 		return exit_status_from_wait(wait_status);
 	return exit;
@@ -183,7 +182,7 @@ int foreground_attend(struct launch *l, struct error *err)
 		relay_stop_at_limit(l);
 	}
 	streams_read_last_words(&l->streams);
-	task_conclude(l->container, &l->task, exit);
+	task_conclude(l->container, &l->task, exit, !l->task.is_exec);
 	task_remove_cgroup(&l->task);
 	if (!drains_first)
 		streams_drain(&l->streams);

@@ -119,7 +119,7 @@ struct guards guards_find(const struct container *c)
 	add(&f, GUARD_HIDDEN, c->settings->audit_dir, OURS " audit log");
 	add(&f, GUARD_HIDDEN, c->policy->path, OURS " policy");
 	/* A scanner reads our own files by its nature, and has nothing of the host's to write. */
-	if (c->state.is_scanner)
+	if (c->state.maker == MADE_BY_SCAN)
 		return f.guards;
 	add_credentials(&f, c->policy->credentials);
 	/* The next run may have other flags than this one. */
@@ -256,7 +256,7 @@ static int protect(struct protection *p, const struct guard *guard, struct error
 
 bool guards_is_own_bind(const struct container *c, const struct mount *mount)
 {
-	return c->is_disposable && path_is_within(mount->source, c->state.bundle);
+	return !has_engine(c) && path_is_within(mount->source, c->state.bundle);
 }
 
 int guards_protect_binds(struct container *c, bool may_make, struct error *err)

@@ -9,20 +9,6 @@
 #include "base/path.h"
 #include "linux/executable.h"
 
-bool gvisor_is_in(const struct spec *spec)
-{
-	for_each(mount, spec->mounts)
-		if (same(mount->destination, GVISOR_PROGRAM))
-			return true;
-	return false;
-}
-
-int64_t gvisor_host_pids(int64_t pids)
-{
-	/* Its kernel has threads of its own, and a stub and a tracer for each task. */
-	return 4 * pids + 128;
-}
-
 static void add_rlimit(struct json *list, struct rlimit_spec limit)
 {
 	struct json *node = json_add(list, NULL, JSON_OBJECT);
@@ -131,7 +117,7 @@ int gvisor_take_over(struct launch *l, struct error *err)
 	struct process *process = c->spec->process;
 	const char *program;
 
-	if (!c->uses_gvisor)
+	if (c->state.isolation != ISOLATION_GVISOR)
 		return 0;
 	if (c->level.commands.applies)
 		return fail(err, "the command allow-list needs Landlock, which gVisor does not have");

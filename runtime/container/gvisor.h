@@ -10,10 +10,5 @@
 #define GVISOR_PROGRAM "/.gvisor/runsc"
 #define GVISOR_DIRECTORY "/.gvisor/run"
 
-/* Whether this config is one of those. */
-bool gvisor_is_in(const struct spec *spec);
-
-/* How many tasks of the host's it takes to run this many in gVisor. */
-int64_t gvisor_host_pids(int64_t pids);
 /* In init, once it is in its root and before its masks. Does nothing for any other container. */
 int gvisor_take_over(struct launch *l, struct error *err);

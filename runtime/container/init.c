@@ -120,7 +120,7 @@ static int wait_for_start(struct init *init, struct error *err)
 	char go;
 
 	/* The change of user would have cleared it. A parent that dies before this never commits. */
-	if (init->container->is_disposable && prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
+	if (dies_with_caller(init->container) && prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
 		return fail_errno(err, "tie the sandbox to maisbx");
 	if (channel_say(l->channel, MSG_READY, err) < 0 ||
 	    channel_expect(l->channel, MSG_COMMITTED, NULL, NULL, err) < 0)
@@ -138,13 +138,14 @@ static _Noreturn void run_program(struct init *init, struct error *err)
 	l->task.caller_fd = STDERR_FILENO;
 	notices_tell(init->container, &l->task);
 	if (hooks_run(init->container, HOOK_START_CONTAINER, getpid(), err) < 0 ||
-	    (has_reaper(init->container) && reaper_stay_behind(l->channel, l->error_fifo, err) < 0)) {
+	    (init->container->state.first == FIRST_IS_REAPER &&
+	     reaper_stay_behind(l->channel, l->error_fifo, err) < 0)) {
 		channel_send_error(l->error_fifo, err);
 		_exit(1);
 	}
 	enter_program(l, init->program, err);
 	/* As under runc, an engine sees a container that started and then failed. */
-	if (init->container->is_disposable)
+	if (!has_engine(init->container))
 		channel_send_error(l->error_fifo, err);
 	else
 		dprintf(STDERR_FILENO, "%s\n", printable(init->container->arena, err->text));

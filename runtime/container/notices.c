@@ -16,7 +16,7 @@
 
 int notices_begin(const struct container *c, struct task *task, struct error *err)
 {
-	if (!is_sandbox(&c->level) || c->is_disposable || c->state.is_pause)
+	if (!has_engine(c) || !confines_code(c))
 		return 0;
 	task->caller_fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
 	return task->caller_fd < 0 ? fail_errno(err, "keep hold of stderr") : 0;

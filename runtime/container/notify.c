@@ -22,7 +22,7 @@ static const char *host_socket(void)
 
 int notify_offer(struct container *c, struct error *err)
 {
-	if (is_empty(host_socket()) || c->is_disposable)
+	if (is_empty(host_socket()) || !has_engine(c))
 		return 0;
 	/* The directory, since `start` makes the socket anew. */
 	if (mkdirat(c->dir_fd, DIRECTORY, 0) < 0 || fchmodat(c->dir_fd, DIRECTORY, 0755, 0) < 0)

@@ -38,8 +38,8 @@ int task_record_admission(struct container *c, struct task *task, struct error *
 
 	if (fd < 0 || flock(fd, LOCK_EX) < 0)
 		return fail_errno(err, "create %s in the container's state", name);
-	bool is_recorded = c->state.is_scanner || record_decision(c, task, NULL, err) == 0;
-	bool may_run = is_recorded || !record_is_required(c);
+	bool is_in_log = !is_recorded(c) || record_decision(c, task, NULL, err) == 0;
+	bool may_run = is_in_log || !record_is_required(c);
 
 	if (may_run || task->is_in_log)
 		task->pending_fd = take_fd(&fd);
@@ -47,7 +47,7 @@ int task_record_admission(struct container *c, struct task *task, struct error *
 		unlinkat(c->dir_fd, name, 0);
 	if (!may_run)
 		return fail_while(err, "trust level %s runs nothing unrecorded", c->level.name);
-	if (!is_recorded)
+	if (!is_in_log)
 		log_warning("running unrecorded: %s", err->text);
 	return 0;
 }
@@ -114,8 +114,8 @@ static void explain_exit(const struct container *c, struct outcome *outcome)
 	/* A shell whose command was killed exits with that status itself. */
 	bool was_killed = shell_status(outcome->exit) == 128 + SIGKILL;
 
-	/* gVisor survives the loss of none of its processes, and then fails with a status of its own. */
-	if (outcome->usage.oom_kills > 0 && (was_killed || (c->uses_gvisor && outcome->exit.code != 0)) &&
+	if (outcome->usage.oom_kills > 0 &&
+	    (was_killed || (isolation_of(c)->fails_at_oom && outcome->exit.code != 0)) &&
 	    !file_exists(c->dir_fd, KILLED_FILE)) {
 		outcome->ending = ENDED_MEMORY;
 		outcome->message = memory_message(c);
@@ -157,7 +157,7 @@ static void note_limits(struct container *c, struct task *task)
 	for_each_row(limit, limits) {
 		if (limit->was_hit || limit->ended_it)
 			*list_add(c->arena, &task->denied) = arena_format(c->arena, "limit:%s", limit->name);
-		if (!limit->was_hit || limit->ended_it || c->state.is_scanner)
+		if (!limit->was_hit || limit->ended_it || !is_recorded(c))
 			continue;
 		struct json *details = json_new(c->arena, JSON_OBJECT);
 
@@ -188,7 +188,7 @@ static void pay(struct container *c, struct task *task, bool syncs_meanwhile)
 
 	if (task->pending_fd < 0 || !file_exists(c->dir_fd, name))
 		return;
-	if (!c->state.is_scanner && record_outcome(c, task, &err) < 0)
+	if (is_recorded(c) && record_outcome(c, task, &err) < 0)
 		note_unrecorded(c, task, &err);
 	if (syncs_meanwhile)
 		unsynced_start(&task->unsynced);
@@ -200,7 +200,7 @@ static void pay(struct container *c, struct task *task, bool syncs_meanwhile)
 	release_fd(&task->pending_fd);
 }
 
-void task_conclude(struct container *c, struct task *task, struct exit_status exit)
+void task_conclude(struct container *c, struct task *task, struct exit_status exit, bool syncs_meanwhile)
 {
 	task->outcome.exit = exit;
 	if (task->started_ms)
@@ -217,7 +217,7 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 	if (is_sandbox(&c->level))
 		note_limits(c, task);
 	notices_add_ending(c, task);
-	pay(c, task, c->is_attended);
+	pay(c, task, syncs_meanwhile);
 }
 
 void task_conclude_failed(struct container *c, struct task *task, const struct error *cause)
@@ -229,7 +229,7 @@ void task_conclude_failed(struct container *c, struct task *task, const struct e
 	end_own_cgroup(task);
 	if (task->pending_fd >= 0)
 		pay(c, task, false);
-	else if ((cause->kind == ERROR_REFUSED || task->scanned) && !c->state.is_scanner &&
+	else if ((cause->kind == ERROR_REFUSED || task->scanned) && is_recorded(c) &&
 		 record_decision(c, task, cause->text, &err) < 0)
 		log_warning("the refusal was not recorded: %s", err.text);
 }

@@ -31,7 +31,7 @@ struct porter {
 static bool passes_connections(const struct container *c)
 {
 	/* Only the root of some user namespace can go between two network namespaces. */
-	return c->level.no_network && c->level.inbound != INBOUND_NONE && !c->is_disposable && geteuid() == 0;
+	return c->level.no_network && c->level.inbound != INBOUND_NONE && has_engine(c) && geteuid() == 0;
 }
 
 void porter_add_filter(struct launch *l, const struct seccomp_profile **extra)
@@ -39,7 +39,7 @@ void porter_add_filter(struct launch *l, const struct seccomp_profile **extra)
 	const struct container *c = l->container;
 	struct held_calls calls = { 0 };
 
-	if (c->state.is_scanner || c->uses_gvisor || c->state.is_pause ||
+	if (c->state.maker == MADE_BY_SCAN || !isolation_of(c)->shows_calls || !confines_code(c) ||
 	    (l->task.is_exec && !file_exists(c->dir_fd, SOCKET_FILE)))
 		return;
 	if (passes_connections(c))

@@ -16,8 +16,8 @@ void prompt_plan(struct launch *l)
 	const struct container *c = l->container;
 
 	/* A secret that the level passes on could not be taken back when the input came. */
-	l->holds_input = l->options->detach && is_sandbox(&c->level) && !c->state.is_pause &&
-			 !l->task.is_exec && l->task.secrets.kept.count == 0 &&
+	l->holds_input = l->options->detach && confines_code(c) && !l->task.is_exec &&
+			 l->task.secrets.kept.count == 0 &&
 			 idleness_of(c->arena, l->task.process->args) == IDLE_AT_PROMPT;
 }
 

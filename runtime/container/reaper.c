@@ -94,7 +94,7 @@ static int stand_in(const struct launch *l, struct error *err)
 
 int reaper_take_place(const struct launch *l, struct error *err)
 {
-	if (l->container->state.is_pause)
+	if (l->container->state.first == FIRST_IS_IDLE_LOOP)
 		hold_namespaces(l);
 	return l->streams.stand_in_end >= 0 ? stand_in(l, err) : 0;
 }

@@ -3,11 +3,6 @@
 
 #include "container/launch.h"
 
-static inline bool has_reaper(const struct container *c)
-{
-	return c->is_disposable || c->state.has_reaper;
-}
-
 /*
  * Process 1 of a sandbox: the kernel drops the signals that process 1 does not handle, so the program must
  * not be it. Returns only in a new child, which alone keeps `child_fd`. Reports its end on `channel`.

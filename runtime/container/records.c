@@ -104,7 +104,7 @@ int record_decision(struct container *c, struct task *task, const char *refusal,
 	json_add_string(body, "reason", redact(c->arena, secrets, refusal));
 	add_command(body, task->process->args, secrets);
 	add_grounds(body, c, task, secrets);
-	json_add_string(body, "isolation", c->uses_gvisor ? "gvisor" : "namespaces");
+	json_add_string(body, "isolation", word_name(isolation_words, c->state.isolation));
 	json_add_strings(body, "dropped_env", strings_or_none(task->secrets.dropped));
 	add_findings(body, &task->scan, secrets);
 	if (audit_append(container_log(c), body, &task->unsynced, err) < 0)
@@ -171,8 +171,8 @@ int record_outcome_of(struct container *c, struct task *task, struct json *decid
 	add_outcome(body, &task->outcome);
 	json_add_strings(body, "denied", redact_all(c, task, task->denied).items);
 	json_attach(body, "decided", decided);
-	return audit_submit(container_log(c), body,
-			    c->is_disposable ? RECEIPT_PATIENCE_MS : SHORT_PATIENCE_MS, &task->unsynced, err);
+	return audit_submit(container_log(c), body, has_engine(c) ? SHORT_PATIENCE_MS : RECEIPT_PATIENCE_MS,
+			    &task->unsynced, err);
 }
 
 int record_outcome(struct container *c, struct task *task, struct error *err)
@@ -185,15 +185,9 @@ void record_event(struct container *c, const char *event, struct json *details)
 	scoped_arena struct arena arena = { 0 };
 	struct error err;
 
-	if (!c->state.is_scanner &&
+	if (is_recorded(c) &&
 	    audit_note(container_log(c), event_new(&arena, event, c->state.id, details), &err) < 0)
 		log_warning("the %s event was not recorded: %s", event, err.text);
-}
-
-void record_start(struct container *c)
-{
-	if (!c->is_attended)
-		record_event(c, "start", NULL);
 }
 
 void record_kill(struct container *c, int signal, bool all)

@@ -16,8 +16,6 @@ int record_outcome_of(struct container *c, struct task *task, struct json *decid
 
 /* Any other event, with the members of `details`, which may be NULL. It never waits long, or fails. */
 void record_event(struct container *c, const char *event, struct json *details);
-/* Nothing for a foreground `run` or a sandbox, whose decision and outcome say it all. */
-void record_start(struct container *c);
 void record_kill(struct container *c, int signal, bool all);
 /* `resources` is what was asked for, or NULL. */
 void record_update(struct container *c, struct json *resources);

@@ -28,8 +28,8 @@ int relay_prepare(struct launch *l, struct error *err)
 
 	if (!l->options->detach)
 		return has_pipes ? streams_make_pipes(&l->streams, err) : 0;
-	if (!l->holds_input &&
-	    (!has_pipes || c->state.is_pause || (!c->level.redacts && !c->level.limits.output)))
+	if (!l->holds_input && (!has_pipes || c->state.first == FIRST_IS_IDLE_LOOP ||
+				(!c->level.redacts && !c->level.limits.output)))
 		return 0;
 	if (has_pipes && (streams_make_output_pipes(&l->streams, err) < 0 ||
 			  (l->holds_input && streams_make_input_pipe(&l->streams, err) < 0)))

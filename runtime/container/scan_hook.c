@@ -74,7 +74,7 @@ static void scan_task(const struct container *c, struct task *task, int root_fd,
 	scoped_buffer struct buffer state = { 0 };
 	struct error err;
 
-	if (c->state.is_scanner)
+	if (c->state.maker == MADE_BY_SCAN)
 		return;
 	task->scanned = true;
 	describe(c, task, root_fd, input_is_held, &state);

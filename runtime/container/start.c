@@ -38,15 +38,15 @@ static int release_init(const struct container *c, struct error *err)
 
 int container_leave_network(const struct container *c, struct error *err)
 {
-	if (c->state.is_pause)
+	if (c->state.first == FIRST_IS_IDLE_LOOP)
 		return 0;
-	if (c->level.no_network && !c->is_disposable &&
+	if (c->level.no_network && has_engine(c) &&
 	    (porter_take_links(c, err) < 0 || network_disconnect(c->pidfd, err) < 0))
 		return fail_while(err, "trust level %s allows no network", c->level.name);
 	return egress_check_resolver(c, err);
 }
 
-int container_start(struct container *c, struct error *err)
+int container_start(struct container *c, bool is_detached, struct error *err)
 {
 	struct error ignored;
 
@@ -57,7 +57,8 @@ int container_start(struct container *c, struct error *err)
 	if (status != STATUS_CREATED)
 		return fail(err, "%s", refusals[status]);
 	/* First, or a short program's outcome could come before it. */
-	record_start(c);
+	if (is_detached)
+		record_event(c, "start", NULL);
 	if (container_leave_network(c, err) == 0 && release_init(c, err) == 0) {
 		/* A hook may itself call maisbx. */
 		container_unlock(c);

@@ -2,7 +2,10 @@
 
 #include "container/container.h"
 
-/* Lets a created container run its program. If a hook fails, the container is killed. */
-int container_start(struct container *c, struct error *err);
+/*
+ * Lets a created container run its program. If a hook fails, the container is killed. A foreground run gets
+ * no record of its start, as its decision and its outcome say it all.
+ */
+int container_start(struct container *c, bool is_detached, struct error *err);
 /* Some engines attach their network after `create`. Comes before each process is let run. */
 int container_leave_network(const struct container *c, struct error *err);

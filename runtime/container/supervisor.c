@@ -10,16 +10,6 @@
 #include "container/delete.h"
 #include "container/relay.h"
 #include "container/status.h"
-#include "policy/idle.h"
-
-#define SESSION_FILE "session"
-
-int supervisor_note_session(const struct container *c, struct error *err)
-{
-	if (create_file(c->dir_fd, SESSION_FILE, 0600, "", 0) < 0 && errno != EEXIST)
-		return fail_errno(err, "mark the container as a session");
-	return 0;
-}
 
 void supervisor_await_start(const struct container *c, const struct task *task)
 {
@@ -28,12 +18,6 @@ void supervisor_await_start(const struct container *c, const struct task *task)
 
 	if (fd >= 0)
 		wait_for_either(fd, task->pidfd, NO_DEADLINE);
-}
-
-bool supervisor_is_session(const struct container *c)
-{
-	return c->level.has_sessions && (idleness_of(c->arena, c->spec->process->args) >= IDLE_FOR_EVER ||
-					 file_exists(c->dir_fd, SESSION_FILE));
 }
 
 struct deadline {
@@ -57,11 +41,11 @@ static struct deadline deadline_of(const struct container *c, const struct task 
 	const struct deadline timeout = { "timeout", task->started_ms, c->level.limits.timeout_ms },
 			      lifetime = { "lifetime", task->started_ms, c->level.limits.lifetime_ms };
 
-	if (c->state.is_pause)
+	if (c->state.first == FIRST_IS_IDLE_LOOP)
 		return (struct deadline){ 0 };
-	if (task->is_exec || c->is_disposable)
+	if (task->is_exec || dies_with_caller(c))
 		return timeout;
-	return supervisor_is_session(c) ? lifetime : sooner(timeout, lifetime);
+	return container_is_session(c) ? lifetime : sooner(timeout, lifetime);
 }
 
 /* The relay speaks only to give a prompt its timeout, and hangs up only if it is killed. */
@@ -74,8 +58,10 @@ static void enforce_deadline(struct container *c, const struct task *task, int r
 
 		if (ready_fd == task->pidfd)
 			return;
-		if (ready_fd < 0)
+		if (ready_fd < 0) {
+			container_reload(c, &(struct error){ 0 });
 			continue;
+		}
 		for_prompt.from_ms = now_ms();
 		if (read(relay_fd, &for_prompt.length_ms, sizeof(uint64_t)) != sizeof(uint64_t)) {
 			task_stop(c, task, ENDED_ERROR, SUPERVISOR_KILLED);
@@ -98,7 +84,7 @@ static void conclude(struct container *c, struct task *task, int owner_fd)
 		task_end_pod_strays(c, task);
 		wait_readable(owner_fd, NO_DEADLINE);
 	}
-	task_conclude(c, task, exit);
+	task_conclude(c, task, exit, false);
 }
 
 void supervisor_conclude(struct container *c, struct task *task)
@@ -123,10 +109,8 @@ pid_t supervisor_fork(struct launch *l, const char *name, const int *keep, size_
 		*list_add(c->arena, &all) = keep[i];
 	pid_t pid = dir_fd < 0 ? -1 : fork_aside(name, all.items, all.count, pidfd);
 
-	if (pid == 0) {
+	if (pid == 0)
 		c->dir_fd = take_fd(&dir_fd);
-		c->is_attended = false;
-	}
 	return pid;
 }
 
@@ -160,8 +144,7 @@ int supervisor_attach(struct launch *l, struct error *err)
 
 	if (owner_fd < 0)
 		return fail_errno(err, "start the supervisor");
-	if (detached && is_sandbox(&c->level) && !c->state.is_pause &&
-	    start_relay(l, owner_fd, &relay_fd, err) < 0)
+	if (detached && confines_code(c) && start_relay(l, owner_fd, &relay_fd, err) < 0)
 		return -1;
 	pid_t pid = supervisor_fork(l, "maisbx-watch", (const int[]){ owner_fd, relay_fd }, 2,
 				    &task->supervisor_fd);

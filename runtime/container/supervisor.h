@@ -13,12 +13,6 @@ int janitor_start(struct container *c, int *pidfd, struct error *err);
 /* Ends either, by its pidfd, which may be -1. */
 void supervisor_dismiss(int *pidfd);
 
-/* From now on `lifetime` bounds the first process, in place of `timeout`. */
-int supervisor_note_session(const struct container *c, struct error *err);
-
-/* It is so from the start, if the first command only waits. */
-bool supervisor_is_session(const struct container *c);
-
 /* For the relay: fork_aside() that also keeps what it takes to stop the task and record its outcome. */
 pid_t supervisor_fork(struct launch *l, const char *name, const int *keep, size_t count, int *pidfd);
 /* Returns once `start` has let the task run, or it has ended. */

@@ -50,7 +50,7 @@ static int check_command(const struct container *c, struct task *task, struct er
 
 int task_screen(const struct container *c, struct task *task, struct error *err)
 {
-	if (c->state.is_pause)
+	if (c->state.first == FIRST_IS_IDLE_LOOP)
 		return task->is_exec ? level_refuses(&c->level, "an exec in a pod's pause container", err)
 				     : 0;
 	task->secrets = secrets_withhold(c->arena, task->process, &c->level, c->state.salt);
@@ -101,7 +101,7 @@ static int screen_again(const struct container *c, struct task *task, struct err
 
 int task_admit(struct container *c, struct task *task, struct error *err)
 {
-	if (c->state.demoted && !c->state.is_pause && screen_again(c, task, err) < 0)
+	if (c->state.demoted && c->state.first != FIRST_IS_IDLE_LOOP && screen_again(c, task, err) < 0)
 		return -1;
 	return task_record_admission(c, task, err);
 }

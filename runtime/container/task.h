@@ -88,9 +88,11 @@ void task_remove_cgroup(const struct task *task);
 bool task_read_stop_reason(const struct container *c, struct task *task);
 /* Whether it has filled a temporary directory, or was killed for the size of a file. */
 bool task_ran_out_of_space(const struct task *task);
-/* Works out and records the outcome of a task whose process has ended. */
-void task_conclude(struct container *c, struct task *task, struct exit_status exit);
-/* The first process of an attended container has its outcome synced while that is destroyed. */
+/*
+ * Works out and records the outcome of a task whose process has ended. With `syncs_meanwhile` the caller can
+ * do other work until it calls task_await_receipt().
+ */
+void task_conclude(struct container *c, struct task *task, struct exit_status exit, bool syncs_meanwhile);
 void task_await_receipt(struct container *c, struct task *task);
 /* Like task_conclude(), for one that `cause` kept from running: a refusal, or an error. */
 void task_conclude_failed(struct container *c, struct task *task, const struct error *cause);

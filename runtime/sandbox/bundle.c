@@ -422,7 +422,7 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 	b->interpreter = snippet.path ? snippet.args.items[0] : NULL;
 	if (add_id_maps(b, err) < 0 || add_root(b, request, root, root_fd, shares, err) < 0)
 		return -1;
-	if (request->is_whole_machine && !request->uses_gvisor)
+	if (request->is_whole_machine && request->isolation != ISOLATION_GVISOR)
 		add_machine(b);
 	if (add_shares(b, shares, b->script.path ? NULL : snippet.path, err) < 0)
 		return -1;
@@ -431,7 +431,8 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 	if (request->is_whole_machine)
 		add_python(b, shares, !request->rootfs);
 	fill_tmpfs_mounts(b);
-	if ((request->uses_gvisor && add_gvisor(b, err) < 0) || add_environment(b, request->env, err) < 0)
+	if ((request->isolation == ISOLATION_GVISOR && add_gvisor(b, err) < 0) ||
+	    add_environment(b, request->env, err) < 0)
 		return -1;
 	return check_text(b->config, err);
 }

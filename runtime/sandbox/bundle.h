@@ -15,7 +15,7 @@ struct sandbox_request {
 	struct snippet_request snippet;
 	struct strings env, read_only, writable;
 	const char *rootfs;
-	uint32_t uses_gvisor;
+	enum isolation_kind isolation;
 	/* For any program. Without it there is only what a known one needs, such as a scanner. */
 	bool is_whole_machine;
 };
