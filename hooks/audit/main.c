@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "cli/options.h"
+#include "container/events.h"
 #include "container/records.h"
 #include "spec/checks.h"
 

@@ -7,10 +7,7 @@
 #include <sys/wait.h>
 
 #include "base/fd.h"
-#include "base/path.h"
-#include "container/config.h"
-#include "container/create.h"
-#include "sandbox/bundle.h"
+#include "sandbox/sandbox.h"
 #include "turn.h"
 
 #define MAX_OUTPUT_BYTES (64 * MIB)
@@ -24,35 +21,27 @@ static const char *const advice_by_ending[ENDED_UNKNOWN + 1] = {
 static int run_sandbox(const struct job *job, struct settings settings, enum ending *ending,
 		       struct error *err)
 {
-	struct arena *arena = job->arena;
-	struct sandbox_request request = { .snippet = { .operands = job->args, .is_command = true },
-					   .env = job->env,
-					   .read_only = job->shares };
-	struct bundle bundle = { .arena = arena };
-	struct launch_options how = { .populate = bundle_populate, .context = &bundle };
+	const struct sandbox_request request = {
+		.snippet = { .operands = job->args, .is_command = true },
+		.env = job->env,
+		.read_only = job->shares,
+		.limits = { .memory = scan_memory(job->policy), .timeout_ms = scan_timeout_ms(job->policy) },
+		.maker = MADE_BY_SCAN,
+	};
+	scoped_sandbox struct sandbox box;
+	const struct outcome *outcome = &box.launch.task.outcome;
 
 	settings.trust = STRICTEST_LEVEL;
 	settings.policy = &builtin_policy;
-	settings.overrides.limits = (struct limits){ .memory = scan_memory(job->policy),
-						     .timeout_ms = scan_timeout_ms(job->policy) };
-	scoped_container struct container c = container_new(arena, &settings);
-	scoped_launch struct launch l = launch_new(&c, &how);
-	const char *id = arena_format(arena, "scanner-%s", l.task.run);
-
-	c.state.maker = MADE_BY_SCAN;
-	c.state.first = FIRST_IS_REAPER;
-	if (bundle_plan(&bundle, &request, err) < 0)
+	sandbox_begin(&box, job->arena, &settings);
+	if (sandbox_open(&box, &request, err) < 0)
 		return -1;
 	for_each(file, job->files)
-		*list_add(arena, &bundle.entries) =
-			(struct root_entry){ ENTRY_FILE, file->path, file->text, file->length };
-	if (config_adopt(&c, id, path_join(arena, settings.root, id), bundle.config, err) < 0 ||
-	    container_run(&l, err) < 0)
+		sandbox_put(&box, file->path, file->text, file->length);
+	if (sandbox_exec(&box, err) < 0)
 		return -1;
-	*ending = l.task.outcome.ending;
-	if (l.task.outcome.message)
-		return fail(err, "%s", l.task.outcome.message);
-	return shell_status(l.task.outcome.exit);
+	*ending = outcome->ending;
+	return outcome->message ? fail(err, "%s", outcome->message) : shell_status(outcome->exit);
 }
 
 /* If the hook is killed then so are we, and the sandbox's janitor removes what is left. */

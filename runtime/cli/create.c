@@ -5,6 +5,7 @@
 #include "container/config.h"
 #include "container/handover.h"
 #include "container/notify.h"
+#include "container/run.h"
 
 struct values {
 	struct launch_options launch;
@@ -53,10 +54,10 @@ static int create(const struct invocation *call, struct error *err)
 
 static int run_until_ready(struct launch *l, struct error *err)
 {
-	if (container_run(l, err) < 0)
+	if (container_create(l, err) < 0 || container_run(l, err) < 0)
 		return -1;
 	if (l->options->detach)
-		notify_await(l->container, &l->notify_fd);
+		notify_await(l->container, &l->foreground.notify_fd);
 	return 0;
 }
 

@@ -1,7 +1,7 @@
 #include "container/delete.h"
 
 #include "cli/command.h"
-#include "container/records.h"
+#include "container/events.h"
 
 static const struct option options[] = {
 	{ "force", "f", NULL, set_switch, 0, "kill it first, and accept an unknown ID" },

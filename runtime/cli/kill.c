@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "container/control.h"
-#include "container/records.h"
+#include "container/events.h"
 
 static const struct option options[] = {
 	{ "all", "a", NULL, set_switch, 0, "signal every process in the container" },

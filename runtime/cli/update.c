@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "container/control.h"
-#include "container/records.h"
+#include "container/events.h"
 #include "spec/checks.h"
 
 struct values {

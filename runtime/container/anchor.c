@@ -6,14 +6,13 @@
 #include "base/clock.h"
 #include "base/syscalls.h"
 #include "container/enter.h"
+#include "container/helpers.h"
 
 int anchor_start(struct launch *l, struct error *err)
 {
-	const struct container *c = l->container;
 	scoped_fd int end_fd = -1;
 
-	/* Only the root of some user namespace can make a pid namespace. */
-	if (!l->options->detach || !confines_code(c) || !c->state.owns_pid_namespace || geteuid() != 0)
+	if (!helpers_for(l->container, &l->task).anchor)
 		return 0;
 	if (make_pipe(&end_fd, &l->task.lifeline_fd) < 0)
 		return fail_errno(err, "make a pipe for the anchor");

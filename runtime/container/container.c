@@ -23,6 +23,7 @@ struct container container_new(struct arena *arena, const struct settings *setti
 		.policy = &builtin_policy,
 		.root_fd = -1,
 		.dir_fd = -1,
+		.scratch_fd = -1,
 		.pidfd = -1,
 		.audit.dir_fd = -1,
 	};
@@ -33,6 +34,7 @@ void container_close(struct container *c)
 	container_unlock(c);
 	release_fd(&c->root_fd);
 	release_fd(&c->dir_fd);
+	release_fd(&c->scratch_fd);
 	release_fd(&c->pidfd);
 	audit_close(&c->audit);
 	buffer_free(&c->config_text);
@@ -199,6 +201,13 @@ int container_forget(struct container *c, struct error *err)
 	if (unlinkat(c->root_fd, c->state.id, AT_REMOVEDIR) < 0 && is_ours)
 		return fail_errno(err, "remove the container's state directory");
 	return 0;
+}
+
+int container_open_root(const struct container *c, struct error *err)
+{
+	int fd = open(arena_format(c->arena, "/proc/%u/root", c->state.init.pid), O_PATH | O_CLOEXEC);
+
+	return fd < 0 ? fail_errno(err, "open the container's root") : fd;
 }
 
 const char *container_path(const struct container *c, const char *name)

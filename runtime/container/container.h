@@ -9,6 +9,7 @@ struct container {
 	struct arena *arena;
 	const struct settings *settings;
 	int root_fd, dir_fd;
+	int scratch_fd; /* the tmpfs, in whichever process mounted it */
 	bool locked;
 	struct state state;
 	const struct policy *policy; /* as it was when the container was created */
@@ -81,6 +82,8 @@ void container_unlock(struct container *c);
 int container_become_session(struct container *c, struct error *err);
 bool container_is_session(const struct container *c);
 
+/* As its first process sees it. */
+int container_open_root(const struct container *c, struct error *err);
 /* Of a file in the container's directory. */
 const char *container_path(const struct container *c, const char *name);
 

@@ -1,14 +1,11 @@
 #include "container/control.h"
 
-#include <inttypes.h>
 #include <signal.h>
 
 #include "base/file.h"
 #include "base/syscalls.h"
 #include "container/config.h"
-#include "container/egress.h"
-#include "container/porter.h"
-#include "container/records.h"
+#include "container/events.h"
 #include "container/status.h"
 #include "policy/tighten.h"
 
@@ -112,41 +109,6 @@ int container_update(struct container *c, struct resources *resources, struct er
 	return tighten_update(c->arena, resources, &c->level, err) < 0
 		       ? -1
 		       : container_set_limits(c, resources, true, err);
-}
-
-/* The limits go first: only they can be refused, and only they can be put back. */
-static int demote(struct container *c, struct error *err)
-{
-	struct resources before = cgroup_limits(c->arena, &c->state.cgroup), after = before;
-	enum inbound_from inbound = level_inbound(&c->level);
-	int64_t held = cgroup_memory_held(&c->state.cgroup);
-	struct error ignored;
-
-	if (config_demote(c, err) < 0 || tighten_update(c->arena, &after, &c->level, err) < 0)
-		return -1;
-	/* cgroup v2 would take the limit, and kill to meet it. */
-	if (held > after.memory.limit)
-		return fail_as(err, ERROR_REFUSED,
-			       "it holds %" PRIu64
-			       " MiB of memory, and that level allows %s: free some, or change the code",
-			       (uint64_t)held / MIB, format_size(c->arena, (uint64_t)after.memory.limit));
-	if (container_set_limits(c, &after, true, err) == 0 && egress_close(c, err) == 0 &&
-	    (level_inbound(&c->level) == inbound || porter_close_doors(c, err) == 0) &&
-	    container_save(c, err) == 0)
-		return 0;
-	before.memory.swap = before.memory.limit;
-	container_set_limits(c, &before, false, &ignored);
-	return -1;
-}
-
-int container_demote(struct container *c, struct error *err)
-{
-	const struct level level = c->level;
-
-	if (demote(c, err) == 0)
-		return 0;
-	c->level = level;
-	return fail_while(err, "move the container to trust level " STRICTEST_LEVEL);
 }
 
 int container_list_pids(const struct container *c, struct pids *pids, struct error *err)

@@ -15,6 +15,4 @@ int container_resume(struct container *c, struct error *err);
 int container_set_limits(const struct container *c, const struct resources *resources, bool undo,
 			 struct error *err);
 int container_update(struct container *c, struct resources *resources, struct error *err);
-/* Tightens a running container's limits to the strictest level's. The caller holds the lock. */
-int container_demote(struct container *c, struct error *err);
 int container_list_pids(const struct container *c, struct pids *pids, struct error *err);

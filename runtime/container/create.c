@@ -1,26 +1,28 @@
 #include "container/create.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "container/account.h"
 #include "container/anchor.h"
+#include "container/closed.h"
 #include "container/config.h"
 #include "container/control.h"
+#include "container/decision.h"
 #include "container/delete.h"
+#include "container/demote.h"
 #include "container/egress.h"
-#include "container/foreground.h"
+#include "container/helpers.h"
 #include "container/hooks.h"
 #include "container/init.h"
-#include "container/notices.h"
+#include "container/janitor.h"
 #include "container/owners.h"
 #include "container/placement.h"
 #include "container/porter.h"
 #include "container/preflight.h"
+#include "container/requests.h"
 #include "container/scan_hook.h"
 #include "container/scratch.h"
-#include "container/start.h"
-#include "container/supervisor.h"
+#include "container/spawn.h"
 #include "linux/userns.h"
 
 #include <glob.h>
@@ -37,18 +39,6 @@ static void mask_thermal_counters(const struct container *c)
 	globfree(&found);
 }
 
-/* As Docker does. The namespace is the container's alone, and its server may have been written for root. */
-static void open_low_ports(const struct container *c)
-{
-	const struct pair setting = { "net.ipv4.ip_unprivileged_port_start", "0" };
-
-	for_each(given, c->spec->os.sysctls)
-		if (same(sysctl_path(c->arena, given->key), sysctl_path(c->arena, setting.key)))
-			return;
-	if (c->level.no_network)
-		*list_add(c->arena, &c->spec->os.sysctls) = setting;
-}
-
 /* What a sandbox level adds, so that an engine's image can do its work. */
 static void plan_comforts(struct container *c)
 {
@@ -60,7 +50,6 @@ static void plan_comforts(struct container *c)
 	scratch_plan(c, root_fd);
 	owners_plan(c);
 	mask_thermal_counters(c);
-	open_low_ports(c);
 }
 
 static int attach_scratch(struct launch *l, struct error *err)
@@ -71,7 +60,7 @@ static int attach_scratch(struct launch *l, struct error *err)
 		return 0;
 	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
 
-	return scratch_attach(c, root_fd, &l->scratch_fd, &l->task.notices, err);
+	return scratch_attach(c, root_fd, &c->scratch_fd, &l->task.notices, err);
 }
 
 static int claim(struct launch *l, struct error *err)
@@ -81,6 +70,7 @@ static int claim(struct launch *l, struct error *err)
 
 	namespaces_make_ahead(c->arena, &l->namespaces);
 	plan_comforts(c);
+	closed_network_plan(c);
 	/* The state names the cgroup before it is made, so that `delete` can always find it. */
 	if (placement_plan(c, &cgroup, err) < 0 || container_claim(c, err) < 0 ||
 	    cgroup_check_unused(&cgroup, err) < 0)
@@ -146,14 +136,15 @@ static int scan(struct launch *l, int root_fd, struct error *err)
 	bool demote;
 
 	if (is_sandbox(&c->level)) {
-		porter_keep_network(l);
+		l->network_fd = porter_open_network(c, (pid_t)l->task.id.pid);
 		task_watch_space(c, &l->task, root_fd);
-		(l->holds_input ? scan_hook_on_held_task : scan_hook_on_task)(c, &l->task, root_fd);
+		(helpers_for(c, &l->task).relay_holds_input ? scan_hook_on_held_task
+							    : scan_hook_on_task)(c, &l->task, root_fd);
 	}
 	if (scan_hook_decide(c, &l->task, &demote, err) < 0)
 		return -1;
 	if (demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0 ||
-		       scratch_resize(c, l->scratch_fd, err) < 0))
+		       scratch_resize(c, c->scratch_fd, err) < 0))
 		return -1;
 	return 0;
 }
@@ -191,7 +182,7 @@ static int guide_init(struct launch *l, struct error *err)
 	return launch_await(l, MSG_READY, NULL, err);
 }
 
-static int undo(struct launch *l, struct error *cause)
+int container_abandon(struct launch *l, struct error *cause)
 {
 	struct error err;
 
@@ -201,48 +192,29 @@ static int undo(struct launch *l, struct error *cause)
 	return -1;
 }
 
+static int start_gate(struct launch *l, struct error *err)
+{
+	return helpers_for(l->container, &l->task).keeper ? egress_start(l->container, l->task.pidfd, err)
+							  : 0;
+}
+
 int container_create(struct launch *l, struct error *err)
 {
-	if (launch_check(l, l->container->spec->process, err) < 0)
-		return undo(l, err);
-	notices_add_cuts(l->container, &l->task);
+	l->task.act_on_verdict = demote_by_verdict;
 	// clang-format off
-	if (preflight_check(l, err) < 0 ||
-	    (dies_with_caller(l->container) && janitor_start(l->container, &l->janitor_fd, err) < 0) ||
+	if (launch_check(l, l->container->spec->process, err) < 0 ||
+	    preflight_check(l, err) < 0 ||
+	    janitor_start(l, err) < 0 ||
 	    claim(l, err) < 0 ||
 	    egress_prepare(l->container, err) < 0 ||
 	    attach_scratch(l, err) < 0 ||
 	    placement_for_init(l, err) < 0 ||
 	    spawn_init(l, err) < 0 ||
 	    guide_init(l, err) < 0 ||
-	    egress_start(l->container, l->task.pidfd, err) < 0 ||
+	    start_gate(l, err) < 0 ||
 	    launch_commit(l, err) < 0 ||
 	    launch_write_pid_file(l, err) < 0)
-		return undo(l, err);
+		return container_abandon(l, err);
 	// clang-format on
 	return 0;
-}
-
-int container_run(struct launch *l, struct error *err)
-{
-	if (container_create(l, err) < 0)
-		return -1;
-	if (!has_engine(l->container) && l->task.warning && !l->streams.capture)
-		tell_user("%s", l->task.warning);
-	if (!l->options->detach)
-		foreground_hold_mounts(l);
-	l->task.started_ms = now_ms();
-	if (container_start(l->container, l->options->detach, err) < 0)
-		return undo(l, err);
-	if (l->options->detach)
-		return 0;
-	struct error lost_output;
-	int attended = foreground_attend(l, &lost_output);
-
-	int destroyed = l->options->keep ? 0 : container_destroy(l->container, err);
-
-	task_await_receipt(l->container, &l->task);
-	if (destroyed == 0 && attended < 0)
-		*err = lost_output;
-	return destroyed < 0 ? -1 : attended;
 }

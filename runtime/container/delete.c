@@ -9,9 +9,9 @@
 #include "container/egress.h"
 #include "container/hooks.h"
 #include "container/host_mounts.h"
+#include "container/outcome.h"
 #include "container/scratch.h"
 #include "container/status.h"
-#include "container/task.h"
 
 #define PROMPT_DEATH_MS 200
 #define DEATH_TIMEOUT_MS (10 * SECOND_MS)

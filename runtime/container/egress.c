@@ -11,7 +11,6 @@
 #include "policy/policy.h"
 
 #define CLOSE_TIMEOUT_MS 10000
-#define DOCKER_RESOLVER_ADDRESS 0x7f00000bU
 
 int egress_prepare(struct container *c, struct error *err)
 {
@@ -103,30 +102,7 @@ int egress_enter(struct container *c, int root_fd, struct error *err)
 
 int egress_start(struct container *c, int init_pidfd, struct error *err)
 {
-	if (!c->egress || c->state.demoted)
-		return 0;
 	return keeper_start(c, init_pidfd, err) < 0 ? fail_while(err, "start the network gate") : 0;
-}
-
-/*
- * On a user-defined network, Docker 28 listens at 127.0.0.11 once `create` has returned, and asks the host's
- * name servers from outside. Lowering its interface does not stop that, and nor would a route.
- */
-int egress_check_resolver(const struct container *c, struct error *err)
-{
-	scoped_buffer struct buffer sockets = { 0 };
-
-	if (!c->level.no_network || !has_engine(c))
-		return 0;
-	if (read_file(AT_FDCWD, arena_format(c->arena, "/proc/%u/net/udp", c->state.init.pid), 16 * MIB,
-		      &sockets) < 0)
-		return fail_errno(err, "list the container's sockets");
-	if (strstr(sockets.data, arena_format(c->arena, ": %08X:", htonl(DOCKER_RESOLVER_ADDRESS))))
-		return fail(
-			err,
-			"trust level %s refuses the engine's name server at 127.0.0.11, which carries queries out: use --network none",
-			c->level.name);
-	return 0;
 }
 
 int egress_close(const struct container *c, struct error *err)

@@ -23,8 +23,6 @@ int egress_prepare(struct container *c, struct error *err);
 int egress_enter(struct container *c, int root_fd, struct error *err);
 /* The parent, once init is ready. The gate serves until `init_pidfd` shows its end. */
 int egress_start(struct container *c, int init_pidfd, struct error *err);
-/* Before a process starts: fails if an engine has put a name server in a closed network. */
-int egress_check_resolver(const struct container *c, struct error *err);
 /* For an `exec`. Init gets them from egress_enter(). */
 int egress_add_variables(struct container *c, struct process *process, struct error *err);
 /* The network is closed, and the gate's records are in the log, when this returns 0. */

@@ -74,8 +74,8 @@ int enter_begin(struct launch *l, struct error *err)
 	umask(0);
 	if (((is_empty(affinity->initial) || !is_empty(affinity->final)) &&
 	     tuning_set_affinity(affinity->final, err) < 0) ||
-	    streams_attach(&l->streams, err) < 0 || tuning_apply_early(proc_fd, l->task.process, err) < 0 ||
-	    join_keyring(l, proc_fd, err) < 0)
+	    streams_attach(&l->task.streams, err) < 0 ||
+	    tuning_apply_early(proc_fd, l->task.process, err) < 0 || join_keyring(l, proc_fd, err) < 0)
 		return -1;
 	/* Or a container could trace us while we hold the host's fds (CVE-2016-9962). */
 	return prctl(PR_SET_DUMPABLE, 0) < 0 ? fail_errno(err, "become non-dumpable") : 0;
@@ -129,7 +129,7 @@ static void finish_environment(struct arena *arena, struct process *process)
 /* Really closed: the paths of the cwd and the program resolve before close-on-exec acts (CVE-2024-21626). */
 int enter_close_host_fds(const struct launch *l, struct error *err)
 {
-	const int keep[] = { l->channel, l->start_fifo, l->error_fifo, l->streams.stand_in_end };
+	const int keep[] = { l->channel, l->start_fifo, l->error_fifo, l->task.streams.stand_in_end };
 
 	log_close();
 	if (close_fds_except(3 + (int)l->options->preserve_fds, keep, ARRAY_SIZE(keep)) < 0)

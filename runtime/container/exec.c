@@ -1,100 +1,18 @@
 #include "container/exec.h"
 
-#include <sched.h>
-
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/log.h"
+#include "container/closed.h"
 #include "container/config.h"
-#include "container/control.h"
+#include "container/decision.h"
+#include "container/demote.h"
 #include "container/egress.h"
-#include "container/enter.h"
-#include "container/foreground.h"
-#include "container/host_mounts.h"
-#include "container/owners.h"
+#include "container/join.h"
 #include "container/placement.h"
+#include "container/requests.h"
 #include "container/scan_hook.h"
-#include "container/scratch_files.h"
-#include "container/start.h"
+#include "container/spawn.h"
 #include "container/status.h"
-#include "container/supervisor.h"
-#include "linux/credentials.h"
-#include "linux/devices.h"
-#include "linux/procfs.h"
-#include "linux/userns.h"
 #include "policy/tighten.h"
-
-static int open_root(const struct container *c, struct error *err)
-{
-	int fd = open(arena_format(c->arena, "/proc/%u/root", c->state.init.pid), O_PATH | O_CLOEXEC);
-
-	return fd < 0 ? fail_errno(err, "open the container's root") : fd;
-}
-
-static int join_namespaces(const struct container *c, struct error *err)
-{
-	bool shares_mounts = host_mounts_are_shared(c);
-	scoped_fd int root_fd = shares_mounts ? open_root(c, err) : -1;
-
-	if (shares_mounts && root_fd < 0)
-		return -1;
-	if (setns(c->pidfd, (int)c->state.namespaces) < 0)
-		return fail_errno(err, "join the container's namespaces");
-	return shares_mounts ? host_mounts_enter(root_fd, err) : 0;
-}
-
-/* Before the sibling is born: a process that the container can see must hold nothing of the host's. */
-static int join_container(struct launch *l, bool *groups_are_fixed, struct error *err)
-{
-	const struct container *c = l->container;
-	scoped_fd int proc_fd = procfs_open_private(err);
-
-	if (proc_fd < 0 || enter_set_labels(l, proc_fd, err) < 0)
-		return -1;
-	if (join_namespaces(c, err) < 0)
-		return -1;
-	*groups_are_fixed = credentials_groups_are_fixed(proc_fd);
-	if ((c->state.namespaces & CLONE_NEWUSER) && userns_take_ids(c->spec, err) < 0)
-		return -1;
-	scoped_fd int root_fd = open_directory(AT_FDCWD, "/");
-
-	if (scratch_give_new_files(c, root_fd, err) < 0 ||
-	    owners_borrow_root(c, &l->task.process->user, proc_fd, groups_are_fixed, err) < 0)
-		return -1;
-	release_fd(&root_fd);
-	release_fd(&proc_fd);
-	return enter_close_host_fds(l, err);
-}
-
-static int start_session(struct launch *l, struct error *err)
-{
-	scoped_fd int root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	reset_signals();
-	if (root_fd < 0)
-		return fail_errno(err, "open the container's root");
-	if (!l->task.process->terminal && devices_reopen_null_stdio(root_fd, err) < 0)
-		return -1;
-	return enter_session(l, root_fd, err);
-}
-
-static int exec_main(struct launch *l, struct error *err)
-{
-	bool groups_are_fixed;
-	const char *program;
-
-	// clang-format off
-	if (enter_begin(l, err) < 0 ||
-	    join_container(l, &groups_are_fixed, err) < 0 ||
-	    enter_as_sibling(l, 0, err) < 0 ||
-	    start_session(l, err) < 0 ||
-	    enter_confine(l, groups_are_fixed, &program, err) < 0 ||
-	    channel_say(l->channel, MSG_READY, err) < 0 ||
-	    channel_expect(l->channel, MSG_COMMITTED, NULL, NULL, err) < 0)
-		return -1;
-	// clang-format on
-	return enter_program(l, program, err);
-}
 
 static void inherit(struct process *process, const struct process *first)
 {
@@ -158,7 +76,7 @@ static int scan(struct launch *l, struct error *err)
 	if (container_become_session(l->container, err) < 0)
 		return -1;
 
-	scoped_fd int root_fd = open_root(c, err);
+	scoped_fd int root_fd = container_open_root(c, err);
 
 	if (root_fd < 0)
 		return -1;
@@ -171,12 +89,9 @@ static int scan(struct launch *l, struct error *err)
 static int apply_level(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
-	bool demote;
 
 	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0 ||
-	    scan_hook_decide(c, &l->task, &demote, err) < 0)
-		return -1;
-	if (demote && !c->state.demoted && container_demote(c, err) < 0)
+	    demote_by_verdict(c, &l->task, err) < 0)
 		return -1;
 	return tighten_process(c->arena, l->task.process, &c->level, err);
 }
@@ -199,7 +114,7 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	    container_lock(c, err) < 0 ||
 	    check_status(c, err) < 0 ||
 	    apply_level(l, err) < 0 ||
-	    container_leave_network(c, err) < 0 ||
+	    closed_network_check(c, err) < 0 ||
 	    egress_add_variables(c, process, err) < 0 ||
 	    placement_for_exec(l, err) < 0 ||
 	    launch_spawn(l, 0, exec_main, err) < 0 ||
@@ -215,5 +130,5 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	// clang-format on
 	container_unlock(c);
 	l->task.started_ms = now_ms();
-	return l->options->detach ? 0 : foreground_attend(l, err);
+	return l->task.is_detached ? 0 : foreground_attend(&l->foreground, c, &l->task, l->channel, err);
 }

@@ -3,14 +3,15 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/syscalls.h"
+#include "container/channel.h"
 #include "container/notify.h"
-#include "container/relay.h"
-#include "container/supervisor.h"
+#include "container/outcome.h"
+#include "container/output.h"
+#include "container/watcher.h"
 
 /* How long a task that was stopped may keep us: for a reader of its output, and for its processes to end. */
 #define GRACE_MS SECOND_MS
@@ -64,87 +65,92 @@ static void end_tree(const struct task *task)
 		cgroup_remove(&task->own_cgroup, now_ms() + GRACE_MS, &ignored);
 }
 
-static void handle_signal(struct launch *l, unsigned *interrupts)
+static void handle_signal(int signal_fd, struct container *c, struct task *task, unsigned *interrupts)
 {
 	struct signalfd_siginfo info;
 
-	if (read(l->signal_fd, &info, sizeof(info)) != sizeof(info))
+	if (read(signal_fd, &info, sizeof(info)) != sizeof(info))
 		return;
 	int signal = (int)info.ssi_signo;
 
 	*interrupts += is_interrupt(signal);
 	if (signal == SIGCHLD)
-		reap_orphans(&l->task);
-	else if (signal == SIGWINCH && l->streams.is_terminal)
-		streams_follow_resize(&l->streams);
-	else if ((dies_with_caller(l->container) || has_own_tree(&l->task)) && is_interrupt(signal) &&
-		 *interrupts > 1)
-		task_stop(l->container, &l->task, ENDED_SIGNAL, "stopped at the second interrupt");
+		reap_orphans(task);
+	else if (signal == SIGWINCH && task->streams.is_terminal)
+		streams_follow_resize(&task->streams);
+	else if ((dies_with_caller(c) || has_own_tree(task)) && is_interrupt(signal) && *interrupts > 1)
+		task_stop(c, task, ENDED_SIGNAL, "stopped at the second interrupt");
 	/* A SIGPIPE comes from our own copying. */
 	else if (signal != SIGPIPE)
-		pass_on(&l->task, signal);
+		pass_on(task, signal);
 	/* The shell waits for us to stop too. The deadline runs on, and SIGCONT is passed on. */
-	if (signal == SIGTSTP && dies_with_caller(l->container))
+	if (signal == SIGTSTP && dies_with_caller(c))
 		kill(getpid(), SIGSTOP);
 }
 
 /* Returns whether we were asked to end it. */
-static bool copy_until_exit(struct launch *l)
+static bool copy_until_exit(struct foreground *f, struct container *c, struct task *task)
 {
-	struct container *c = l->container;
 	unsigned interrupts = 0;
-	uint64_t next_tick = l->task.on_tick ? now_ms() + SECOND_MS : NO_DEADLINE;
+	uint64_t next_tick = f->on_tick ? now_ms() + SECOND_MS : NO_DEADLINE;
 	bool stopped = false;
 
 	for (;;) {
 		struct pollfd events[EVENTS] = {
-			[EVENT_EXIT] = { .fd = l->task.pidfd, .events = POLLIN },
-			[EVENT_SIGNAL] = { .fd = l->signal_fd, .events = POLLIN },
-			[EVENT_NOTIFY] = { .fd = l->notify_fd, .events = POLLIN },
-			[EVENT_SUPERVISOR] = { .fd = stopped ? -1 : l->task.supervisor_fd, .events = POLLIN },
+			[EVENT_EXIT] = { .fd = task->pidfd, .events = POLLIN },
+			[EVENT_SIGNAL] = { .fd = f->signal_fd, .events = POLLIN },
+			[EVENT_NOTIFY] = { .fd = f->notify_fd, .events = POLLIN },
+			[EVENT_SUPERVISOR] = { .fd = stopped ? -1 : task->supervisor_fd, .events = POLLIN },
 		};
 
-		streams_watch(&l->streams, events);
+		streams_watch(&task->streams, events);
 		poll(events, EVENTS, poll_timeout(next_tick));
 		if (events[EVENT_EXIT].revents)
 			return interrupts > 0;
-		if (l->task.on_tick && now_ms() >= next_tick) {
-			l->task.on_tick(c, &l->task);
+		if (f->on_tick && now_ms() >= next_tick) {
+			f->on_tick(f->context);
 			next_tick = now_ms() + SECOND_MS;
 		}
-		streams_copy(&l->streams, events);
+		streams_copy(&task->streams, events);
 		if (events[EVENT_NOTIFY].revents)
-			notify_relay(&l->notify_fd, getpid());
+			notify_relay(&f->notify_fd, getpid());
 		if (events[EVENT_SIGNAL].revents)
-			handle_signal(l, &interrupts);
+			handle_signal(f->signal_fd, c, task, &interrupts);
 		if (events[EVENT_SUPERVISOR].revents) {
-			task_stop(c, &l->task, ENDED_ERROR, SUPERVISOR_KILLED);
+			task_stop(c, task, ENDED_ERROR, SUPERVISOR_KILLED);
 			stopped = true;
 		} else if (!stopped) {
-			stopped = relay_stop_at_limit(l);
+			stopped = output_stop_at_limit(c, task);
 		}
 	}
 }
 
 /* A reaper's own exit code cannot tell a signal from an exit with 128 plus its number. */
-static struct exit_status collect_status(const struct launch *l)
+static struct exit_status collect_status(const struct container *c, const struct task *task, int channel)
 {
-	struct exit_status exit = process_reap(l->task.pidfd);
+	struct exit_status exit = process_reap(task->pidfd);
 	struct error ignored;
 	int32_t wait_status;
 
-	if (l->container->state.first == FIRST_IS_REAPER && wait_readable(l->channel, 0) &&
-	    channel_expect(l->channel, MSG_EXITED, &wait_status, NULL, &ignored) == 0)
+	if (c->state.first == FIRST_IS_REAPER && wait_readable(channel, 0) &&
+	    channel_expect(channel, MSG_EXITED, &wait_status, NULL, &ignored) == 0)
 		return exit_status_from_wait(wait_status);
 	return exit;
 }
 
-void foreground_hold_mounts(struct launch *l)
+void foreground_close(struct foreground *f)
 {
-	l->mounts_fd = open(arena_format(l->container->arena, "/proc/%u/ns/mnt", l->task.id.pid),
-			    O_RDONLY | O_CLOEXEC);
-	if (l->task.on_tick)
-		l->task.on_tick(l->container, &l->task);
+	release_fd(&f->signal_fd);
+	release_fd(&f->notify_fd);
+	meanwhile_await(&f->unmounting);
+	release_fd(&f->mounts_fd);
+}
+
+void foreground_hold_mounts(struct foreground *f, const struct task *task)
+{
+	scoped_mem char *path = xformat("/proc/%u/ns/mnt", task->id.pid);
+
+	f->mounts_fd = open(path, O_RDONLY | O_CLOEXEC);
 }
 
 static void *release_mounts(void *fd)
@@ -153,40 +159,33 @@ static void *release_mounts(void *fd)
 	return NULL;
 }
 
-/* task_stop() leaves its reason there. */
-static bool was_stopped(const struct task *task)
+int foreground_attend(struct foreground *f, struct container *c, struct task *task, int channel,
+		      struct error *err)
 {
-	struct stat info;
-
-	return fstat(task->pending_fd, &info) == 0 && info.st_size > 0;
-}
-
-int foreground_attend(struct launch *l, struct error *err)
-{
-	relay_set_filters(l);
-	if (copy_until_exit(l))
-		end_tree(&l->task);
+	output_set_filters(c, task);
+	if (copy_until_exit(f, c, task))
+		end_tree(task);
 	/* Whoever stopped it waits for us. A program that ended by itself loses none of its output. */
-	if (was_stopped(&l->task) && !streams_overflowed(&l->streams))
-		l->streams.drain_deadline = now_ms() + GRACE_MS;
-	if (l->mounts_fd >= 0)
-		meanwhile_start(&l->unmounting, release_mounts, &l->mounts_fd);
+	if (task_was_stopped(task) && !streams_overflowed(&task->streams))
+		task->streams.drain_deadline = now_ms() + GRACE_MS;
+	if (f->mounts_fd >= 0)
+		meanwhile_start(&f->unmounting, release_mounts, &f->mounts_fd);
 
-	struct exit_status exit = collect_status(l);
+	struct exit_status exit = collect_status(c, task, channel);
 	/* Only with a limit can the rest of the output change the outcome. Else a stalled reader must not
 	 * delay it. */
-	bool drains_first = l->streams.output_limit;
+	bool drains_first = task->streams.output_limit;
 
 	if (drains_first) {
-		streams_drain(&l->streams);
-		relay_stop_at_limit(l);
+		streams_drain(&task->streams);
+		output_stop_at_limit(c, task);
 	}
-	streams_read_last_words(&l->streams);
-	task_conclude(l->container, &l->task, exit, !l->task.is_exec);
-	task_remove_cgroup(&l->task);
+	streams_read_last_words(&task->streams);
+	task_conclude(c, task, exit, !task->is_exec);
+	task_remove_cgroup(task);
 	if (!drains_first)
-		streams_drain(&l->streams);
-	streams_close(&l->streams);
-	errno = l->streams.write_error;
+		streams_drain(&task->streams);
+	streams_close(&task->streams);
+	errno = task->streams.write_error;
 	return errno ? fail_errno(err, "pass on the process's output") : 0;
 }

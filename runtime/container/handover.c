@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/syscalls.h"
-#include "container/porter.h"
 #include "container/status.h"
 #include "policy/tighten.h"
 
@@ -92,9 +91,6 @@ int handover_listener(struct launch *l, int32_t number, int *fd, struct error *e
 	struct json *message = json_new(c->arena, JSON_OBJECT);
 	scoped_buffer struct buffer text = { 0 };
 
-	/* A sandbox level has no agent, and a listener of its own. */
-	if (is_sandbox(&c->level) && *fd >= 0)
-		return porter_take_listener(l, *fd, err) < 0 ? -1 : launch_tell(l, MSG_LISTENER_SENT, 0, err);
 	if (!profile || !seccomp_notifies(profile))
 		return fail(err, "the container's process sent a listener that nobody asked for");
 	if (*fd < 0 && (*fd = (int)syscall(SYS_pidfd_getfd, l->task.pidfd, number, 0)) < 0)
@@ -112,5 +108,5 @@ int handover_listener(struct launch *l, int32_t number, int *fd, struct error *e
 		return fail_errno(err,
 				  "linux.seccomp.listenerPath: failed to connect with seccomp agent at %s",
 				  profile->listener_path);
-	return launch_tell(l, MSG_LISTENER_SENT, 0, err);
+	return 0;
 }

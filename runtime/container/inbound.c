@@ -55,14 +55,14 @@ static void settle_outside(struct inbound *in)
 		add_own_addresses(in, true);
 }
 
-void inbound_begin(struct inbound *in, const struct container *c, const struct task *task, int network_fd)
+void inbound_begin(struct inbound *in, const struct container *c, int network_fd, struct pairs stand_ins)
 {
 	in->arena = c->arena;
 	in->from = (enum inbound_from)c->level.inbound;
-	in->stand_ins = task->secrets.stand_ins;
-	in->inner_fd = open(arena_format(c->arena, "/proc/%u/ns/net", task->id.pid), O_RDONLY | O_CLOEXEC);
+	in->stand_ins = stand_ins;
+	in->inner_fd = network_open_namespace((pid_t)c->state.init.pid);
 	in->doors_fd = epoll_create1(EPOLL_CLOEXEC);
-	in->host_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	in->host_fd = network_open_namespace(0);
 	if (in->inner_fd < 0 || in->doors_fd < 0 || make_pipe(&in->stopped_fd, &in->stop_fd) < 0)
 		inbound_close(in);
 	else if (network_fd >= 0 && !same_file(network_fd, in->inner_fd) && (in->outer_fd = network_fd) >= 0)
@@ -195,7 +195,7 @@ void inbound_admit(struct inbound *in)
 
 static int make_outer_namespace(struct inbound *in, struct error *err)
 {
-	if (unshare(CLONE_NEWNET) < 0 || (in->outer_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC)) < 0)
+	if (unshare(CLONE_NEWNET) < 0 || (in->outer_fd = network_open_namespace(0)) < 0)
 		return fail_errno(err, "make a network namespace for the container's interfaces");
 	if (network_raise_loopback(err) < 0)
 		return -1;

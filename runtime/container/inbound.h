@@ -7,7 +7,7 @@
 
 #include <netinet/in.h>
 
-#include "container/task.h"
+#include "container/container.h"
 #include "linux/held_calls.h"
 
 struct door {
@@ -33,9 +33,9 @@ struct inbound {
 		.stopped_fd = -1 \
 	}
 
-/* In the host's namespace. `network_fd` is the one that the first task was in while the engine's hooks ran.
+/* In the host's namespace. `network_fd` is the one that init was in while the engine's hooks ran.
  */
-void inbound_begin(struct inbound *in, const struct container *c, const struct task *task, int network_fd);
+void inbound_begin(struct inbound *in, const struct container *c, int network_fd, struct pairs stand_ins);
 /* For a listen() that is being held. */
 void inbound_open_door(struct inbound *in, int listener, const struct seccomp_notif *call);
 /* Carries or refuses one connection that waits. */

@@ -10,6 +10,7 @@
 #include "container/config.h"
 #include "container/egress.h"
 #include "container/enter.h"
+#include "container/filters.h"
 #include "container/hooks.h"
 #include "container/host_mounts.h"
 #include "container/init_steps.h"
@@ -72,9 +73,9 @@ static int follow_demotion(const struct init *init, struct error *err)
 	const struct seccomp_profile *extra = c->spec->extra_seccomp;
 
 	if (config_demote(c, err) < 0 || mounts_resize(&init->mounter, err) < 0 ||
-	    (!c->state.scratch_is_on_host && scratch_resize(c, init->launch->scratch_fd, err) < 0))
+	    (!c->state.scratch_is_on_host && scratch_resize(c, c->scratch_fd, err) < 0))
 		return -1;
-	return c->spec->extra_seccomp == extra ? 0 : launch_compile_filters(init->launch, -1, err);
+	return c->spec->extra_seccomp == extra ? 0 : filters_compile(init->launch, -1, err);
 }
 
 static int await_proceed(struct init *init, struct error *err)

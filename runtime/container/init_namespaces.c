@@ -3,6 +3,7 @@
 
 #include "container/anchor.h"
 #include "container/enter.h"
+#include "container/init.h"
 #include "container/init_steps.h"
 #include "linux/procfs.h"
 #include "linux/userns.h"

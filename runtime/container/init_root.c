@@ -57,7 +57,7 @@ static int mount_scratch(const struct init *init, struct error *err)
 
 	if (c->state.scratch_is_on_host)
 		return 0;
-	if (scratch_attach(c, init->mounter.root_fd, &l->scratch_fd, &l->task.notices, err) < 0)
+	if (scratch_attach(c, init->mounter.root_fd, &c->scratch_fd, &l->task.notices, err) < 0)
 		return -1;
 	for_each(place, c->state.scratch) {
 		scoped_fd int fd = scratch_open(init->mounter.root_fd, place);

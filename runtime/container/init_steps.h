@@ -1,7 +1,7 @@
 /* What the steps of init share. init.c has their order. */
 #pragma once
 
-#include "container/init.h"
+#include "container/launch.h"
 #include "linux/mounts.h"
 
 struct init {

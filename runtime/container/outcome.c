@@ -1,30 +1,20 @@
-/* From a task's recorded decision to its recorded outcome, whoever is left to write that. */
-#include <linux/magic.h>
-#include <signal.h>
-#include <sys/vfs.h>
+#include "container/outcome.h"
+
+#include <sys/file.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/lock.h"
 #include "base/log.h"
-#include "base/syscalls.h"
 #include "container/control.h"
 #include "container/egress.h"
+#include "container/events.h"
 #include "container/notices.h"
 #include "container/records.h"
-#include "container/symptoms.h"
 
 /* A file with this prefix stands for an outcome that is owed. It holds any reason for stopping it. */
 #define PENDING "pending-"
 #define SETTLE_TIMEOUT_MS (5 * SECOND_MS)
-
-const struct word ending_words[] = {
-	{ "ok", ENDED_OK },	      { "failed", ENDED_FAILED },
-	{ "signal", ENDED_SIGNAL },   { "timeout", ENDED_TIMEOUT },
-	{ "memory", ENDED_MEMORY },   { "output", ENDED_OUTPUT },
-	{ "blocked", ENDED_BLOCKED }, { "error", ENDED_ERROR },
-	{ "unknown", ENDED_UNKNOWN }, { 0 },
-};
 
 static const char *pending_name(const struct container *c, const struct task *task)
 {
@@ -52,28 +42,6 @@ int task_record_admission(struct container *c, struct task *task, struct error *
 	return 0;
 }
 
-void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason)
-{
-	const char *line = arena_format(c->arena, "%s\t%s\n", word_name(ending_words, ending), reason);
-	struct error ignored;
-
-	write_all(task->pending_fd, line, strlen(line));
-	if (!task->is_exec)
-		container_signal(c, SIGKILL, false, &ignored);
-	else if (task->own_cgroup.dirs.count > 0)
-		cgroup_signal(&task->own_cgroup, SIGKILL, &ignored);
-	/* Last, as the others take its end for the end of all, and may then dismiss us. */
-	sys_pidfd_send_signal(task->pidfd, SIGKILL);
-}
-
-void task_end_pod_strays(const struct container *c, const struct task *task)
-{
-	struct error ignored;
-
-	if (is_sandbox(&c->level) && !task->is_exec && !c->state.owns_pid_namespace)
-		container_signal(c, SIGKILL, true, &ignored);
-}
-
 /* An exec's process can end ahead of the rest, even while it is being stopped. */
 static void end_own_cgroup(const struct task *task)
 {
@@ -81,22 +49,6 @@ static void end_own_cgroup(const struct task *task)
 
 	if (task->own_cgroup.dirs.count > 0 && cgroup_signal(&task->own_cgroup, SIGKILL, &ignored) == 0)
 		cgroup_remove(&task->own_cgroup, now_ms() + SETTLE_TIMEOUT_MS, &ignored);
-}
-
-bool task_read_stop_reason(const struct container *c, struct task *task)
-{
-	char text[512] = "";
-
-	if (pread(task->pending_fd, text, sizeof(text) - 1, 0) <= 0)
-		return false;
-	struct strings parts = split(c->arena, text, "\t\n");
-	const struct word *ending = parts.count >= 2 ? word_find(ending_words, parts.items[0]) : NULL;
-
-	if (ending) {
-		task->outcome.ending = (enum ending)ending->value;
-		task->outcome.message = parts.items[1];
-	}
-	return ending;
 }
 
 static const char *memory_message(const struct container *c)
@@ -124,19 +76,6 @@ static void explain_exit(const struct container *c, struct outcome *outcome)
 	} else if (outcome->exit.code >= 0) {
 		outcome->ending = outcome->exit.code == 0 ? ENDED_OK : ENDED_FAILED;
 	}
-}
-
-/* Python, for one, ignores SIGXFSZ. But a tmpfs is as large as the largest file, so it is often full. */
-bool task_ran_out_of_space(const struct task *task)
-{
-	struct statfs space;
-
-	for_each(fd, task->tmpfs_fds)
-		if (fstatfs(*fd, &space) == 0 &&
-		    (space.f_type == TMPFS_MAGIC || space.f_type == OVERLAYFS_SUPER_MAGIC) &&
-		    space.f_blocks > 0 && space.f_bavail == 0)
-			return true;
-	return shell_status(task->outcome.exit) == 128 + SIGXFSZ || (task->symptoms & SYMPTOM_FILE_SIZE);
 }
 
 /* The outcome names a limit that ended the task. One that did not gets a record of its own. */

@@ -8,8 +8,10 @@
 #include "base/aside.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "container/channel.h"
 #include "container/inbound.h"
 #include "container/setgid.h"
+#include "linux/network.h"
 
 #define SOCKET_FILE "porter.sock"
 #define ANSWER_TIMEOUT_MS (10 * SECOND_MS)
@@ -34,28 +36,32 @@ static bool passes_connections(const struct container *c)
 	return c->level.no_network && c->level.inbound != INBOUND_NONE && has_engine(c) && geteuid() == 0;
 }
 
-void porter_add_filter(struct launch *l, const struct seccomp_profile **extra)
+bool porter_has_work(const struct container *c)
 {
-	const struct container *c = l->container;
+	return confines_code(c) && c->state.maker != MADE_BY_SCAN && isolation_of(c)->shows_calls &&
+	       (c->level.strict_seccomp || passes_connections(c));
+}
+
+bool porter_exists(const struct container *c)
+{
+	return is_sandbox(&c->level) && file_exists(c->dir_fd, SOCKET_FILE);
+}
+
+struct seccomp_filter porter_filter(const struct container *c, const struct seccomp_profile **strict)
+{
 	struct held_calls calls = { 0 };
 
-	if (c->state.maker == MADE_BY_SCAN || !isolation_of(c)->shows_calls || !confines_code(c) ||
-	    (l->task.is_exec && !file_exists(c->dir_fd, SOCKET_FILE)))
-		return;
 	if (passes_connections(c))
 		*list_add(c->arena, &calls) =
 			(struct held_call){ SYS_listen, .otherwise = SECCOMP_RET_ALLOW };
-	if (*extra)
-		*extra = setgid_hold(c->arena, *extra, &calls);
-	if (calls.count > 0)
-		*list_add(c->arena, &l->filters) = held_calls_filter(c->arena, calls);
+	if (*strict)
+		*strict = setgid_hold(c->arena, *strict, &calls);
+	return held_calls_filter(c->arena, calls);
 }
 
-void porter_keep_network(struct launch *l)
+int porter_open_network(const struct container *c, pid_t init)
 {
-	if (passes_connections(l->container))
-		l->network_fd = open(arena_format(l->container->arena, "/proc/%u/ns/net", l->task.id.pid),
-				     O_RDONLY | O_CLOEXEC);
+	return passes_connections(c) ? network_open_namespace(init) : -1;
 }
 
 static void run_errand(struct porter *p)
@@ -133,30 +139,24 @@ static void serve(struct porter *p)
 	}
 }
 
-static _Noreturn void porter_main(struct launch *l, int socket_fd, int listener)
+int porter_start(const struct container *c, int listener, int network_fd, struct pairs stand_ins, int *pidfd,
+		 struct error *err)
 {
-	const struct container *c = l->container;
-	struct porter p = { c->arena, l->task.pidfd, socket_fd, .inbound = NO_INBOUND };
+	scoped_fd int socket_fd =
+		bind_unix(container_socket_path(c, SOCKET_FILE), SOCK_DGRAM | SOCK_NONBLOCK);
+	struct porter p = { c->arena, c->pidfd, socket_fd, .inbound = NO_INBOUND };
+	const int kept[] = { socket_fd, listener, c->pidfd, network_fd };
+	pid_t pid = socket_fd < 0 ? -1 : fork_aside("maisbx-porter", kept, ARRAY_SIZE(kept), pidfd);
 
+	if (pid != 0)
+		return pid < 0 ? fail_errno(err, "start the porter") : 0;
 	/* It acts on files with the code's rights, and no more. */
 	setgroups(0, NULL);
 	*list_add(p.arena, &p.listeners) = listener;
 	if (passes_connections(c))
-		inbound_begin(&p.inbound, c, &l->task, l->network_fd);
+		inbound_begin(&p.inbound, c, network_fd, stand_ins);
 	serve(&p);
 	_exit(0);
-}
-
-static int start(struct launch *l, int listener, struct error *err)
-{
-	scoped_fd int socket_fd =
-		bind_unix(container_socket_path(l->container, SOCKET_FILE), SOCK_DGRAM | SOCK_NONBLOCK);
-	const int kept[] = { socket_fd, listener, l->task.pidfd, l->network_fd };
-	pid_t pid = socket_fd < 0 ? -1 : fork_aside("maisbx-porter", kept, ARRAY_SIZE(kept), &l->porter_fd);
-
-	if (pid == 0)
-		porter_main(l, socket_fd, listener);
-	return pid < 0 ? fail_errno(err, "start the porter") : 0;
 }
 
 static int send_errand(const struct container *c, enum errand errand, int fd)
@@ -171,12 +171,10 @@ static int send_errand(const struct container *c, enum errand errand, int fd)
 	return socket_fd < 0 ? -1 : 0;
 }
 
-int porter_take_listener(struct launch *l, int listener, struct error *err)
+int porter_take_listener(const struct container *c, int listener, struct error *err)
 {
-	if (!l->task.is_exec)
-		return start(l, listener, err);
 	/* With the porter gone its calls fail, as those of the container's other processes do. */
-	if (send_errand(l->container, ERRAND_LISTENER, listener) < 0 && errno != ECONNREFUSED)
+	if (send_errand(c, ERRAND_LISTENER, listener) < 0 && errno != ECONNREFUSED)
 		return fail_errno(err, "reach the container's porter");
 	return 0;
 }

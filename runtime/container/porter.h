@@ -6,14 +6,24 @@
  */
 #pragma once
 
-#include "container/launch.h"
+#include "container/container.h"
+#include "linux/held_calls.h"
 
-/* Adds to `l->filters` the one that holds calls, if any are to be held, and suits `*extra` to it. */
-void porter_add_filter(struct launch *l, const struct seccomp_profile **extra);
-/* Comes while init is still in the network namespace that its engine has set up. */
-void porter_keep_network(struct launch *l);
-/* Hands over a task's listener. The first task's starts the porter. */
-int porter_take_listener(struct launch *l, int listener, struct error *err);
+/* For a container that is being made, and for one that exists. */
+bool porter_has_work(const struct container *c);
+bool porter_exists(const struct container *c);
+/* The filter that holds calls for it. `*strict`, which may be NULL, becomes a profile that lets them come so
+ * far. */
+struct seccomp_filter porter_filter(const struct container *c, const struct seccomp_profile **strict);
+
+/* The network namespace of init, while that is still the one that its engine has set up. -1 if it is not
+ * needed. */
+int porter_open_network(const struct container *c, pid_t init);
+/* With init's listener. `stand_ins` are those of its secrets. Leaves the porter's pidfd. */
+int porter_start(const struct container *c, int listener, int network_fd, struct pairs stand_ins, int *pidfd,
+		 struct error *err);
+/* Hands over an exec's. */
+int porter_take_listener(const struct container *c, int listener, struct error *err);
 
 /* These do nothing in a container that has no porter. */
 /* Takes the interfaces that an engine has added since `create`, and passes connections in from them. */

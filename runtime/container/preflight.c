@@ -4,7 +4,9 @@
 
 #include "base/file.h"
 #include "container/config.h"
+#include "container/decision.h"
 #include "container/guards.h"
+#include "container/notices.h"
 #include "policy/binds.h"
 #include "policy/tighten.h"
 
@@ -65,6 +67,7 @@ int preflight_check(struct launch *l, struct error *err)
 	struct container *c = l->container;
 	const char *directories[] = { c->settings->root, c->settings->audit_dir };
 
+	notices_add_cuts(c, &l->task);
 	if (task_screen(c, &l->task, err) < 0 || check_host(l, err) < 0)
 		return -1;
 	/* Made now if need be: a directory that appeared later would have no mask. */

@@ -4,69 +4,51 @@
 #include <sys/signalfd.h>
 
 #include "container/config.h"
-#include "container/control.h"
+#include "container/events.h"
 #include "container/notices.h"
-#include "container/records.h"
-#include "container/scan_hook.h"
 #include "linux/terminal.h"
-#include "policy/idle.h"
 
-void prompt_plan(struct launch *l)
+int prompt_interpose_terminal(struct task *task, int *master_fd, struct error *err)
 {
-	const struct container *c = l->container;
-
-	/* A secret that the level passes on could not be taken back when the input came. */
-	l->holds_input = l->options->detach && confines_code(c) && !l->task.is_exec &&
-			 l->task.secrets.kept.count == 0 &&
-			 idleness_of(c->arena, l->task.process->args) == IDLE_AT_PROMPT;
+	task->streams.prompt_fd = take_fd(master_fd);
+	return (*master_fd = terminal_open_raw(task->streams.prompt_fd, err)) < 0 ? -1 : 0;
 }
 
-int prompt_interpose_terminal(struct launch *l, int *master_fd, struct error *err)
-{
-	l->prompt_fd = take_fd(master_fd);
-	return (*master_fd = terminal_open_raw(l->prompt_fd, err)) < 0 ? -1 : 0;
-}
-
-int prompt_take_terminal(struct launch *l, int *resize_fd, struct error *err)
+int prompt_take_terminal(struct task *task, int *resize_fd, struct error *err)
 {
 	sigset_t resizing;
 
 	sigemptyset(&resizing);
 	sigaddset(&resizing, SIGWINCH);
-	if (dup2(l->task.caller_fd, STDIN_FILENO) < 0 || dup2(l->task.caller_fd, STDOUT_FILENO) < 0 ||
+	if (dup2(task->caller_fd, STDIN_FILENO) < 0 || dup2(task->caller_fd, STDOUT_FILENO) < 0 ||
 	    ioctl(STDIN_FILENO, TIOCSCTTY, 0) < 0 || (*resize_fd = signalfd(-1, &resizing, SFD_CLOEXEC)) < 0)
 		return fail_errno(err, "take the engine's terminal");
-	return streams_adopt_terminal(&l->streams, take_fd(&l->prompt_fd), err);
+	return streams_adopt_terminal(&task->streams, take_fd(&task->streams.prompt_fd), err);
 }
 
 static int apply_verdict(struct container *c, struct task *task, struct error *err)
 {
-	bool demote;
-
 	task->scan = (struct scan_report){ .verdict = VERDICT_UNSCANNED };
 	*list_add(c->arena, &task->scan.skipped) =
 		"what is typed at a prompt cannot be scanned: run a file, or use exec";
-	if (container_lock(c, err) < 0 || config_restore(c, err) < 0 ||
-	    scan_hook_decide(c, task, &demote, err) < 0)
-		return -1;
-	return demote && !c->state.demoted ? container_demote(c, err) : 0;
+	return container_lock(c, err) < 0 || config_restore(c, err) < 0 ? -1
+									: task->act_on_verdict(c, task, err);
 }
 
-bool prompt_judge_input(struct launch *l)
+bool prompt_judge_input(struct container *c, struct task *task)
 {
-	struct container *c = l->container;
 	struct json *details = json_new(c->arena, JSON_OBJECT);
 	struct error err;
-	bool may_pass = apply_verdict(c, &l->task, &err) == 0;
+	bool may_pass = apply_verdict(c, task, &err) == 0;
 
 	container_unlock(c);
-	json_add_string(details, "run", l->task.run);
+	json_add_string(details, "run", task->run);
 	json_add_string(details, "decision", may_pass ? "allowed" : "refused");
 	json_add_string(details, "trust", c->level.name);
 	record_event(c, "input", details);
 	if (!may_pass)
-		task_stop(c, &l->task, ENDED_BLOCKED, err.text);
+		task_stop(c, task, ENDED_BLOCKED, err.text);
 	else
-		notices_add_verdict(c, &l->task);
+		notices_add_verdict(c, task);
 	return may_pass;
 }

@@ -5,15 +5,13 @@
  */
 #pragma once
 
-#include "container/launch.h"
+#include "container/task.h"
 
-/* Sets `l->holds_input`. Comes before the streams are made. */
-void prompt_plan(struct launch *l);
 /* Keeps the container's terminal, and leaves in its place a new one for the engine. */
-int prompt_interpose_terminal(struct launch *l, int *master_fd, struct error *err);
+int prompt_interpose_terminal(struct task *task, int *master_fd, struct error *err);
 
 /* The rest is for the relay. This makes the engine's terminal its own. Leaves an fd that tells of resizing.
  */
-int prompt_take_terminal(struct launch *l, int *resize_fd, struct error *err);
+int prompt_take_terminal(struct task *task, int *resize_fd, struct error *err);
 /* Returns whether the input may pass. If not, the container is being stopped. */
-bool prompt_judge_input(struct launch *l);
+bool prompt_judge_input(struct container *c, struct task *task);

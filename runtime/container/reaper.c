@@ -87,8 +87,8 @@ static int stand_in(const struct launch *l, struct error *err)
 	seem_started(l);
 	int wait_status = await_program(program);
 
-	if (write_all(l->streams.stand_in_end, &drained, 1) == 0)
-		TEMP_FAILURE_RETRY(read(l->streams.stand_in_end, &drained, 1));
+	if (write_all(l->task.streams.stand_in_end, &drained, 1) == 0)
+		TEMP_FAILURE_RETRY(read(l->task.streams.stand_in_end, &drained, 1));
 	_exit(shell_status(exit_status_from_wait(wait_status)));
 }
 
@@ -96,5 +96,5 @@ int reaper_take_place(const struct launch *l, struct error *err)
 {
 	if (l->container->state.first == FIRST_IS_IDLE_LOOP)
 		hold_namespaces(l);
-	return l->streams.stand_in_end >= 0 ? stand_in(l, err) : 0;
+	return l->task.streams.stand_in_end >= 0 ? stand_in(l, err) : 0;
 }

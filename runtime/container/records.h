@@ -14,12 +14,5 @@ struct json *decision_summary(const struct container *c, const struct task *task
 /* For a task whose decision another process recorded. */
 int record_outcome_of(struct container *c, struct task *task, struct json *decided, struct error *err);
 
-/* Any other event, with the members of `details`, which may be NULL. It never waits long, or fails. */
-void record_event(struct container *c, const char *event, struct json *details);
-void record_kill(struct container *c, int signal, bool all);
-/* `resources` is what was asked for, or NULL. */
-void record_update(struct container *c, struct json *resources);
-void record_delete(struct container *c, bool force);
-
 /* Adds the members that an outcome record and the result of `sandbox --json` share. */
 void add_outcome(struct json *node, const struct outcome *outcome);

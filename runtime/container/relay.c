@@ -6,11 +6,11 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/caller.h"
-#include "base/file.h"
+#include "container/helpers.h"
 #include "container/notices.h"
+#include "container/output.h"
 #include "container/prompt.h"
-#include "container/supervisor.h"
+#include "container/watcher.h"
 
 enum {
 	EVENT_STAND_IN = STREAM_EVENTS,
@@ -20,50 +20,13 @@ enum {
 	EVENTS
 };
 
-int relay_prepare(struct launch *l, struct error *err)
-{
-	const struct container *c = l->container;
-
-	bool has_pipes = !l->task.process->terminal;
-
-	if (!l->options->detach)
-		return has_pipes ? streams_make_pipes(&l->streams, err) : 0;
-	if (!l->holds_input && (!has_pipes || c->state.first == FIRST_IS_IDLE_LOOP ||
-				(!c->level.redacts && !c->level.limits.output)))
-		return 0;
-	if (has_pipes && (streams_make_output_pipes(&l->streams, err) < 0 ||
-			  (l->holds_input && streams_make_input_pipe(&l->streams, err) < 0)))
-		return -1;
-	if (!after_prefix(find_caller()->name, "conmon"))
-		return 0;
-	l->streams.needs_zombie = !l->task.is_exec && c->state.owns_pid_namespace;
-	if (l->streams.needs_zombie)
-		return 0;
-	if (make_socket_pair(SOCK_STREAM, &l->streams.relay_end, &l->streams.stand_in_end) < 0)
-		return fail_errno(err, "make a socket for the relay");
-	return 0;
-}
-
-void relay_set_filters(struct launch *l)
-{
-	const struct container *c = l->container;
-
-	l->streams.symptoms = is_sandbox(&c->level) ? &l->task.symptoms : NULL;
-	streams_filter(c->arena, &l->streams, c->level.limits.output,
-		       c->level.redacts ? &l->task.secrets.values : NULL);
-}
-
-bool relay_stop_at_limit(struct launch *l)
-{
-	struct container *c = l->container;
-
-	if (!streams_overflowed(&l->streams))
-		return false;
-	task_stop(c, &l->task, ENDED_OUTPUT,
-		  arena_format(c->arena, "stopped at the output limit of %s",
-			       format_size(c->arena, l->streams.output_limit)));
-	return true;
-}
+struct relay {
+	struct container *c;
+	struct task *task;
+	int owner_fd, supervisor_fd, resize_fd;
+	int watched_fd; /* the owner's, then the supervisor's, then -1 */
+	bool carries_output, holds_input, has_zombie, was_stopped, was_abandoned;
+};
 
 /* The container has not started, so none of its code sees this process alive. */
 static pid_t make_zombie(int init_pidfd)
@@ -77,122 +40,166 @@ static pid_t make_zombie(int init_pidfd)
 	return pid;
 }
 
-static void tell_ending(struct launch *l)
+static void tell_ending(struct relay *r)
 {
-	task_read_stop_reason(l->container, &l->task);
-	notices_add_ending(l->container, &l->task);
-	notices_tell(l->container, &l->task);
-	release_fd(&l->task.caller_fd);
+	task_read_stop_reason(r->c, r->task);
+	notices_add_ending(r->c, r->task);
+	notices_tell(r->c, r->task);
+	release_fd(&r->task->caller_fd);
 }
 
-static void let_task_end(struct launch *l)
+static void let_task_end(struct relay *r)
 {
-	tell_ending(l);
-	release_fd(&l->streams.relay_end);
-	if (l->streams.needs_zombie)
+	tell_ending(r);
+	release_fd(&r->task->streams.relay_end);
+	if (r->has_zombie)
 		waitpid(-1, NULL, 0);
-	l->streams.needs_zombie = false;
+	r->has_zombie = false;
 }
 
 /* From here on the prompt is a command like any other, and the supervisor gives it the timeout. */
-static void admit_input(struct launch *l, int supervisor_fd)
+static void admit_input(struct relay *r)
 {
-	l->holds_input = false;
-	supervisor_await_start(l->container, &l->task);
-	if (!prompt_judge_input(l)) {
-		release_fd(&l->streams.ours[STDIN_FILENO]);
+	r->holds_input = false;
+	watcher_await_start(r->c, r->task);
+	if (!prompt_judge_input(r->c, r->task)) {
+		release_fd(&r->task->streams.ours[STDIN_FILENO]);
 		return;
 	}
-	write_all(supervisor_fd, &l->container->level.limits.timeout_ms, sizeof(uint64_t));
-	notices_tell(l->container, &l->task);
+	write_all(r->supervisor_fd, &r->c->level.limits.timeout_ms, sizeof(uint64_t));
+	notices_tell(r->c, r->task);
 }
 
 /* An owner that gives up dismisses the supervisor, so the supervisor's end counts only after the owner's. */
-static void copy_and_watch(struct launch *l, int owner_fd, int supervisor_fd, int resize_fd)
+static void watch_next(struct relay *r)
 {
-	int watched_fd = owner_fd;
-	bool copies = l->streams.ours[STDOUT_FILENO] >= 0, stopped = false, was_abandoned = false;
-
-	for (;;) {
-		struct pollfd events[EVENTS] = {
-			[EVENT_STAND_IN] = { .fd = l->streams.relay_end, .events = POLLIN },
-			[EVENT_RESIZE] = { .fd = resize_fd, .events = POLLIN },
-			[EVENT_WATCHED] = { .fd = watched_fd, .events = POLLIN },
-			[EVENT_EXIT] = { .fd = l->task.caller_fd < 0 ? -1 : l->task.pidfd, .events = POLLIN },
-		};
-
-		streams_watch(&l->streams, events);
-		if (events[STDOUT_FILENO].fd < 0 && events[STDERR_FILENO].fd < 0) {
-			if (copies)
-				let_task_end(l);
-			if (watched_fd < 0 && l->task.caller_fd < 0)
-				break;
-		}
-		/* What the task left running may hold its pipes, so the last word is when they are quiet. */
-		if (poll(events, EVENTS, -1) == 1 && events[EVENT_EXIT].revents)
-			tell_ending(l);
-		streams_copy(&l->streams, events);
-		if (l->holds_input && streams_hold_input(&l->streams))
-			admit_input(l, supervisor_fd);
-		if (events[EVENT_RESIZE].revents &&
-		    read(resize_fd, &(struct signalfd_siginfo){ 0 }, sizeof(struct signalfd_siginfo)) > 0)
-			streams_follow_resize(&l->streams);
-		if (events[EVENT_STAND_IN].revents) {
-			streams_drain(&l->streams);
-			let_task_end(l);
-		}
-		stopped = stopped || relay_stop_at_limit(l);
-		if (!events[EVENT_WATCHED].revents)
-			continue;
-		watched_fd = watched_fd == owner_fd ? supervisor_fd : -1;
-		if (watched_fd < 0 && process_is_alive(l->task.pidfd)) {
-			task_stop(l->container, &l->task, ENDED_ERROR, SUPERVISOR_KILLED);
-			was_abandoned = true;
-		}
-	}
-	if (was_abandoned)
-		supervisor_conclude(l->container, &l->task);
-	task_remove_cgroup(&l->task);
+	r->watched_fd = r->watched_fd == r->owner_fd ? r->supervisor_fd : -1;
+	r->was_abandoned = r->watched_fd < 0 && process_is_alive(r->task->pidfd);
+	if (r->was_abandoned)
+		task_stop(r->c, r->task, ENDED_ERROR, SUPERVISOR_KILLED);
 }
 
-/* Returns only on failure. `callers` are the standard streams that we had, where we are to copy them. */
-static int relay_main(struct launch *l, int *callers, int supervisor_fd, int owner_fd, struct error *err)
+static void handle(struct relay *r, const struct pollfd *events)
 {
-	int resize_fd = -1;
+	struct streams *streams = &r->task->streams;
+	struct signalfd_siginfo resize;
+
+	streams_copy(streams, events);
+	if (r->holds_input && streams_hold_input(streams))
+		admit_input(r);
+	if (events[EVENT_RESIZE].revents && read(r->resize_fd, &resize, sizeof(resize)) > 0)
+		streams_follow_resize(streams);
+	if (events[EVENT_STAND_IN].revents) {
+		streams_drain(streams);
+		let_task_end(r);
+	}
+	r->was_stopped = r->was_stopped || output_stop_at_limit(r->c, r->task);
+	if (events[EVENT_WATCHED].revents)
+		watch_next(r);
+}
+
+static void copy_and_watch(struct relay *r)
+{
+	struct task *task = r->task;
+
+	for (;;) {
+		struct pollfd events[EVENTS];
+
+		streams_watch(&task->streams, events);
+		bool is_output_over = events[STDOUT_FILENO].fd < 0 && events[STDERR_FILENO].fd < 0;
+
+		if (is_output_over && r->carries_output)
+			let_task_end(r);
+		if (is_output_over && r->watched_fd < 0 && task->caller_fd < 0)
+			return;
+		events[EVENT_STAND_IN] = (struct pollfd){ task->streams.relay_end, POLLIN };
+		events[EVENT_WATCHED] = (struct pollfd){ r->watched_fd, POLLIN };
+		events[EVENT_EXIT] = (struct pollfd){ task->caller_fd < 0 ? -1 : task->pidfd, POLLIN };
+		events[EVENT_RESIZE] = (struct pollfd){ r->resize_fd, POLLIN };
+		/* What the task left running may hold its pipes, so the last word is when they are quiet. */
+		if (poll(events, EVENTS, -1) == 1 && events[EVENT_EXIT].revents)
+			tell_ending(r);
+		handle(r, events);
+	}
+}
+
+/* `callers` are the standard streams that we had, where we are to carry them. */
+static _Noreturn void relay_main(struct relay *r, int *callers)
+{
+	struct streams *streams = &r->task->streams;
+	struct error ignored;
 
 	for (int stream = 0; stream < 3; stream++) {
 		if (callers[stream] >= 0 && dup2(callers[stream], stream) < 0)
-			return -1;
+			_exit(1);
 		release_fd(&callers[stream]);
 	}
-	if ((l->prompt_fd >= 0 && prompt_take_terminal(l, &resize_fd, err) < 0) ||
-	    (l->streams.needs_zombie && make_zombie(l->task.pidfd) < 0))
-		return -1;
+	if (streams->prompt_fd >= 0 && prompt_take_terminal(r->task, &r->resize_fd, &ignored) < 0)
+		_exit(1);
+	/* By the streams, which were made before any demotion. */
+	r->carries_output = streams->ours[STDOUT_FILENO] >= 0;
+	r->holds_input = streams->ours[STDIN_FILENO] >= 0;
+	r->has_zombie = r->carries_output && helpers_for(r->c, r->task).zombie;
+	if (r->has_zombie && make_zombie(r->task->pidfd) < 0)
+		_exit(1);
 	/* Now the supervisor may start, and after it the task. */
-	write_all(supervisor_fd, "", 1);
-	relay_set_filters(l);
-	copy_and_watch(l, owner_fd, supervisor_fd, resize_fd);
+	write_all(r->supervisor_fd, "", 1);
+	output_set_filters(r->c, r->task);
+	copy_and_watch(r);
+	if (r->was_abandoned)
+		watcher_conclude(r->c, r->task, -1);
+	task_remove_cgroup(r->task);
 	_exit(0);
 }
 
-int relay_start(struct launch *l, int supervisor_fd, int owner_fd, struct error *err)
+static pid_t fork_relay(struct relay *r)
 {
-	const int *ours = l->streams.ours;
+	const struct task *task = r->task;
+	const int *ours = task->streams.ours;
 	int callers[3] = { -1, -1, -1 };
 	scoped_fd int pidfd = -1;
-	pid_t pid = 0;
+	bool has_streams = true;
 
+	/* One pipe may carry both stdout and stderr. */
 	for (int stream = 0; stream < 3; stream++)
-		if (ours[stream == STDIN_FILENO ? stream : STDOUT_FILENO] >= 0 &&
-		    (callers[stream] = fcntl(stream, F_DUPFD_CLOEXEC, 3)) < 0)
-			pid = -1;
-	const int keep[] = { supervisor_fd,	   owner_fd,	 callers[0],	    callers[1],
-			     callers[2],	   ours[0],	 ours[1],	    ours[2],
-			     l->streams.relay_end, l->prompt_fd, l->task.caller_fd, l->task.routes_fd };
+		if (ours[stream == STDIN_FILENO ? stream : STDOUT_FILENO] >= 0)
+			has_streams &= (callers[stream] = fcntl(stream, F_DUPFD_CLOEXEC, 3)) >= 0;
+	const int keep[] = { r->supervisor_fd,
+			     r->owner_fd,
+			     callers[0],
+			     callers[1],
+			     callers[2],
+			     ours[0],
+			     ours[1],
+			     ours[2],
+			     task->streams.relay_end,
+			     task->streams.prompt_fd,
+			     task->caller_fd,
+			     task->routes_fd };
+	pid_t pid =
+		has_streams ? watcher_fork(r->c, task, "maisbx-relay", keep, ARRAY_SIZE(keep), &pidfd) : -1;
 
-	if (pid == 0 && (pid = supervisor_fork(l, "maisbx-relay", keep, ARRAY_SIZE(keep), &pidfd)) == 0)
-		_exit(relay_main(l, callers, supervisor_fd, owner_fd, err) < 0);
+	if (pid == 0)
+		relay_main(r, callers);
 	for_each_row(fd, callers)
 		release_fd(fd);
-	return pid < 0 ? fail_errno(err, "start the output relay") : 0;
+	return pid;
+}
+
+int relay_start(struct container *c, struct task *task, int owner_fd, struct error *err)
+{
+	struct relay r = { c, task, owner_fd, .resize_fd = -1, .watched_fd = owner_fd };
+	scoped_fd int fd = -1;
+	char ready;
+
+	if (make_socket_pair(SOCK_STREAM, &fd, &r.supervisor_fd) < 0)
+		return fail_errno(err, "make a socket for the supervisor");
+	pid_t pid = fork_relay(&r);
+
+	release_fd(&r.supervisor_fd);
+	if (pid < 0)
+		return fail_errno(err, "start the output relay");
+	return TEMP_FAILURE_RETRY(read(fd, &ready, 1)) == 1
+		       ? take_fd(&fd)
+		       : fail(err, "the output relay ended as it started");
 }

@@ -1,14 +1,16 @@
-/* What a child may ask of its parent, which still has the host's rights. No request is taken on trust. */
+#include "container/requests.h"
+
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "container/handover.h"
+#include "container/helpers.h"
 #include "container/host_mounts.h"
-#include "container/launch.h"
 #include "container/notices.h"
 #include "container/owners.h"
+#include "container/porter.h"
 #include "container/prompt.h"
 #include "linux/mounts.h"
 #include "linux/net_devices.h"
@@ -120,11 +122,25 @@ static int place_root(struct launch *l, int32_t value, int *fd, struct error *er
 static int take_terminal(struct launch *l, int32_t value, int *fd, struct error *err)
 {
 	if (l->console_fd < 0)
-		return streams_adopt_terminal(&l->streams, take_fd(fd), err);
-	if ((l->holds_input && prompt_interpose_terminal(l, fd, err) < 0) ||
+		return streams_adopt_terminal(&l->task.streams, take_fd(fd), err);
+	if ((helpers_for(l->container, &l->task).relay_holds_input &&
+	     prompt_interpose_terminal(&l->task, fd, err) < 0) ||
 	    notices_use_terminal(&l->task, *fd, err) < 0)
 		return -1;
 	return terminal_send(l->console_fd, *fd, err);
+}
+
+/* A sandbox level has no agent, and a listener of its own. */
+static int take_listener(struct launch *l, int32_t number, int *fd, struct error *err)
+{
+	const struct container *c = l->container;
+	struct task *task = &l->task;
+	int result = !is_sandbox(&c->level) ? handover_listener(l, number, fd, err)
+		     : task->is_exec	    ? porter_take_listener(c, *fd, err)
+					    : porter_start(c, *fd, l->network_fd, task->secrets.stand_ins,
+							   &task->porter_fd, err);
+
+	return result < 0 ? -1 : launch_tell(l, MSG_LISTENER_SENT, 0, err);
 }
 
 static int explain_death(struct launch *l, int32_t value, int *fd, struct error *err)
@@ -146,11 +162,10 @@ static int explain_death(struct launch *l, int32_t value, int *fd, struct error 
 
 /* All that a child may ask of us. `fd` holds what came attached, and is closed afterwards. */
 static int (*const requests[])(struct launch *l, int32_t value, int *fd, struct error *err) = {
-	[MSG_NEED_ID_MAPS] = write_id_maps, [MSG_BORN] = adopt_sibling,
-	[MSG_NEED_SOURCE] = send_source,    [MSG_NEED_ID_MAPPING] = map_ids,
-	[MSG_NEED_LINKS] = move_links,	    [MSG_TERMINAL] = take_terminal,
-	[MSG_ROOT_BUILT] = place_root,	    [MSG_LISTENER] = handover_listener,
-	[MSG_SCRATCH] = note_scratch,	    [MSG_CLOSED] = explain_death,
+	[MSG_NEED_ID_MAPS] = write_id_maps, [MSG_BORN] = adopt_sibling,	    [MSG_NEED_SOURCE] = send_source,
+	[MSG_NEED_ID_MAPPING] = map_ids,    [MSG_NEED_LINKS] = move_links,  [MSG_TERMINAL] = take_terminal,
+	[MSG_ROOT_BUILT] = place_root,	    [MSG_LISTENER] = take_listener, [MSG_SCRATCH] = note_scratch,
+	[MSG_CLOSED] = explain_death,
 };
 
 /* The container's processes can stop one that they can signal, and we would wait with the lock held. */

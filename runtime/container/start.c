@@ -5,14 +5,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "container/channel.h"
+#include "container/closed.h"
 #include "container/config.h"
 #include "container/control.h"
-#include "container/egress.h"
+#include "container/events.h"
 #include "container/hooks.h"
-#include "container/porter.h"
-#include "container/records.h"
 #include "container/status.h"
-#include "linux/network.h"
 
 static const char *const refusals[] = {
 	[STATUS_RUNNING] = "cannot start an already running container",
@@ -36,16 +34,6 @@ static int release_init(const struct container *c, struct error *err)
 	return channel_expect(error_fd, MSG_CLOSED, NULL, NULL, err);
 }
 
-int container_leave_network(const struct container *c, struct error *err)
-{
-	if (c->state.first == FIRST_IS_IDLE_LOOP)
-		return 0;
-	if (c->level.no_network && has_engine(c) &&
-	    (porter_take_links(c, err) < 0 || network_disconnect(c->pidfd, err) < 0))
-		return fail_while(err, "trust level %s allows no network", c->level.name);
-	return egress_check_resolver(c, err);
-}
-
 int container_start(struct container *c, bool is_detached, struct error *err)
 {
 	struct error ignored;
@@ -59,7 +47,7 @@ int container_start(struct container *c, bool is_detached, struct error *err)
 	/* First, or a short program's outcome could come before it. */
 	if (is_detached)
 		record_event(c, "start", NULL);
-	if (container_leave_network(c, err) == 0 && release_init(c, err) == 0) {
+	if (closed_network_check(c, err) == 0 && release_init(c, err) == 0) {
 		/* A hook may itself call maisbx. */
 		container_unlock(c);
 		if (hooks_run(c, HOOK_POSTSTART, (pid_t)c->state.init.pid, err) == 0)

@@ -7,5 +7,3 @@
  * no record of its start, as its decision and its outcome say it all.
  */
 int container_start(struct container *c, bool is_detached, struct error *err);
-/* Some engines attach their network after `create`. Comes before each process is let run. */
-int container_leave_network(const struct container *c, struct error *err);

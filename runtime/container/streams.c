@@ -32,6 +32,7 @@ void streams_close(struct streams *streams)
 {
 	streams_close_theirs(streams);
 	release_fd(&streams->relay_end);
+	release_fd(&streams->prompt_fd);
 	loan_settle(&streams->loan, streams->ours[STDIN_FILENO], true);
 	for (int stream = 0; stream < 3; stream++) {
 		release_fd(&streams->ours[stream]);

@@ -33,7 +33,7 @@ struct streams {
 	uint64_t drain_deadline; /* when to stop waiting for our own readers; 0 for never */
 
 	int relay_end, stand_in_end; /* a socket pair: see relay.h */
-	bool needs_zombie;
+	int prompt_fd;		     /* the master side of a prompt's own terminal: see prompt.h */
 
 	struct held {
 		struct buffer bytes; /* read, and from `start` on not yet written */
@@ -44,7 +44,8 @@ struct streams {
 
 #define NO_STREAMS \
 	{ \
-		.theirs = { -1, -1, -1 }, .ours = { -1, -1, -1 }, .relay_end = -1, .stand_in_end = -1 \
+		.theirs = { -1, -1, -1 }, .ours = { -1, -1, -1 }, .relay_end = -1, .stand_in_end = -1, \
+		.prompt_fd = -1 \
 	}
 
 void streams_close(struct streams *streams);

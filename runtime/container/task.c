@@ -2,15 +2,29 @@
 
 #include "base/file.h"
 #include "base/hex.h"
-#include "base/log.h"
+#include "base/syscalls.h"
+#include "container/control.h"
 #include "container/scratch.h"
-#include "policy/commands.h"
-#include "policy/tighten.h"
+#include "container/symptoms.h"
+
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+
+const struct word ending_words[] = {
+	{ "ok", ENDED_OK },	      { "failed", ENDED_FAILED },
+	{ "signal", ENDED_SIGNAL },   { "timeout", ENDED_TIMEOUT },
+	{ "memory", ENDED_MEMORY },   { "output", ENDED_OUTPUT },
+	{ "blocked", ENDED_BLOCKED }, { "error", ENDED_ERROR },
+	{ "unknown", ENDED_UNKNOWN }, { 0 },
+};
 
 struct task task_new(struct arena *arena)
 {
 	return (struct task){
 		.run = random_hex(arena, 8),
+		.streams = NO_STREAMS,
+		.porter_fd = -1,
 		.caller_fd = -1,
 		.routes_fd = -1,
 		.pidfd = -1,
@@ -28,7 +42,9 @@ struct task task_new(struct arena *arena)
 
 void task_close(struct task *task)
 {
+	streams_close(&task->streams);
 	release_fd(&task->pidfd);
+	release_fd(&task->porter_fd);
 	release_fd(&task->pending_fd);
 	release_fd(&task->supervisor_fd);
 	release_fd(&task->caller_fd);
@@ -37,34 +53,6 @@ void task_close(struct task *task)
 	release_fd(&task->lifeline_fd);
 	for_each(fd, task->tmpfs_fds)
 		release_fd(fd);
-}
-
-static int check_command(const struct container *c, struct task *task, struct error *err)
-{
-	if (commands_check(c->arena, task->process->args, &c->level, err) == 0)
-		return 0;
-	*list_add(c->arena, &task->denied) =
-		arena_format(c->arena, "command:%s", task->process->args.items[0]);
-	return -1;
-}
-
-int task_screen(const struct container *c, struct task *task, struct error *err)
-{
-	if (c->state.first == FIRST_IS_IDLE_LOOP)
-		return task->is_exec ? level_refuses(&c->level, "an exec in a pod's pause container", err)
-				     : 0;
-	task->secrets = secrets_withhold(c->arena, task->process, &c->level, c->state.salt);
-	if (task->is_exec && is_sandbox(&c->level)) {
-		/* It can read the first process's environment. */
-		struct secrets first = secrets_find(c->arena, c->spec->process->env, &c->level);
-
-		for_each(value, first.values)
-			*list_add(c->arena, &task->secrets.values) = *value;
-	}
-	if (task->secrets.dropped.count > 0)
-		log_warning("trust level %s withholds %s: keep_env in the policy passes a variable on",
-			    c->level.name, join(c->arena, task->secrets.dropped, ", "));
-	return check_command(c, task, err);
 }
 
 void task_watch_space(const struct container *c, struct task *task, int root_fd)
@@ -90,22 +78,6 @@ void task_watch_space(const struct container *c, struct task *task, int root_fd)
 	}
 }
 
-/* The verdict has moved it to a level with rules of its own, which may have withheld more. */
-static int screen_again(const struct container *c, struct task *task, struct error *err)
-{
-	for_each(name, task->secrets.kept)
-		if (strings_contain(task->process->withheld.items, *name))
-			*list_add(c->arena, &task->secrets.dropped) = *name;
-	return check_command(c, task, err);
-}
-
-int task_admit(struct container *c, struct task *task, struct error *err)
-{
-	if (c->state.demoted && c->state.first != FIRST_IS_IDLE_LOOP && screen_again(c, task, err) < 0)
-		return -1;
-	return task_record_admission(c, task, err);
-}
-
 struct cgroup_usage task_usage(const struct container *c, const struct task *task)
 {
 	struct cgroup_usage whole = cgroup_usage(&c->state.cgroup);
@@ -125,4 +97,62 @@ struct cgroup_usage task_usage(const struct container *c, const struct task *tas
 void task_remove_cgroup(const struct task *task)
 {
 	cgroup_remove(&task->own_cgroup, 0, &(struct error){ 0 });
+}
+
+/* Python, for one, ignores SIGXFSZ. But a tmpfs is as large as the largest file, so it is often full. */
+bool task_ran_out_of_space(const struct task *task)
+{
+	struct statfs space;
+
+	for_each(fd, task->tmpfs_fds)
+		if (fstatfs(*fd, &space) == 0 &&
+		    (space.f_type == TMPFS_MAGIC || space.f_type == OVERLAYFS_SUPER_MAGIC) &&
+		    space.f_blocks > 0 && space.f_bavail == 0)
+			return true;
+	return shell_status(task->outcome.exit) == 128 + SIGXFSZ || (task->symptoms & SYMPTOM_FILE_SIZE);
+}
+
+void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason)
+{
+	const char *line = arena_format(c->arena, "%s\t%s\n", word_name(ending_words, ending), reason);
+	struct error ignored;
+
+	write_all(task->pending_fd, line, strlen(line));
+	if (!task->is_exec)
+		container_signal(c, SIGKILL, false, &ignored);
+	else if (task->own_cgroup.dirs.count > 0)
+		cgroup_signal(&task->own_cgroup, SIGKILL, &ignored);
+	/* Last, as the others take its end for the end of all, and may then dismiss us. */
+	sys_pidfd_send_signal(task->pidfd, SIGKILL);
+}
+
+void task_end_pod_strays(const struct container *c, const struct task *task)
+{
+	struct error ignored;
+
+	if (is_sandbox(&c->level) && !task->is_exec && !c->state.owns_pid_namespace)
+		container_signal(c, SIGKILL, true, &ignored);
+}
+
+bool task_read_stop_reason(const struct container *c, struct task *task)
+{
+	char text[512] = "";
+
+	if (pread(task->pending_fd, text, sizeof(text) - 1, 0) <= 0)
+		return false;
+	struct strings parts = split(c->arena, text, "\t\n");
+	const struct word *ending = parts.count >= 2 ? word_find(ending_words, parts.items[0]) : NULL;
+
+	if (ending) {
+		task->outcome.ending = (enum ending)ending->value;
+		task->outcome.message = parts.items[1];
+	}
+	return ending;
+}
+
+bool task_was_stopped(const struct task *task)
+{
+	struct stat info;
+
+	return fstat(task->pending_fd, &info) == 0 && info.st_size > 0;
 }

@@ -114,7 +114,7 @@ static int prepare_arrival(void *context, struct error *err)
 	     if_indextoname(move->guest_index, (char[IF_NAMESIZE]){ 0 });)
 		move->guest_index++;
 	if ((move->guest_socket = open_route_socket()) < 0 ||
-	    (move->namespace_fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC)) < 0)
+	    (move->namespace_fd = network_open_namespace(0)) < 0)
 		return fail_errno(err, "open the container's network namespace");
 	return 0;
 }

@@ -85,6 +85,13 @@ int network_disconnect(int pidfd, struct error *err)
 	return network_visit(pidfd, lower_links, NULL, err);
 }
 
+int network_open_namespace(pid_t pid)
+{
+	scoped_mem char *path = pid ? xformat("/proc/%d/ns/net", pid) : xformat("/proc/self/ns/net");
+
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 int network_open_counters(pid_t pid)
 {
 	scoped_mem char *path = xformat("/proc/%d/net/snmp", pid);

@@ -13,6 +13,8 @@ int network_visit(int pidfd, int (*act)(void *context, struct error *err), void 
 /* Takes down every interface but loopback in the namespace of the process `pidfd`. */
 int network_disconnect(int pidfd, struct error *err);
 
+/* 0 is this process. Sets errno. */
+int network_open_namespace(pid_t pid);
 /* The counters of a process's namespace, which stay readable after the process has gone. */
 int network_open_counters(pid_t pid);
 /* How often something there found no route to an IPv4 address. 0 if that is not known. */

@@ -83,6 +83,15 @@ struct exit_status process_reap(int pidfd)
 	return (struct exit_status){ .code = -1, .signal = info.si_status };
 }
 
+void process_dismiss(int *pidfd)
+{
+	if (*pidfd < 0)
+		return;
+	sys_pidfd_send_signal(*pidfd, SIGKILL);
+	process_reap(*pidfd);
+	release_fd(pidfd);
+}
+
 /* PIDFD_GET_INFO, which is newer than the headers that we build with. */
 struct pidfd_facts {
 	uint64_t mask, cgroup_id;

@@ -23,6 +23,8 @@ bool process_is_stopped(int pidfd);
 pid_t process_number(int pidfd, struct error *err);
 
 struct exit_status process_reap(int pidfd);
+/* Kills and reaps a child, and closes its pidfd, which may be -1. */
+void process_dismiss(int *pidfd);
 /* For a dead process that is not our child. Before Linux 6.15 this is known only until it is reaped. */
 struct exit_status process_learn_status(struct process_id id, int pidfd);
 

@@ -149,7 +149,7 @@ static int add_root(struct bundle *b, const struct sandbox_request *request, con
 		add_entry(b, ENTRY_DIRECTORY, json_get_string(mount, "destination"), NULL, 0);
 	if (request->rootfs)
 		return add_given_root(b, root, root_fd, err);
-	add_host_root(b, request->is_whole_machine, shares);
+	add_host_root(b, request->maker != MADE_BY_SCAN, shares);
 	return 0;
 }
 
@@ -422,13 +422,13 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 	b->interpreter = snippet.path ? snippet.args.items[0] : NULL;
 	if (add_id_maps(b, err) < 0 || add_root(b, request, root, root_fd, shares, err) < 0)
 		return -1;
-	if (request->is_whole_machine && request->isolation != ISOLATION_GVISOR)
+	if (request->maker != MADE_BY_SCAN && request->isolation != ISOLATION_GVISOR)
 		add_machine(b);
 	if (add_shares(b, shares, b->script.path ? NULL : snippet.path, err) < 0)
 		return -1;
 	if (snippet.path)
 		add_script(b, shares, &snippet);
-	if (request->is_whole_machine)
+	if (request->maker != MADE_BY_SCAN)
 		add_python(b, shares, !request->rootfs);
 	fill_tmpfs_mounts(b);
 	if ((request->isolation == ISOLATION_GVISOR && add_gvisor(b, err) < 0) ||

@@ -14,10 +14,12 @@
 struct sandbox_request {
 	struct snippet_request snippet;
 	struct strings env, read_only, writable;
-	const char *rootfs;
+	const char *rootfs, *out;
+	struct limits limits;
+	/* A scanner gets only what it needs. Any other program gets a whole machine. */
+	enum maker maker;
 	enum isolation_kind isolation;
-	/* For any program. Without it there is only what a known one needs, such as a scanner. */
-	bool is_whole_machine;
+	bool captures_output;
 };
 
 enum entry_kind {

@@ -71,8 +71,10 @@ kill_stopper_at_each_step() {
 @test "an exec that timed out returns with nothing left, however slow its supervisor is" {
 	use_policy <<<'levels: {trusted: {timeout: 1s}}'
 	start_session
+	# strace lets go at an exec, and from a read-only mount maisbx does not start again.
+	mount --mkdir --bind --read-only "$BUILD" "$WORK/build"
 	run -124 strace -f -b execve -o /dev/null -e inject=kill,pidfd_send_signal:delay_exit=500ms \
-		"${RUNTIME[@]}" exec "$ID" sh -c 'setsid sleep 6028 & sleep 6028'
+		"$WORK/build/maisbx" "${RUNTIME[@]:1}" exec "$ID" sh -c 'setsid sleep 6028 & sleep 6028'
 	no_process_matches '^sleep 6028'
 	expect "$(exec_cgroups)" ""
 }

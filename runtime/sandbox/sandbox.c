@@ -1,0 +1,139 @@
+#include "sandbox/sandbox.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/path.h"
+#include "container/config.h"
+#include "container/create.h"
+#include "container/run.h"
+
+void sandbox_begin(struct sandbox *box, struct arena *arena, const struct settings *settings)
+{
+	*box = (struct sandbox){ *settings, { arena }, container_new(arena, &box->settings), .out_fd = -1 };
+	box->options = (struct launch_options){ .populate = bundle_populate, .context = &box->bundle };
+	box->launch = launch_new(&box->container, &box->options);
+}
+
+void sandbox_close(struct sandbox *box)
+{
+	launch_close(&box->launch);
+	container_close(&box->container);
+	bundle_close(&box->bundle);
+	capture_free(&box->capture);
+	release_fd(&box->out_fd);
+}
+
+/* A login session's cgroup is not the user's, but the user's systemd can make one that is. */
+static bool needs_user_scope(struct arena *arena)
+{
+	const char *runtime_dir = getenv("XDG_RUNTIME_DIR");
+	struct cgroup own;
+	struct error err;
+
+	if (geteuid() == 0 || is_empty(runtime_dir) ||
+	    !file_exists(AT_FDCWD, path_join(arena, runtime_dir, "bus")) ||
+	    cgroup_of_process(arena, 0, &own, &err) < 0 ||
+	    !file_exists(AT_FDCWD, CGROUP_ROOT "/cgroup.controllers"))
+		return false;
+	return access(arena_format(arena, CGROUP_ROOT "/%s/../cgroup.procs", own.dirs.items->path), W_OK) < 0;
+}
+
+/* What the request changes of the level. */
+static void add_overrides(struct sandbox *box, const struct sandbox_request *request,
+			  const struct level *level)
+{
+	struct arena *arena = box->container.arena;
+	struct overrides *overrides = &box->settings.overrides;
+
+	overrides->limits = request->limits;
+	secrets_keep(arena, request->env, &overrides->keep_env);
+	/* Whoever lists what a script may run means the script to run. A policy's list stays as it is. */
+	if (box->bundle.interpreter && overrides->commands.count > 0 && !level->commands.applies)
+		*list_add(arena, &overrides->commands) = box->bundle.interpreter;
+}
+
+static int plan(struct sandbox *box, const struct sandbox_request *request, struct error *err)
+{
+	struct settings *settings = &box->settings;
+	struct level level;
+
+	if (policy_level(settings->policy, settings->trust, &level, err) < 0)
+		return -1;
+	if (!is_sandbox(&level))
+		return fail(err, "trust level %s confines nothing: choose untrusted, unknown or trusted",
+			    level.name);
+	box->bundle.has_network = level.allow.count + settings->overrides.allow.count > 0;
+	if (bundle_plan(&box->bundle, request, err) < 0)
+		return -1;
+	if (request->out && box->bundle.shares_work)
+		return fail(err, "--out copies from the sandbox's own " WORK_DIRECTORY
+				 ", which a share would cover");
+	if (box->bundle.warning)
+		tell_user("%s", box->bundle.warning);
+	settings->systemd_cgroup |= needs_user_scope(box->container.arena);
+	add_overrides(box, request, &level);
+	return 0;
+}
+
+int sandbox_open(struct sandbox *box, const struct sandbox_request *request, struct error *err)
+{
+	struct container *c = &box->container;
+	struct task *task = &box->launch.task;
+	const char *id = arena_format(c->arena, "%s-%s",
+				      request->maker == MADE_BY_SCAN ? "scanner" : "sandbox", task->run);
+
+	c->state.maker = request->maker;
+	c->state.first = FIRST_IS_REAPER;
+	c->state.isolation = request->isolation;
+	task->streams.capture = request->captures_output ? &box->capture : NULL;
+	if (plan(box, request, err) < 0 ||
+	    config_adopt(c, id, path_join(c->arena, box->settings.root, id), box->bundle.config, err) < 0)
+		return -1;
+	return request->out && (box->out_fd = artifacts_open_destination(c, request->out, err)) < 0 ? -1 : 0;
+}
+
+void sandbox_put(struct sandbox *box, const char *path, const char *text, size_t length)
+{
+	*list_add(box->bundle.arena, &box->bundle.entries) =
+		(struct root_entry){ ENTRY_FILE, path, text, length };
+}
+
+static void tick(void *context)
+{
+	struct sandbox *box = context;
+
+	machine_refresh(&box->bundle.machine, &box->container, &(struct error){ 0 });
+	if (box->on_tick)
+		box->on_tick(&box->container, &box->launch.task);
+}
+
+int sandbox_exec(struct sandbox *box, struct error *err)
+{
+	struct launch *l = &box->launch;
+
+	if (container_create(l, err) < 0)
+		return -1;
+	if (box->container.state.maker != MADE_BY_SCAN) {
+		if (bundle_finish(&box->bundle, &box->container, (pid_t)l->task.id.pid, err) < 0)
+			return container_abandon(l, err);
+		l->foreground.on_tick = tick;
+		l->foreground.context = box;
+	}
+	if (l->task.warning && !l->task.streams.capture)
+		tell_user("%s", l->task.warning);
+	return container_run(l, err);
+}
+
+int sandbox_get(struct sandbox *box, struct error *err)
+{
+	struct task *task = &box->launch.task;
+
+	if (box->out_fd >= 0 &&
+	    artifacts_collect(&box->container, task->cwd_fd, box->out_fd, &box->artifacts, err) < 0)
+		return -1;
+	if (box->artifacts.hit_limit)
+		*list_add(box->container.arena, &task->denied) = "limit:artifacts";
+	return 0;
+}
