@@ -8,10 +8,11 @@
 #define OTHER_CODE "with these options Python runs other code than the file's"
 
 /* Installed modules that are tools. Any other, such as pdb or timeit, may run whatever its arguments name. */
-static const char *const python_tools[] = { "compileall", "ensurepip",	"gzip",	    "http.server",
-					    "json.tool",  "pip",	"platform", "py_compile",
-					    "site",	  "sysconfig",	"tarfile",  "test",
-					    "venv",	  "virtualenv", "zipfile",  NULL };
+static const char *const python_tools[] = { "compileall", "ensurepip", "gzip",	     "http.server",
+					    "json.tool",  "pip",       "pipx",	     "platform",
+					    "py_compile", "site",      "sysconfig",  "tarfile",
+					    "test",	  "venv",      "virtualenv", "zipfile",
+					    NULL };
 
 static struct strings python_path(struct search *s, const char *script)
 {

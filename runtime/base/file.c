@@ -141,6 +141,13 @@ bool same_file(int a_fd, int b_fd)
 	return fstat(a_fd, &a) == 0 && fstat(b_fd, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+bool is_mount_point(int fd)
+{
+	struct statx info;
+
+	return statx(fd, "", AT_EMPTY_PATH, 0, &info) == 0 && (info.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+}
+
 bool is_on_filesystem(int fd, unsigned long magic)
 {
 	struct statfs info;

@@ -27,6 +27,7 @@ int publish_file(int dir_fd, const char *name, const char *temporary, mode_t mod
 		 size_t length);
 bool file_exists(int dir_fd, const char *path);
 bool same_file(int a_fd, int b_fd);
+bool is_mount_point(int fd);
 bool is_on_filesystem(int fd, unsigned long magic);
 
 /* The names in a directory, sorted, without "." and "..". `type` is a DT_* value, or DT_UNKNOWN for all. */

@@ -5,10 +5,10 @@
 #include "base/file.h"
 #include "base/utf8.h"
 #include "cli/command.h"
-#include "container/account.h"
 #include "container/config.h"
 #include "container/egress.h"
 #include "container/preflight.h"
+#include "container/root.h"
 #include "container/scratch.h"
 #include "container/status.h"
 #include "policy/commands.h"
@@ -27,13 +27,8 @@ static int load_bundle(struct container *c, const char *bundle, struct error *er
 	     commands_check(c->arena, c->spec->process->args, &c->level, err) < 0) ||
 	    preflight_judge(c, &namespaces, err) < 0)
 		return -1;
-	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
-
-	if (confines_code(c)) {
-		account_plan(c, root_fd);
-		scratch_plan(c, root_fd);
-		scratch_add_to_spec(c);
-	}
+	root_plan(c, &(struct strings){ 0 });
+	scratch_add_to_spec(c);
 	return egress_plan(c, err);
 }
 

@@ -12,8 +12,9 @@ static bool is_home(const char *path)
 	return path && path[0] == '/' && path[1];
 }
 
-void account_plan(struct container *c, int root_fd)
+void account_plan(struct container *c)
 {
+	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
 	const struct process *process = c->spec->process;
 	scoped_buffer struct buffer file = { 0 };
 	const char *text =

@@ -40,6 +40,12 @@ void container_close(struct container *c)
 	buffer_free(&c->config_text);
 }
 
+void container_take_over(struct container *c, int dir_fd)
+{
+	c->dir_fd = dir_fd;
+	c->locked = false;
+}
+
 int container_check_id(const char *id, struct error *err)
 {
 	if (is_empty(id) || id[0] == '.' || strlen(id) > NAME_MAX || !consists_of(id, LETTERS DIGITS "_+-."))
@@ -74,7 +80,7 @@ int container_reload(struct container *c, struct error *err)
 	/* After a reboot, the same pid or cgroup is someone else's. */
 	if (!same(state.boot_id, this_boot)) {
 		state.init = (struct process_id){ 0 };
-		state.cgroup.dirs.count = 0;
+		state.cgroup.dirs.count = state.scratch.count = 0;
 	}
 	state.id = c->state.id;
 	c->state = state;

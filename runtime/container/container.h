@@ -22,7 +22,8 @@ struct container {
 	struct spec *spec;
 	struct level level;
 
-	struct egress_plan *egress; /* egress.h fills it in; NULL when there is no gate */
+	struct host_root *host_root; /* root/host_root.h: NULL under an engine */
+	struct egress_plan *egress;  /* egress.h fills it in; NULL when there is no gate */
 };
 
 static inline bool has_engine(const struct container *c)
@@ -72,6 +73,8 @@ int container_save(const struct container *c, struct error *err);
 /* Removes the directory, unless it is another runtime's. */
 int container_forget(struct container *c, struct error *err);
 
+/* In a child that has closed our fds. `dir_fd` was opened anew, since a copy would share the lock. */
+void container_take_over(struct container *c, int dir_fd);
 /* For a process that outlives the command, and has not got the lock. */
 int container_reload(struct container *c, struct error *err);
 /* Reads the state again, as it may have changed while we waited. */

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "container/account.h"
 #include "container/anchor.h"
 #include "container/closed.h"
 #include "container/config.h"
@@ -15,53 +14,14 @@
 #include "container/hooks.h"
 #include "container/init.h"
 #include "container/janitor.h"
-#include "container/owners.h"
 #include "container/placement.h"
 #include "container/porter.h"
 #include "container/preflight.h"
 #include "container/requests.h"
+#include "container/root.h"
 #include "container/scan_hook.h"
-#include "container/scratch.h"
 #include "container/spawn.h"
 #include "linux/userns.h"
-
-#include <glob.h>
-
-/* They tell of the host's load. Each CPU has its own, so no fixed list can name them. */
-static void mask_thermal_counters(const struct container *c)
-{
-	glob_t found;
-
-	if (glob("/sys/devices/system/cpu/cpu[0-9]*/thermal_throttle", 0, NULL, &found) == 0)
-		for (size_t i = 0; i < found.gl_pathc; i++)
-			add_once(c->arena, &c->spec->os.masked_paths,
-				 arena_format(c->arena, "%s", found.gl_pathv[i]));
-	globfree(&found);
-}
-
-/* What a sandbox level adds, so that an engine's image can do its work. */
-static void plan_comforts(struct container *c)
-{
-	if (!has_engine(c) || !confines_code(c))
-		return;
-	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
-
-	account_plan(c, root_fd);
-	scratch_plan(c, root_fd);
-	owners_plan(c);
-	mask_thermal_counters(c);
-}
-
-static int attach_scratch(struct launch *l, struct error *err)
-{
-	struct container *c = l->container;
-
-	if (!c->state.scratch_is_on_host)
-		return 0;
-	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
-
-	return scratch_attach(c, root_fd, &c->scratch_fd, &l->task.notices, err);
-}
 
 static int claim(struct launch *l, struct error *err)
 {
@@ -69,16 +29,14 @@ static int claim(struct launch *l, struct error *err)
 	struct cgroup cgroup = { 0 };
 
 	namespaces_make_ahead(c->arena, &l->namespaces);
-	plan_comforts(c);
+	root_plan(c, &l->task.notices);
 	closed_network_plan(c);
 	/* The state names the cgroup before it is made, so that `delete` can always find it. */
 	if (placement_plan(c, &cgroup, err) < 0 || container_claim(c, err) < 0 ||
 	    cgroup_check_unused(&cgroup, err) < 0)
 		return -1;
 	c->state.cgroup = cgroup;
-	if (container_save(c, err) < 0 || config_save(c, err) < 0)
-		return -1;
-	return l->options->populate ? l->options->populate(c->dir_fd, l->options->context, err) : 0;
+	return container_save(c, err) < 0 ? -1 : config_save(c, err);
 }
 
 static int make_fifo(const struct container *c, const char *name, int *fd, struct error *err)
@@ -143,8 +101,7 @@ static int scan(struct launch *l, int root_fd, struct error *err)
 	}
 	if (scan_hook_decide(c, &l->task, &demote, err) < 0)
 		return -1;
-	if (demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0 ||
-		       scratch_resize(c, c->scratch_fd, err) < 0))
+	if (demote && (config_demote(c, err) < 0 || set_limits(c, err) < 0 || root_resize(c, err) < 0))
 		return -1;
 	return 0;
 }
@@ -206,8 +163,8 @@ int container_create(struct launch *l, struct error *err)
 	    preflight_check(l, err) < 0 ||
 	    janitor_start(l, err) < 0 ||
 	    claim(l, err) < 0 ||
+	    root_attach(l->container, &l->task.notices, err) < 0 ||
 	    egress_prepare(l->container, err) < 0 ||
-	    attach_scratch(l, err) < 0 ||
 	    placement_for_init(l, err) < 0 ||
 	    spawn_init(l, err) < 0 ||
 	    guide_init(l, err) < 0 ||

@@ -8,9 +8,8 @@
 #include "container/control.h"
 #include "container/egress.h"
 #include "container/hooks.h"
-#include "container/host_mounts.h"
 #include "container/outcome.h"
-#include "container/scratch.h"
+#include "container/root.h"
 #include "container/status.h"
 
 #define PROMPT_DEATH_MS 200
@@ -44,8 +43,7 @@ int container_destroy(struct container *c, struct error *err)
 	tasks_settle(c);
 	if (c->state.scope.unit)
 		scope_await_removal(&c->state.scope, &c->state.cgroup);
-	if (cgroup_remove(&c->state.cgroup, deadline, err) < 0 || host_mounts_detach(c, err) < 0 ||
-	    scratch_detach(c, err) < 0)
+	if (cgroup_remove(&c->state.cgroup, deadline, err) < 0 || root_detach(c, err) < 0)
 		return -1;
 	/* A create that was killed early saved no config, and ran no hook. */
 	if (config_restore(c, err) < 0)

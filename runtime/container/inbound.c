@@ -170,7 +170,7 @@ static int connect_inside(struct inbound *in, const struct door *door)
 	return (errno = option_of(fd, SOL_SOCKET, SO_ERROR)) ? -1 : take_fd(&fd);
 }
 
-void inbound_admit(struct inbound *in)
+bool inbound_admit(struct inbound *in)
 {
 	struct epoll_event event;
 	struct door *door =
@@ -181,16 +181,18 @@ void inbound_admit(struct inbound *in)
 				     : -1;
 
 	while (waitpid(-1, NULL, WNOHANG) > 0)
-		in->connections--;
-	if (outside < 0 || !admits(in, &client) || in->connections == MAX_CONNECTIONS)
-		return;
+		in->children--;
+	if (outside < 0 || !admits(in, &client) || in->children >= MAX_CONNECTIONS)
+		return false;
 	scoped_fd int inside = connect_inside(in, door);
 
 	/* The server has gone, and a probe should now find the port closed. */
 	if (inside < 0 && errno == ECONNREFUSED)
 		close_door(in, door);
-	if (inside >= 0 && connection_start(outside, inside, in->stopped_fd, in->stand_ins) == 0)
-		in->connections++;
+	if (inside < 0 || connection_start(outside, inside, in->stopped_fd, in->stand_ins) < 0)
+		return false;
+	in->children++;
+	return true;
 }
 
 static int make_outer_namespace(struct inbound *in, struct error *err)

@@ -25,7 +25,7 @@ struct inbound {
 	struct LIST(struct door) doors;
 	struct LIST(struct in6_addr) host_addresses;
 	struct pairs stand_ins;
-	unsigned connections;
+	unsigned children;
 };
 #define NO_INBOUND \
 	{ \
@@ -38,8 +38,8 @@ struct inbound {
 void inbound_begin(struct inbound *in, const struct container *c, int network_fd, struct pairs stand_ins);
 /* For a listen() that is being held. */
 void inbound_open_door(struct inbound *in, int listener, const struct seccomp_notif *call);
-/* Carries or refuses one connection that waits. */
-void inbound_admit(struct inbound *in);
+/* Takes one connection that waits, and returns whether it is being carried. */
+bool inbound_admit(struct inbound *in);
 /* Moves to the outer namespace each interface with an address that has appeared in the inner one. */
 int inbound_take_links(struct inbound *in, struct error *err);
 /* For good, and with the connections that are open. */

@@ -16,7 +16,7 @@
 #include "container/init_steps.h"
 #include "container/notices.h"
 #include "container/reaper.h"
-#include "container/scratch.h"
+#include "container/root.h"
 
 #define EXIT_EXEC_FAILED 255
 
@@ -73,7 +73,7 @@ static int follow_demotion(const struct init *init, struct error *err)
 	const struct seccomp_profile *extra = c->spec->extra_seccomp;
 
 	if (config_demote(c, err) < 0 || mounts_resize(&init->mounter, err) < 0 ||
-	    (!c->state.scratch_is_on_host && scratch_resize(c, c->scratch_fd, err) < 0))
+	    (!c->state.scratch_is_on_host && root_resize(c, err) < 0))
 		return -1;
 	return c->spec->extra_seccomp == extra ? 0 : filters_compile(init->launch, -1, err);
 }

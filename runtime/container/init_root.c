@@ -50,15 +50,15 @@ static int map_ids(void *context, const struct mount *mount, int mount_fd, struc
 	return channel_expect(channel, MSG_ID_MAPPED, NULL, NULL, err);
 }
 
-static int mount_scratch(const struct init *init, struct error *err)
+static int mount_scratch(struct init *init, struct error *err)
 {
 	struct launch *l = init->launch;
 	struct container *c = init->container;
 
+	if (scratch_attach_inside(c, &init->mounter.root_fd, &l->task.notices, err) < 0)
+		return -1;
 	if (c->state.scratch_is_on_host)
 		return 0;
-	if (scratch_attach(c, init->mounter.root_fd, &c->scratch_fd, &l->task.notices, err) < 0)
-		return -1;
 	for_each(place, c->state.scratch) {
 		scoped_fd int fd = scratch_open(init->mounter.root_fd, place);
 
@@ -138,6 +138,7 @@ int init_switch_root(struct init *init, struct error *err)
 	    (init->spec->process->terminal && terminal_make_console(root_fd, err) < 0) ||
 	    mounts_finish(&init->mounter, err) < 0 ||
 	    sysctl_apply(init->proc_fd, init->spec, err) < 0 ||
+	    scratch_close_image(init->container, root_fd, err) < 0 ||
 	    masks_apply(root_fd, init->spec, err) < 0 ||
 	    rootfs_finish(root_fd, init->spec, err) < 0 ||
 	    (shares_mounts && return_to_host_mounts(init, err) < 0))

@@ -14,9 +14,6 @@ struct launch_options {
 	struct strings subgroups; /* `exec --cgroup` */
 	uint32_t preserve_fds;
 	bool detach, keep, no_pivot, no_new_keyring, no_subreaper, ignore_paused;
-	/* Fills in a root filesystem that lives in the state directory, once there is one. */
-	int (*populate)(int dir_fd, void *context, struct error *err);
-	void *context;
 };
 
 /* The child inherits all of it. */

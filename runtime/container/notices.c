@@ -95,9 +95,12 @@ static struct strings newly_withheld(const struct container *c, const struct tas
 
 void notices_add_verdict(const struct container *c, struct task *task)
 {
+	bool is_cut_off = c->state.demoted && level_inbound(&c->level) == INBOUND_NONE;
+
 	if (task->warning)
-		add(c, task, "%s%s To avoid this, change the code, or `verdicts` in the policy.",
-		    task->warning, ends_with(task->warning, ".") ? "" : ".");
+		add(c, task, "%s%s %sTo avoid this, change the code, or `verdicts` in the policy.",
+		    task->warning, ends_with(task->warning, ".") ? "" : ".",
+		    is_cut_off ? "No connection goes in or out. " : "");
 }
 
 void notices_add_beginning(const struct container *c, struct task *task)
@@ -147,7 +150,8 @@ static void explain_symptoms(const struct container *c, struct task *task)
 
 	for_each(place, c->state.scratch)
 		if (place->device)
-			*list_add(c->arena, &places) = place->path;
+			*list_add(c->arena, &places) =
+				same(place->path, "/") ? "new files in /" : place->path;
 	if ((task->symptoms & SYMPTOM_READ_ONLY) && c->spec->root_was_writable)
 		add(c, task,
 		    "at trust level %s the image is read-only%s%s. To write elsewhere, mount a volume or add to `scratch` in the policy.%s",

@@ -24,7 +24,9 @@ enum errand {
 };
 
 struct porter {
+	struct container *c;
 	struct arena *arena;
+	bool has_served;
 	int init_pidfd, socket_fd;
 	struct fds listeners;
 	struct inbound inbound;
@@ -111,6 +113,19 @@ static void serve_listeners(struct porter *p, const struct pollfd *events)
 	}
 }
 
+/* Whoever drives a server over its port has a session, as much as one who runs an exec. */
+static void note_session(struct porter *p)
+{
+	p->has_served = true;
+	/* In a child, as a command that holds the lock may be waiting for us. */
+	pid_t pid = fork();
+
+	if (pid == 0)
+		_exit(close_fds_except(3, &p->c->dir_fd, 1) < 0 ||
+		      container_become_session(p->c, &(struct error){ 0 }) < 0);
+	p->inbound.children += pid > 0;
+}
+
 static void serve(struct porter *p)
 {
 	enum {
@@ -132,24 +147,26 @@ static void serve(struct porter *p)
 		if (TEMP_FAILURE_RETRY(poll(events, count, -1)) < 0 || events[EVENT_END].revents)
 			return;
 		serve_listeners(p, events + EVENT_LISTENERS);
-		if (events[EVENT_DOORS].revents)
-			inbound_admit(&p->inbound);
+		if (events[EVENT_DOORS].revents && inbound_admit(&p->inbound) && !p->has_served)
+			note_session(p);
 		if (events[EVENT_ERRAND].revents)
 			run_errand(p);
 	}
 }
 
-int porter_start(const struct container *c, int listener, int network_fd, struct pairs stand_ins, int *pidfd,
+int porter_start(struct container *c, int listener, int network_fd, struct pairs stand_ins, int *pidfd,
 		 struct error *err)
 {
 	scoped_fd int socket_fd =
 		bind_unix(container_socket_path(c, SOCKET_FILE), SOCK_DGRAM | SOCK_NONBLOCK);
-	struct porter p = { c->arena, c->pidfd, socket_fd, .inbound = NO_INBOUND };
-	const int kept[] = { socket_fd, listener, c->pidfd, network_fd };
+	scoped_fd int dir_fd = open_directory(c->dir_fd, ".");
+	struct porter p = { c, c->arena, false, c->pidfd, socket_fd, .inbound = NO_INBOUND };
+	const int kept[] = { dir_fd, socket_fd, listener, c->pidfd, network_fd };
 	pid_t pid = socket_fd < 0 ? -1 : fork_aside("maisbx-porter", kept, ARRAY_SIZE(kept), pidfd);
 
 	if (pid != 0)
 		return pid < 0 ? fail_errno(err, "start the porter") : 0;
+	container_take_over(c, take_fd(&dir_fd));
 	/* It acts on files with the code's rights, and no more. */
 	setgroups(0, NULL);
 	*list_add(p.arena, &p.listeners) = listener;

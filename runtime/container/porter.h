@@ -20,7 +20,7 @@ struct seccomp_filter porter_filter(const struct container *c, const struct secc
  * needed. */
 int porter_open_network(const struct container *c, pid_t init);
 /* With init's listener. `stand_ins` are those of its secrets. Leaves the porter's pidfd. */
-int porter_start(const struct container *c, int listener, int network_fd, struct pairs stand_ins, int *pidfd,
+int porter_start(struct container *c, int listener, int network_fd, struct pairs stand_ins, int *pidfd,
 		 struct error *err);
 /* Hands over an exec's. */
 int porter_take_listener(const struct container *c, int listener, struct error *err);

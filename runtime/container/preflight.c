@@ -7,22 +7,20 @@
 #include "container/decision.h"
 #include "container/guards.h"
 #include "container/notices.h"
+#include "container/root.h"
 #include "policy/binds.h"
 #include "policy/tighten.h"
 
 static int check_host(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
-	struct stat root;
 
 	if (geteuid() != 0 && !spec_namespace(c->spec, CLONE_NEWUSER))
 		return fail(err,
 			    "without root a container needs a user namespace: add one to linux.namespaces, "
 			    "with linux.uidMappings and linux.gidMappings");
-	if (!l->options->populate && stat(c->spec->root.path, &root) < 0)
-		return fail_errno(err, "config.json: root.path: %s", c->spec->root.path);
-	if (!l->options->populate && !S_ISDIR(root.st_mode))
-		return fail(err, "config.json: root.path: %s is a file", c->spec->root.path);
+	if (root_check(c, err) < 0)
+		return -1;
 	if (is_sandbox(&c->level) && l->options->no_pivot)
 		return level_refuses(&c->level,
 				     "--no-pivot, which leaves the host's files in the mount namespace", err);

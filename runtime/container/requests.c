@@ -133,7 +133,7 @@ static int take_terminal(struct launch *l, int32_t value, int *fd, struct error 
 /* A sandbox level has no agent, and a listener of its own. */
 static int take_listener(struct launch *l, int32_t number, int *fd, struct error *err)
 {
-	const struct container *c = l->container;
+	struct container *c = l->container;
 	struct task *task = &l->task;
 	int result = !is_sandbox(&c->level) ? handover_listener(l, number, fd, err)
 		     : task->is_exec	    ? porter_take_listener(c, *fd, err)

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/syscalls.h"
+#include "container/engine_root.h"
 #include "linux/mount_api.h"
 #include "linux/rootfs.h"
 #include "linux/userns.h"
@@ -25,14 +26,18 @@ static bool is_under_a_mount(const struct container *c, const char *path)
 	return false;
 }
 
-static void add_place(struct container *c, int root_fd, const char *given)
+static void add_place(struct container *c, int root_fd, const char *name)
 {
+	const char *given = same(name, SCRATCH_HOME)	  ? c->state.home
+			    : same(name, SCRATCH_WORKDIR) ? c->spec->process->cwd
+							  : name;
 	const char *path = path_normalise(c->arena, given), *real = rootfs_resolve(c->arena, root_fd, path);
 
 	for_each(place, c->state.scratch)
 		if (same(place->path, real))
 			return;
-	if (!same(real, "/") && !is_under_a_mount(c, path) && !is_under_a_mount(c, real))
+	if ((!same(real, "/") || same(name, SCRATCH_WORKDIR)) && !is_under_a_mount(c, path) &&
+	    !is_under_a_mount(c, real))
 		list_add(c->arena, &c->state.scratch)->path = real;
 }
 
@@ -41,39 +46,30 @@ static int compare_places(const void *a, const void *b)
 	return strcmp(((const struct scratch_place *)a)->path, ((const struct scratch_place *)b)->path);
 }
 
-static bool is_mount_point(int fd)
-{
-	struct statx info;
-
-	return statx(fd, "", AT_EMPTY_PATH, 0, &info) == 0 && (info.stx_attributes & STATX_ATTR_MOUNT_ROOT);
-}
-
-/* Engines mount an overlay for each container, and Docker makes a root for each whatever its storage. */
-static bool root_is_own(const struct container *c, int root_fd)
-{
-	const char *from_docker = arena_format(c->arena, "/containers/%s/hostname", c->state.id);
-
-	for_each(mount, c->spec->mounts)
-		if (mount_binds(mount) && ends_with(mount->source, from_docker))
-			return true;
-	return is_on_filesystem(root_fd, OVERLAYFS_SUPER_MAGIC) && is_mount_point(root_fd);
-}
-
-void scratch_plan(struct container *c, int root_fd)
+void scratch_plan(struct container *c, struct strings *notices)
 {
 	struct scratch_places *places = &c->state.scratch;
 
-	if (!c->spec->root_was_writable)
+	if (!has_engine(c) || !confines_code(c) || !c->spec->root_was_writable)
 		return;
+	/* With scratch space it would seem to work, and the image would lack what it wrote. */
+	if (engine_root_is_build_step(c)) {
+		*list_add(c->arena, notices) = arena_format(
+			c->arena,
+			"a step of an image's build can write nothing at trust level %s: build with runc, or at the level oci",
+			c->level.name);
+		return;
+	}
+	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
+	struct stat root;
+
 	for_each(name, c->level.scratch)
-		add_place(c, root_fd,
-			  same(*name, SCRATCH_HOME)	 ? c->state.home
-			  : same(*name, SCRATCH_WORKDIR) ? c->spec->process->cwd
-							 : *name);
+		add_place(c, root_fd, *name);
 	/* So that each comes after any that holds it. */
 	if (places->count > 1)
 		qsort(places->items, places->count, sizeof(*places->items), compare_places);
-	c->state.scratch_is_on_host = geteuid() == 0 && root_is_own(c, root_fd);
+	c->state.scratch_is_on_host = geteuid() == 0 && engine_root_is_own(c, root_fd);
+	c->state.image_device = fstat(root_fd, &root) < 0 ? 0 : root.st_dev;
 }
 
 static const char *size_option(const struct container *c)
@@ -81,11 +77,11 @@ static const char *size_option(const struct container *c)
 	return arena_format(c->arena, "size=%" PRIu64, c->level.limits.file_size);
 }
 
-/* The place itself, unless it lies in another. */
+/* The place itself, unless it lies in another. The root holds none, as only its top is writable. */
 static const struct scratch_place *outermost(const struct container *c, const struct scratch_place *place)
 {
 	for_each(other, c->state.scratch)
-		if (path_is_within(place->path, other->path))
+		if (!same(other->path, "/") && path_is_within(place->path, other->path))
 			return other;
 	return place;
 }
@@ -142,66 +138,131 @@ static int make_place(int root_fd, const char *path, struct error *err)
 	return take_fd(&fd);
 }
 
-static int attach_one(const struct container *c, int root_fd, int space_fd, struct scratch_place *place,
-		      struct error *err)
+static int prepare(const struct container *c, int image_fd, const struct scratch_place *place,
+		   struct error *err)
 {
-	scoped_fd int target_fd = make_place(root_fd, place->path, err);
+	scoped_fd int directory_fd = make_place(image_fd, place->path, err);
+	const struct mount_changes flags = { .set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV };
+
+	if (directory_fd < 0 || outermost(c, place) != place)
+		return take_fd(&directory_fd);
+	scoped_fd int changes_fd =
+		make_directory(c->scratch_fd, arena_format(c->arena, "%td", place - c->state.scratch.items));
+	scoped_fd int fd = changes_fd < 0 ? fail_errno(err, "make its directory")
+					  : build(c, directory_fd, changes_fd, err);
+
+	return fd < 0 || mount_change(fd, flags, false, err) < 0 ? -1 : take_fd(&fd);
+}
+
+static int put_in_place(const struct container *c, int *root_fd, struct scratch_place *place, int *fd,
+			struct error *err)
+{
+	scoped_fd int target_fd = open_resolved(*root_fd, place->path, O_PATH | O_DIRECTORY, RESOLVE_PLAINLY);
 	struct stat info;
 
-	if (target_fd < 0)
-		return -1;
 	if (outermost(c, place) != place) {
 		place->device = outermost(c, place)->device;
 		return 0;
 	}
-	scoped_fd int dir_fd =
-		make_directory(space_fd, arena_format(c->arena, "%td", place - c->state.scratch.items));
-	scoped_fd int source_fd =
-		dir_fd < 0 ? fail_errno(err, "make its directory") : build(c, target_fd, dir_fd, err);
-	struct mount_changes flags = { .set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV };
-
-	if (source_fd < 0 || mount_change(source_fd, flags, false, err) < 0 ||
-	    mount_attach(source_fd, target_fd, err) < 0)
+	if (mount_attach(*fd, target_fd, err) < 0)
 		return -1;
-	place->device = fstat(source_fd, &info) < 0 ? 0 : info.st_dev;
+	place->device = fstat(*fd, &info) < 0 ? 0 : info.st_dev;
+	if (same(place->path, "/")) {
+		release_fd(root_fd);
+		*root_fd = take_fd(fd);
+	}
 	return 0;
 }
 
-int scratch_attach(struct container *c, int root_fd, int *space_fd, struct strings *notices,
-		   struct error *err)
+static void do_without(const struct container *c, const struct scratch_place *place,
+		       const struct error *cause, struct strings *notices)
 {
-	if (c->state.scratch.count == 0)
-		return 0;
-	const char *options = arena_format(c->arena, "%s,nr_inodes=%d,mode=700", size_option(c), MAX_FILES);
-	/* Init's namespace goes with it, so it can use the root. */
-	scoped_fd int bench_fd = !c->state.scratch_is_on_host ? fcntl(root_fd, F_DUPFD_CLOEXEC, 0)
-							      : make_directory(c->dir_fd, WORKBENCH);
-
-	if ((*space_fd = mount_new_tmpfs(options, c->spec->os.mount_label, err)) < 0 ||
-	    mount_attach(*space_fd, bench_fd, err) < 0)
-		return fail_while(err, "make the scratch space");
-	for_each(place, c->state.scratch)
-		if (attach_one(c, root_fd, *space_fd, place, err) < 0)
-			*list_add(c->arena, notices) = arena_format(
-				c->arena,
-				"%s stays read-only, as this host cannot put scratch space there (%s): mount a volume on it",
-				place->path, err->text);
-	return mount_detach(*space_fd, err);
+	*list_add(c->arena, notices) = arena_format(
+		c->arena,
+		"%s stays read-only, as this host cannot put scratch space there (%s): mount a volume on it",
+		place->path, cause->text);
 }
 
-int scratch_resize(const struct container *c, int space_fd, struct error *err)
+/* All are made before any is attached: an overlay cannot lie on an overlay that lies on the engine's. */
+static int attach(struct container *c, int *root_fd, int bench_fd, struct strings *notices, struct error *err)
 {
-	if (space_fd >= 0 && mount_set_option(space_fd, size_option(c), err) < 0)
+	const char *options = arena_format(c->arena, "%s,nr_inodes=%d,mode=700", size_option(c), MAX_FILES);
+	struct fds mounts = { 0 };
+
+	if ((c->scratch_fd = mount_new_tmpfs(options, c->spec->os.mount_label, err)) < 0 ||
+	    mount_attach(c->scratch_fd, bench_fd, err) < 0)
+		return fail_while(err, "make the scratch space");
+	for_each(place, c->state.scratch)
+		if ((*list_add(c->arena, &mounts) = prepare(c, *root_fd, place, err)) < 0)
+			do_without(c, place, err, notices);
+	if (mount_detach(c->scratch_fd, err) < 0)
+		return -1;
+	for_each(fd, mounts) {
+		struct scratch_place *place = &c->state.scratch.items[fd - mounts.items];
+
+		if (*fd >= 0 && put_in_place(c, root_fd, place, fd, err) < 0)
+			do_without(c, place, err, notices);
+		release_fd(fd);
+	}
+	return 0;
+}
+
+int scratch_attach_on_host(struct container *c, struct strings *notices, struct error *err)
+{
+	if (c->state.scratch.count == 0 || !c->state.scratch_is_on_host)
+		return 0;
+	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
+	scoped_fd int bench_fd = make_directory(c->dir_fd, WORKBENCH);
+
+	return attach(c, &root_fd, bench_fd, notices, err);
+}
+
+int scratch_attach_inside(struct container *c, int *root_fd, struct strings *notices, struct error *err)
+{
+	if (c->state.scratch.count == 0 || c->state.scratch_is_on_host)
+		return 0;
+	/* Nobody else sees this namespace, so any directory will do. */
+	scoped_fd int bench_fd = open_directory(AT_FDCWD, "/dev");
+
+	return attach(c, root_fd, bench_fd, notices, err);
+}
+
+int scratch_close_image(const struct container *c, int root_fd, struct error *err)
+{
+	const struct scratch_place *first = c->state.scratch.items;
+	struct strings names = { 0 };
+
+	if (!first || !same(first->path, "/") || !first->device)
+		return 0;
+	if (list_directory(c->arena, root_fd, DT_UNKNOWN, &names) < 0)
+		return fail_errno(err, "list the container's root");
+	for_each(name, names) {
+		scoped_fd int fd = open_resolved(root_fd, *name, O_PATH | O_DIRECTORY,
+						 RESOLVE_PLAINLY | RESOLVE_NO_XDEV);
+
+		if (fd >= 0)
+			*list_add(c->arena, &c->spec->os.readonly_paths) = path_join(c->arena, "/", *name);
+		else if (errno != EXDEV && errno != ENOTDIR && errno != ELOOP)
+			return fail_errno(err, "make /%s read-only", *name);
+	}
+	c->spec->root.readonly = false;
+	return 0;
+}
+
+int scratch_resize(const struct container *c, struct error *err)
+{
+	if (c->scratch_fd >= 0 && mount_set_option(c->scratch_fd, size_option(c), err) < 0)
 		return fail_while(err, "resize the scratch space");
 	return 0;
 }
 
 /* By what is there and not by its device, which a create that was killed has not saved. */
-static int detach_if_mounted(int dir_fd, const char *path, struct error *err)
+static int detach_if_mounted(const struct container *c, int dir_fd, const char *path, struct error *err)
 {
 	scoped_fd int fd = open_resolved(dir_fd, path, O_PATH | O_DIRECTORY, RESOLVE_PLAINLY);
+	struct stat info;
 
-	if (!is_mount_point(fd) ||
+	if (!is_mount_point(fd) || fstat(fd, &info) < 0 || info.st_dev == c->state.image_device ||
 	    !(is_on_filesystem(fd, TMPFS_MAGIC) || is_on_filesystem(fd, OVERLAYFS_SUPER_MAGIC)))
 		return 0;
 	return mount_detach(fd, err) < 0 ? fail_while(err, "unmount the scratch space %s", path) : 0;
@@ -211,12 +272,13 @@ int scratch_detach(const struct container *c, struct error *err)
 {
 	if (!c->state.scratch_is_on_host)
 		return 0;
-	scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
+	for_each(place, c->state.scratch) {
+		scoped_fd int root_fd = open_directory(AT_FDCWD, c->state.rootfs);
 
-	for_each(place, c->state.scratch)
-		if (outermost(c, place) == place && detach_if_mounted(root_fd, place->path, err) < 0)
+		if (outermost(c, place) == place && detach_if_mounted(c, root_fd, place->path, err) < 0)
 			return -1;
-	return detach_if_mounted(c->dir_fd, WORKBENCH, err);
+	}
+	return detach_if_mounted(c, c->dir_fd, WORKBENCH, err);
 }
 
 int scratch_open(int root_fd, const struct scratch_place *place)

@@ -9,16 +9,17 @@
 
 #include "container/container.h"
 
-/* The parent: lists the places in the state, from the root as it is on the host. Makes nothing. */
-void scratch_plan(struct container *c, int root_fd);
+/* Lists the places in the state. */
+void scratch_plan(struct container *c, struct strings *notices);
 /*
- * Mounts them and notes each one's device. A place that cannot be had stays read-only, with a line in
- * `notices`. Leaves the tmpfs in `space_fd`, which stays -1 if there is no place.
+ * Both mount them, unless the other is to, and note each one's device. A place that cannot be had stays
+ * read-only, with a line in `notices`. Init's root is replaced if that is itself a place.
  */
-int scratch_attach(struct container *c, int root_fd, int *space_fd, struct strings *notices,
-		   struct error *err);
-/* To the level as it is now. `space_fd` may be -1. */
-int scratch_resize(const struct container *c, int space_fd, struct error *err);
+int scratch_attach_on_host(struct container *c, struct strings *notices, struct error *err);
+int scratch_attach_inside(struct container *c, int *root_fd, struct strings *notices, struct error *err);
+/* Init, before the masks. Where the root is a place, only its top stays writable. */
+int scratch_close_image(const struct container *c, int root_fd, struct error *err);
+int scratch_resize(const struct container *c, struct error *err);
 int scratch_detach(const struct container *c, struct error *err);
 
 /* -1 unless what is at the place's path is what we mounted. */

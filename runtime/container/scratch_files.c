@@ -18,6 +18,7 @@
 struct gift {
 	const struct user *user;
 	const struct timespec *since; /* NULL for root's files of any age */
+	bool is_of_root;	      /* whose directories and links stay the image's */
 	int files_left;
 	uint64_t bytes_left;
 };
@@ -25,7 +26,7 @@ struct gift {
 static bool is_wanted(const struct gift *gift, const struct stat *info)
 {
 	if (!gift->since)
-		return info->st_uid == 0;
+		return info->st_uid == 0 && (!gift->is_of_root || S_ISREG(info->st_mode));
 	return info->st_ctim.tv_sec != gift->since->tv_sec ? info->st_ctim.tv_sec > gift->since->tv_sec
 							   : info->st_ctim.tv_nsec >= gift->since->tv_nsec;
 }
@@ -95,7 +96,7 @@ static int give_top(const struct container *c, const char *path, int place_fd)
 	scoped_fd int fd = openat(place_fd, ".", O_RDONLY | O_CLOEXEC);
 	struct stat info;
 
-	if (same(base_name(path), "tmp"))
+	if (same(base_name(path), "tmp") || same(path, "/"))
 		return fchmod(fd, 01777);
 	if (c->state.borrows_root || can_write_anywhere(c->spec->process))
 		return 0;
@@ -112,6 +113,7 @@ int scratch_give_image_files(const struct container *c, int root_fd, struct erro
 	for_each(place, c->state.scratch) {
 		scoped_fd int fd = scratch_open(root_fd, place);
 
+		gift.is_of_root = same(place->path, "/");
 		gift.files_left = user->stands_for_root && !c->state.borrows_root ? MAX_IMAGE_FILES : 0;
 		if (fd >= 0 && (give_top(c, place->path, fd) < 0 || give_tree(&gift, fd) < 0))
 			return fail_errno(err, "give %s to the container's user", place->path);
@@ -121,7 +123,7 @@ int scratch_give_image_files(const struct container *c, int root_fd, struct erro
 
 int scratch_give_new_files(const struct container *c, int root_fd, struct error *err)
 {
-	struct gift gift = { &c->spec->process->user, &c->config_saved, MAX_NEW_FILES, UINT64_MAX };
+	struct gift gift = { &c->spec->process->user, &c->config_saved, false, MAX_NEW_FILES, UINT64_MAX };
 
 	if (c->state.borrows_root || can_write_anywhere(c->spec->process))
 		return 0;

@@ -45,6 +45,7 @@ static const struct field state_fields[] = {
 	FIELD(state, "home", home, AS_STRING),
 	FIELD(state, "scratch", scratch, AS_LIST(AS_OBJECT(struct scratch_place, place_fields, NULL))),
 	FIELD(state, "scratch_is_on_host", scratch_is_on_host, AS_BOOL),
+	FIELD(state, "image_device", image_device, AS_U64),
 	FIELD(state, "borrows_root", borrows_root, AS_BOOL),
 	FIELD(state, "cgroup", cgroup, &cgroup_schema),
 	FIELD(state, "scope", scope, &scope_schema),

@@ -50,7 +50,8 @@ struct state {
 
 	bool scratch_is_on_host, borrows_root;
 	struct scratch_places scratch;
-	const char *home; /* of an engine's container, where a sandbox level chose it */
+	uint64_t image_device; /* of the root, before any of those was mounted */
+	const char *home;      /* of an engine's container, where a sandbox level chose it */
 
 	uint32_t namespaces; /* CLONE_NEW* flags of those that are not the creator's */
 	bool owns_pid_namespace, keeps_keyring;

@@ -9,7 +9,6 @@
 pid_t watcher_fork(struct container *c, const struct task *task, const char *name, const int *keep,
 		   size_t count, int *pidfd)
 {
-	/* Opened anew, since a copy of ours would share the container's lock. */
 	scoped_fd int dir_fd = open_directory(c->dir_fd, ".");
 	const int needed[] = { dir_fd,	    c->pidfd,	      c->audit.dir_fd,
 			       task->pidfd, task->pending_fd, task->lifeline_fd };
@@ -23,10 +22,8 @@ pid_t watcher_fork(struct container *c, const struct task *task, const char *nam
 		*list_add(c->arena, &all) = keep[i];
 	pid_t pid = dir_fd < 0 ? -1 : fork_aside(name, all.items, all.count, pidfd);
 
-	if (pid == 0) {
-		c->dir_fd = take_fd(&dir_fd);
-		c->locked = false;
-	}
+	if (pid == 0)
+		container_take_over(c, take_fd(&dir_fd));
 	return pid;
 }
 

@@ -67,9 +67,19 @@ bool binds_takes_files(struct arena *arena, const char *directory)
 	       same(directory, "/dev/shm") || !binds_is_sensitive(arena, directory);
 }
 
+static const char *advice_for(const char *source)
+{
+	if (!strstr(base_name(source), ".sock"))
+		return "bind a narrower directory, or use the trust level oci";
+	return "it controls the engine, so run this container at the trust level oci. For testcontainers, set "
+	       "TESTCONTAINERS_RYUK_DISABLED=true";
+}
+
 int binds_check(struct arena *arena, const char *source, const struct level *level, struct error *err)
 {
 	if (is_sandbox(level) && binds_is_sensitive(arena, source))
-		return level_refuses(level, arena_format(arena, "a bind of the host's %s", source), err);
+		return level_refuses(
+			level, arena_format(arena, "a bind of the host's %s: %s", source, advice_for(source)),
+			err);
 	return 0;
 }

@@ -67,7 +67,7 @@ const struct level builtin_levels[] = {
 		SANDBOX_LEVEL,
 		.capabilities = SERVICE_CAPABILITIES,
 		.inbound = INBOUND_HOST,
-		.scratch = STRINGS(USUAL_SCRATCH, "/var"),
+		.scratch = STRINGS(USUAL_SCRATCH, "/var", "/usr/local"),
 		/* It guards the container's own server, and here no porter is in the way to swap it. */
 		.keep_env = STRINGS("KG_AUTH_TOKEN"),
 		.on_verdict = { [VERDICT_UNSCANNED] = ACTION_WARN, [VERDICT_BLOCKED] = ACTION_REFUSE },

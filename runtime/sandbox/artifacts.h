@@ -5,8 +5,6 @@
 #include "container/guards.h"
 
 #define MAX_ARTIFACTS 1000
-/* Of the empty file that a share is mounted on. It stays behind, wherever the code moves its directory. */
-#define MOUNT_POINT_MODE (S_ISVTX | 0444)
 
 struct artifact {
 	const char *path; /* relative to both directories */

@@ -8,11 +8,11 @@
 #include "base/subprocess.h"
 #include "base/utf8.h"
 #include "container/egress.h"
+#include "container/etc.h"
 #include "container/gvisor.h"
 #include "linux/mounts.h"
 #include "linux/userns.h"
 #include "policy/level.h"
-#include "sandbox/etc.h"
 #include "sandbox/host_ids.h"
 #include "sandbox/python.h"
 #include "sandbox/shares.h"
@@ -32,7 +32,7 @@ static const char *const own_entries[] = { "code", "dev", "proc", "sys", "tmp", 
 static void add_entry(struct bundle *b, enum entry_kind kind, const char *path, const char *text,
 		      size_t length)
 {
-	*list_add(b->arena, &b->entries) = (struct root_entry){ kind, path, text, length };
+	*list_add(b->arena, &b->root.entries) = (struct root_entry){ kind, path, text, length };
 }
 
 static void add_mapping(struct json *parent, const char *key, struct id_mapping mapping)
@@ -55,11 +55,11 @@ static int add_id_maps(struct bundle *b, struct error *err)
 		return 0;
 	}
 	/* The kernel counts some things for each user, and lets a user signal and trace its own processes. */
-	if ((*list_add(b->arena, &b->held) = host_ids_claim(b->arena, &range.host_id, err)) < 0)
+	if ((*list_add(b->arena, &b->root.held) = host_ids_claim(b->arena, &range.host_id, err)) < 0)
 		return -1;
 	add_mapping(os, "uidMappings", range);
 	add_mapping(os, "gidMappings", range);
-	b->host_id = range.host_id + SANDBOX_ID;
+	b->root.host_id = range.host_id + SANDBOX_ID;
 	return 0;
 }
 
@@ -134,11 +134,11 @@ static void add_host_root(struct bundle *b, bool is_whole_machine, struct shares
 		add_own_etc_files(b);
 		return;
 	}
-	b->etc = ETC_CACHED;
+	b->root.etc = ETC_CACHED;
 	for_each(share, shares)
 		if (path_is_within(share->destination, "/etc"))
-			b->etc = ETC_IN_ROOT;
-	if (b->etc == ETC_CACHED)
+			b->root.etc = ETC_IN_ROOT;
+	if (b->root.etc == ETC_CACHED)
 		add_bind(b, ETC_SOURCE, "/etc", S_IFDIR, false);
 }
 
@@ -157,6 +157,7 @@ static int add_root(struct bundle *b, const struct sandbox_request *request, con
 static void add_machine(struct bundle *b)
 {
 	b->machine.has_files = true;
+	b->root.files_beside = strings_from(b->arena, machine_proc_files);
 	for (const char *const *name = machine_proc_files; *name; name++)
 		add_mount(b, NULL, *name, path_join(b->arena, "/proc", *name),
 			  (const char *[]){ "bind", "ro", NULL });
@@ -189,7 +190,7 @@ static bool can_id_map(const char *source, struct id_mapping uid, struct id_mapp
 /* Such as /bin, which leads into /usr. */
 static const char *follow_own_links(const struct bundle *b, const char *path)
 {
-	for_each(entry, b->entries) {
+	for_each(entry, b->root.entries) {
 		if (entry->kind != ENTRY_LINK || !path_is_within(path, entry->path))
 			continue;
 		const char *target = path_join(b->arena, path_parent(b->arena, entry->path), entry->text);
@@ -239,15 +240,16 @@ static int add_share(struct bundle *b, const struct share *share, const char *co
 	if (check_mount_point(b, share, info.st_mode, err) < 0)
 		return -1;
 	struct json *mount = add_bind(b, share->source, share->destination, info.st_mode, share->writable);
-	struct id_mapping uid = { info.st_uid, b->host_id, 1 }, gid = { info.st_gid, b->host_id, 1 };
+	struct id_mapping uid = { info.st_uid, b->root.host_id, 1 },
+			  gid = { info.st_gid, b->root.host_id, 1 };
 
 	/* The sandbox's user is no account of the host, so it acts on these files as their owner. */
-	if (b->host_id && can_id_map(share->source, uid, gid, err)) {
+	if (b->root.host_id && can_id_map(share->source, uid, gid, err)) {
 		add_mapping(mount, "uidMappings", uid);
 		add_mapping(mount, "gidMappings", gid);
 		return 0;
 	}
-	return b->host_id && share->writable ? -1 : 0;
+	return b->root.host_id && share->writable ? -1 : 0;
 }
 
 /* Links let the code import its neighbours, while what runs is still our copy of it. */
@@ -279,7 +281,7 @@ static void place_script(struct bundle *b, struct shares shares, struct snippet 
 	if (!place || !is_utf8(place))
 		return;
 	/* While it is open, no other file can get its inode's number. */
-	int fd = *list_add(b->arena, &b->held) = open(real, O_PATH | O_CLOEXEC);
+	int fd = *list_add(b->arena, &b->root.held) = open(real, O_PATH | O_CLOEXEC);
 
 	if (fstat(fd, &b->script.info) < 0 || !S_ISREG(b->script.info.st_mode))
 		return;
@@ -355,7 +357,7 @@ static void fill_tmpfs_mounts(struct bundle *b)
 		const char *top = json_get_string(mount, "destination");
 		bool has_entries = false;
 
-		for_each(entry, b->entries)
+		for_each(entry, b->root.entries)
 			has_entries |= path_is_within(entry->path, top) && !same(entry->path, top) &&
 				       (entry->text || same(top, WORK_DIRECTORY));
 		if (has_entries && same(json_get_string(mount, "type"), "tmpfs"))
@@ -369,7 +371,7 @@ static int add_gvisor(struct bundle *b, struct error *err)
 
 	if (!runsc)
 		return fail(err, "--isolation gvisor: runsc is not installed");
-	if (!b->host_id)
+	if (!b->root.host_id)
 		return fail(err, "--isolation gvisor needs root");
 	add_bind(b, runsc, GVISOR_PROGRAM, S_IFREG, false);
 	add_mount(b, "tmpfs", "tmpfs", GVISOR_DIRECTORY, (const char *[]){ "mode=700", NULL });
@@ -439,7 +441,7 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 
 void bundle_close(struct bundle *b)
 {
-	for_each(fd, b->held)
+	for_each(fd, b->root.held)
 		release_fd(fd);
 }
 
@@ -456,5 +458,5 @@ static int check_script(const struct bundle *b, struct error *err)
 
 int bundle_finish(struct bundle *b, const struct container *c, pid_t pid, struct error *err)
 {
-	return machine_fit(&b->machine, c, pid, &b->held, err) < 0 ? -1 : check_script(b, err);
+	return machine_fit(&b->machine, c, pid, &b->root.held, err) < 0 ? -1 : check_script(b, err);
 }

@@ -12,7 +12,7 @@
 void sandbox_begin(struct sandbox *box, struct arena *arena, const struct settings *settings)
 {
 	*box = (struct sandbox){ *settings, { arena }, container_new(arena, &box->settings), .out_fd = -1 };
-	box->options = (struct launch_options){ .populate = bundle_populate, .context = &box->bundle };
+	box->container.host_root = &box->bundle.root;
 	box->launch = launch_new(&box->container, &box->options);
 }
 
@@ -96,7 +96,7 @@ int sandbox_open(struct sandbox *box, const struct sandbox_request *request, str
 
 void sandbox_put(struct sandbox *box, const char *path, const char *text, size_t length)
 {
-	*list_add(box->bundle.arena, &box->bundle.entries) =
+	*list_add(box->bundle.arena, &box->bundle.root.entries) =
 		(struct root_entry){ ENTRY_FILE, path, text, length };
 }
 

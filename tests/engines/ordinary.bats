@@ -10,7 +10,7 @@ setup_file() {
 	hide_policy
 	echo 'default_level: unknown
 levels:
-  brief: {extends: unknown, timeout: 2s}
+  brief: {extends: unknown, timeout: 4s}
   no-sessions: {extends: brief, sessions: false}
   as-before: {extends: unknown, scratch: [], inbound: none}
   open: {extends: unknown, inbound: any}' >/etc/maisbx/policy.yaml
@@ -188,7 +188,7 @@ fetch_from_another_container() { docker run --rm job timeout 20 wget -qO - "http
 	output_has "refused by the scan (verdict unscanned, trust level untrusted)"
 	output_lacks "it ran"
 	LEVEL=brief run -137 docker_run --interactive job python <<<'while True: pass'
-	output_has "stopped at the timeout of 2 s"
+	output_has "stopped at the timeout of 4 s"
 }
 
 @test "orphans are reaped under an idle first command, where runc leaves zombies" {
@@ -202,7 +202,7 @@ fetch_from_another_container() { docker run --rm job timeout 20 wget -qO - "http
 	for LEVEL in brief no-sessions; do
 		docker_run --detach --name $LEVEL --health-cmd true --health-interval 200ms job sleep 600
 	done
-	expect_in "$(explain no-sessions)" "run for longer than its timeout of 2 s, with or without an exec"
+	expect_in "$(explain no-sessions)" "run for longer than its timeout of 4 s, with or without an exec"
 	eventually has_stopped no-sessions
 	is_running brief
 	expect_in "$(explain brief)" "run for longer than its lifetime of 1 h, as it is a session"
@@ -211,7 +211,7 @@ fetch_from_another_container() { docker run --rm job timeout 20 wget -qO - "http
 @test "a timeout, a demotion, a cut limit and a lost network each get one line with the next step" {
 	for flags in --tty=false --tty; do
 		LEVEL=brief run -137 docker_run $flags job sleep 600
-		expect "${output%$'\r'}" 'maisbx: stopped at the timeout of 2 s. To allow more, raise `timeout` for the trust level brief in the policy.'
+		expect "${output%$'\r'}" 'maisbx: stopped at the timeout of 4 s. To allow more, raise `timeout` for the trust level brief in the policy.'
 	done
 	run -0 --separate-stderr docker_run job python -c "$HIGH_CODE"
 	expect "$output ${#stderr_lines[@]}" "42 1"
@@ -225,4 +225,32 @@ fetch_from_another_container() { docker run --rm job timeout 20 wget -qO - "http
 	run -0 docker_run --network asked job true
 	expect "${#lines[@]}" 1
 	output_has "without the network that it asked for"
+}
+
+@test "in an image with no working directory new files can be made in /, and the image's directories stay read-only" {
+	for engine in docker podman; do
+		"${engine}_run" --detach --name idle box sleep infinity
+		echo given >given
+		$engine cp given idle:/
+		run -0 $engine exec idle sh -c 'mkdir made && echo changed | tee -a given made/file /tmp/file; exec 2>&-
+			for place in /etc /bin /var; do touch $place/new; echo $?; done; mv /etc /moved; echo $?'
+		expect "${lines[*]}" "changed 1 1 1 1"
+		$engine cp idle:/given returned
+		expect "$(xargs <returned)" "given changed"
+	done
+}
+
+@test "a step of a build gets no scratch space, which would leave its files out of the image" {
+	printf '%s\n' 'FROM job' 'RUN touch made' >Dockerfile
+	run ! podman build --network none .
+	output_has "a step of an image's build can write nothing at trust level unknown"
+	run -1 docker_run --no-healthcheck "$(docker inspect --format '{{.Id}}' job)" touch made
+	output_has "a step of an image's build can write nothing"
+}
+
+@test "a server that the host has reached is a session, as after an exec" {
+	LEVEL=brief serve docker_run
+	eventually fetch http://127.0.0.1:8000/data/seed
+	LEVEL=brief run -137 docker_run job httpd -f -p 8000
+	fetch http://127.0.0.1:8000/data/seed
 }

@@ -148,7 +148,7 @@ limits_of_init() {
 		bind "$source" /shared rbind,rro
 		inside true
 		run -1 inside --trust=trusted true
-		output_is "maisbx: trust level trusted refuses a bind of the host's $(realpath "$source")"
+		output_has "maisbx: trust level trusted refuses a bind of the host's $(realpath "$source"): "
 	done
 }
 

@@ -1,10 +1,11 @@
-/* Makes the files that a bundle's plan calls for. */
+#include "container/host_root.h"
+
+#include <sys/stat.h>
+
 #include "base/file.h"
 #include "base/path.h"
+#include "container/etc.h"
 #include "linux/rootfs.h"
-#include "sandbox/artifacts.h"
-#include "sandbox/bundle.h"
-#include "sandbox/etc.h"
 
 static int make_entry(int root_fd, const struct root_entry *entry, struct error *err)
 {
@@ -31,60 +32,64 @@ static bool is_below_work(const char *path)
 
 /* The code can write beside a mount point in its working directory, and `--out` can tell one from a result.
  */
-static int hand_over(const struct bundle *b, int root_fd, const struct root_entry *entry, struct error *err)
+static int hand_over(const struct container *c, int root_fd, const struct root_entry *entry,
+		     struct error *err)
 {
-	for (const char *path = entry->path; is_below_work(path); path = path_parent(b->arena, path)) {
+	for (const char *path = entry->path; is_below_work(path); path = path_parent(c->arena, path)) {
 		scoped_fd int fd = open_in_root(root_fd, path, O_RDONLY);
 		bool is_file = path == entry->path && entry->kind == ENTRY_FILE;
 
-		if (fd < 0 || (b->host_id && fchown(fd, b->host_id, b->host_id) < 0) ||
+		if (fd < 0 ||
+		    (c->host_root->host_id && fchown(fd, c->host_root->host_id, c->host_root->host_id) < 0) ||
 		    (is_file && fchmod(fd, MOUNT_POINT_MODE) < 0))
 			return fail_errno(err, "give %s to the sandbox's user", path);
 	}
 	return 0;
 }
 
-static int make_etc(struct bundle *b, int dir_fd, int root_fd, struct error *err)
+static int make_etc(const struct container *c, int root_fd, struct error *err)
 {
 	const char *path;
 
-	if (b->etc == ETC_IN_ROOT) {
+	if (c->host_root->etc == ETC_IN_ROOT) {
 		scoped_fd int fd = rootfs_make_path(root_fd, "/etc", PATH_DIRECTORY, err);
 
 		return fd < 0 ? -1 : etc_build(fd, err);
 	}
-	if (b->etc != ETC_CACHED)
+	if (c->host_root->etc != ETC_CACHED)
 		return 0;
-	mkdirat(dir_fd, "../" CACHE_DIRECTORY, 0700);
-	scoped_fd int cache_fd = open_directory(dir_fd, "../" CACHE_DIRECTORY);
+	scoped_fd int cache_fd = container_open_cache(c);
 
-	if ((*list_add(b->arena, &b->held) = etc_open_cached(b->arena, cache_fd, &path, err)) < 0)
+	if ((*list_add(c->arena, &c->host_root->held) = etc_open_cached(c->arena, cache_fd, &path, err)) < 0)
 		return -1;
-	if (symlinkat(arena_format(b->arena, "../" CACHE_DIRECTORY "/%s", path), dir_fd, ETC_SOURCE) < 0)
+	if (symlinkat(arena_format(c->arena, "../" CACHE_DIRECTORY "/%s", path), c->dir_fd, ETC_SOURCE) < 0)
 		return fail_errno(err, "link to the copy of /etc");
 	return 0;
 }
 
-static int make_all(struct bundle *b, int dir_fd, struct error *err)
+static int make_all(const struct container *c, struct error *err)
 {
-	scoped_fd int root_fd = mkdirat(dir_fd, "rootfs", 0755) < 0 ? -1 : open_directory(dir_fd, "rootfs");
+	scoped_fd int root_fd =
+		mkdirat(c->dir_fd, "rootfs", 0755) < 0 ? -1 : open_directory(c->dir_fd, "rootfs");
 
 	if (root_fd < 0)
 		return fail_errno(err, "create the sandbox's root");
-	for_each(entry, b->entries)
+	for_each(entry, c->host_root->entries)
 		if (make_entry(root_fd, entry, err) < 0 ||
-		    (!entry->text && hand_over(b, root_fd, entry, err) < 0))
+		    (!entry->text && hand_over(c, root_fd, entry, err) < 0))
 			return -1;
-	for (const char *const *name = machine_proc_files; b->machine.has_files && *name; name++)
-		if (create_file(dir_fd, *name, 0644, "", 0) < 0)
-			return fail_errno(err, "create the sandbox's /proc/%s", *name);
-	return make_etc(b, dir_fd, root_fd, err);
+	for_each(name, c->host_root->files_beside)
+		if (create_file(c->dir_fd, *name, 0644, "", 0) < 0)
+			return fail_errno(err, "create %s in the container's state", *name);
+	return make_etc(c, root_fd, err);
 }
 
-int bundle_populate(int dir_fd, void *context, struct error *err)
+int host_root_attach(struct container *c, struct strings *notices, struct error *err)
 {
+	if (!c->host_root)
+		return 0;
 	mode_t old_mask = umask(022);
-	int result = make_all(context, dir_fd, err);
+	int result = make_all(c, err);
 
 	umask(old_mask);
 	return result;

@@ -1,4 +1,4 @@
-#include "sandbox/etc.h"
+#include "container/etc.h"
 
 #include <linux/openat2.h>
 #include <stdio.h>
@@ -14,7 +14,7 @@
 #include "base/hex.h"
 #include "base/lock.h"
 #include "base/path.h"
-#include "sandbox/crypto_settings.h"
+#include "container/crypto_settings.h"
 
 #define DPKG_STATUS "/var/lib/dpkg/status"
 #define DPKG_INFO "/var/lib/dpkg/info"

@@ -1,4 +1,4 @@
-#include "sandbox/crypto_settings.h"
+#include "container/crypto_settings.h"
 
 #include <fnmatch.h>
 
