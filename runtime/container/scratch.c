@@ -138,20 +138,23 @@ static int make_place(int root_fd, const char *path, struct error *err)
 	return take_fd(&fd);
 }
 
-static int prepare(const struct container *c, int image_fd, const struct scratch_place *place,
-		   struct error *err)
+/* Replaces the image's directory in `fd` by the mount for it, or by -1. */
+static int prepare(const struct container *c, const struct scratch_place *place, int *fd, struct error *err)
 {
-	scoped_fd int directory_fd = make_place(image_fd, place->path, err);
 	const struct mount_changes flags = { .set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV };
 
-	if (directory_fd < 0 || outermost(c, place) != place)
-		return take_fd(&directory_fd);
+	if (outermost(c, place) != place)
+		return 0;
+	scoped_fd int image_fd = take_fd(fd);
 	scoped_fd int changes_fd =
 		make_directory(c->scratch_fd, arena_format(c->arena, "%td", place - c->state.scratch.items));
-	scoped_fd int fd = changes_fd < 0 ? fail_errno(err, "make its directory")
-					  : build(c, directory_fd, changes_fd, err);
+	scoped_fd int mount_fd =
+		changes_fd < 0 ? fail_errno(err, "make its directory") : build(c, image_fd, changes_fd, err);
 
-	return fd < 0 || mount_change(fd, flags, false, err) < 0 ? -1 : take_fd(&fd);
+	if (mount_fd < 0 || mount_change(mount_fd, flags, false, err) < 0)
+		return -1;
+	*fd = take_fd(&mount_fd);
+	return 0;
 }
 
 static int put_in_place(const struct container *c, int *root_fd, struct scratch_place *place, int *fd,
@@ -193,8 +196,11 @@ static int attach(struct container *c, int *root_fd, int bench_fd, struct string
 	    mount_attach(c->scratch_fd, bench_fd, err) < 0)
 		return fail_while(err, "make the scratch space");
 	for_each(place, c->state.scratch)
-		if ((*list_add(c->arena, &mounts) = prepare(c, *root_fd, place, err)) < 0)
+		if ((*list_add(c->arena, &mounts) = make_place(*root_fd, place->path, err)) < 0)
 			do_without(c, place, err, notices);
+	for_each(fd, mounts)
+		if (*fd >= 0 && prepare(c, &c->state.scratch.items[fd - mounts.items], fd, err) < 0)
+			do_without(c, &c->state.scratch.items[fd - mounts.items], err, notices);
 	if (mount_detach(c->scratch_fd, err) < 0)
 		return -1;
 	for_each(fd, mounts) {
