@@ -5,7 +5,7 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -W
 	-Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 HARDENING = -fPIE -fstack-protector-strong -fstack-clash-protection
 
-AM_CPPFLAGS = -iquote $(srcdir)/runtime -D_GNU_SOURCE -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 \
+AM_CPPFLAGS = -iquote $(srcdir)/runtime -iquote $(srcdir)/hooks/scan -D_GNU_SOURCE -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 \
 	-DSOURCE_DIR='"$(srcdir)"' -DHOOK_DIR='"$(hookdir)"' $(DEPS_CFLAGS) $(SYSTEMD_CFLAGS)
 AM_CFLAGS = -std=gnu11 $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections
 # Cached seccomp filters and verdicts are keyed by the build id.

@@ -9,8 +9,8 @@
 #include "base/path.h"
 #include "cli/options.h"
 #include "container/events.h"
-#include "container/records.h"
 #include "spec/checks.h"
+#include "task/records.h"
 
 #define MEMO_VERSION 1
 

@@ -14,12 +14,12 @@
 #include "base/subprocess.h"
 #include "base/utf8.h"
 #include "cli/options.h"
-#include "command.h"
 #include "container/container.h"
-#include "installed.h"
+#include "find/command.h"
 #include "linux/userns.h"
 #include "scan.h"
 #include "spec/checks.h"
+#include "tools/installed.h"
 
 #define MAX_SEARCH_MEMORY GIB
 #define MAX_SEARCH_SECONDS 60

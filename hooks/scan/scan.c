@@ -5,8 +5,8 @@
 
 #include "base/cache.h"
 #include "base/utf8.h"
-#include "confine.h"
-#include "installed.h"
+#include "tools/confine.h"
+#include "tools/installed.h"
 
 /* A scanner gets this much at a time, so that its timeout and memory need not grow with a project. */
 #define BATCH_BYTES MIB

@@ -1,8 +1,8 @@
 /* From code to a report: runs the scanners side by side, keeps their results, and grades them. */
 #pragma once
 
-#include "code.h"
 #include "container/settings.h"
+#include "find/code.h"
 
 /* `settings` gives the policy, and the state root for the scanners' sandboxes. `cache_fd` may be -1. */
 struct scan_report scan_code(const struct code *code, const struct settings *settings, int cache_fd);

@@ -4,8 +4,8 @@
 
 #include "base/log.h"
 #include "container/config.h"
-#include "container/notices.h"
 #include "container/status.h"
+#include "task/notices.h"
 
 #define EXIT_TIMEOUT 124
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "container/launch.h"
+#include "launch/launch.h"
 
 struct invocation {
 	struct arena *arena;

@@ -1,11 +1,11 @@
 /* `create` and `run`, which differ only in going on to start the container. */
-#include "container/create.h"
+#include "lifecycle/create.h"
 
 #include "cli/command.h"
 #include "container/config.h"
-#include "container/handover.h"
 #include "container/notify.h"
-#include "container/run.h"
+#include "launch/handover.h"
+#include "lifecycle/run.h"
 
 struct values {
 	struct launch_options launch;

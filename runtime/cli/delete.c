@@ -1,4 +1,4 @@
-#include "container/delete.h"
+#include "lifecycle/delete.h"
 
 #include "cli/command.h"
 #include "container/events.h"

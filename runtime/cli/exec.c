@@ -1,4 +1,4 @@
-#include "container/exec.h"
+#include "lifecycle/exec.h"
 
 #include "base/file.h"
 #include "base/log.h"

@@ -6,12 +6,12 @@
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "container/config.h"
-#include "container/egress.h"
-#include "container/preflight.h"
-#include "container/root.h"
-#include "container/scratch.h"
 #include "container/status.h"
+#include "launch/preflight.h"
+#include "network/egress.h"
 #include "policy/commands.h"
+#include "root/root.h"
+#include "root/scratch.h"
 
 static const struct option options[] = {
 	{ "json", NULL, NULL, set_switch, 0, "print one JSON object, with the values too" },

@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "base/utf8.h"
 #include "cli/command.h"
-#include "container/scan_hook.h"
 #include "policy/scan_sarif.h"
+#include "task/scan_hook.h"
 
 struct values {
 	bool as_json, as_sarif;

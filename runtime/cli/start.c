@@ -1,4 +1,4 @@
-#include "container/start.h"
+#include "lifecycle/start.h"
 
 #include "base/fd.h"
 #include "cli/command.h"

@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/redact.h"
-#include "container/egress_protocol.h"
 #include "egress/dial.h"
 #include "egress/tunnel.h"
+#include "network/protocol.h"
 
 /* After any other upgrade, such as to HTTP/2, the client could name hosts that we would not see. */
 static bool wants_websocket(const struct client *client, struct http_message *request)

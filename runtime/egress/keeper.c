@@ -1,7 +1,7 @@
 #include "egress/keeper.h"
 
 #include "base/fd.h"
-#include "container/channel.h"
+#include "linux/channel.h"
 
 /* Each answer has a socket of its own, so that no thread waits for another's. */
 static int ask(const struct egress_report *report, struct egress_answer *answer, struct error *err)

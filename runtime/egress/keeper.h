@@ -1,9 +1,9 @@
-/* The gate's calls on its privileged parent, container/egress_keeper.c. Any thread may make them. */
+/* The gate's calls on its privileged parent, network/keeper.c. Any thread may make them. */
 #pragma once
 
 #include <unistd.h>
 
-#include "container/egress_protocol.h"
+#include "network/protocol.h"
 
 #define KEEPER_FD STDIN_FILENO
 

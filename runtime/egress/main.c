@@ -13,13 +13,13 @@
 #include "base/fd.h"
 #include "base/log.h"
 #include "base/signals.h"
-#include "container/channel.h"
 #include "egress/confine.h"
 #include "egress/hello.h"
 #include "egress/keeper.h"
 #include "egress/lookup.h"
 #include "egress/serve.h"
 #include "egress/stream.h"
+#include "linux/channel.h"
 #include "policy/policy.h"
 
 /* The keeper's link, then the DNS socket, then the listeners. */

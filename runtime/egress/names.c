@@ -1,6 +1,6 @@
 #include "egress/names.h"
 
-#include "container/egress_protocol.h"
+#include "network/protocol.h"
 
 uint32_t names_find(struct names *names, const char *name)
 {

@@ -7,12 +7,12 @@
 
 #include "base/clock.h"
 #include "base/utf8.h"
-#include "container/egress_protocol.h"
 #include "egress/dial.h"
 #include "egress/forward.h"
 #include "egress/hello.h"
 #include "egress/http.h"
 #include "egress/tunnel.h"
+#include "network/protocol.h"
 
 #define THREAD_STACK_BYTES (512 * KIB)
 /* After this long in silence, the protocol may be one in which the server speaks first. */

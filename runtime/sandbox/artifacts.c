@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/utf8.h"
-#include "container/host_root.h"
+#include "root/host_root.h"
 
 #define MAX_DEPTH 16
 #define MAX_VISITS (10 * MAX_ARTIFACTS)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
-#include "container/guards.h"
+#include "root/guards.h"
 
 #define MAX_ARTIFACTS 1000
 

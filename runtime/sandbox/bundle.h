@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/schema.h"
-#include "container/host_root.h"
+#include "root/host_root.h"
 #include "sandbox/machine.h"
 #include "sandbox/snippet.h"
 

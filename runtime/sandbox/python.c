@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/subprocess.h"
-#include "container/egress_presets.h"
+#include "network/presets.h"
 
 /* What every sandbox has of the host's, at the same path. */
 static const char *const system_directories[] = { "/usr", "/bin",   "/sbin",

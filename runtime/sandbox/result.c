@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "container/records.h"
+#include "task/records.h"
 
 #define MAX_TOLD_FINDINGS 10
 

@@ -1,9 +1,9 @@
 /* What `sandbox` says when it is over. docs/sandbox.md gives the JSON form. */
 #pragma once
 
-#include "container/streams.h"
-#include "container/task.h"
 #include "sandbox/artifacts.h"
+#include "task/streams.h"
+#include "task/task.h"
 
 struct result {
 	const struct task *task;

@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "container/config.h"
-#include "container/create.h"
-#include "container/run.h"
+#include "lifecycle/create.h"
+#include "lifecycle/run.h"
 
 void sandbox_begin(struct sandbox *box, struct arena *arena, const struct settings *settings)
 {

@@ -1,7 +1,7 @@
 /* A container that maisbx makes itself, with no engine: for the `sandbox` command, and for each scanner. */
 #pragma once
 
-#include "container/launch.h"
+#include "launch/launch.h"
 #include "sandbox/artifacts.h"
 #include "sandbox/bundle.h"
 

@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "base/subprocess.h"
 #include "base/utf8.h"
-#include "container/scan_hook.h"
 #include "setup/registration.h"
+#include "task/scan_hook.h"
 
 #define LITTLE_SPACE (16 * MIB)
 

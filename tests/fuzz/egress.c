@@ -1,10 +1,10 @@
 /* What the network gate reads from a container, and what it is told by an operator. */
 #include <assert.h>
 
-#include "container/egress_protocol.h"
 #include "egress/dns.h"
 #include "egress/hello.h"
 #include "egress/http.h"
+#include "network/protocol.h"
 #include "policy/policy.h"
 #include "targets.h"
 

@@ -1,7 +1,7 @@
 #include <assert.h>
 
 #include "base/redact.h"
-#include "container/connection.h"
+#include "network/connection.h"
 #include "policy/commands.h"
 #include "policy/idle.h"
 #include "policy/policy.h"

@@ -1,8 +1,8 @@
 #include <assert.h>
 
 #include "base/path.h"
-#include "container/crypto_settings.h"
-#include "container/etc.h"
+#include "root/crypto_settings.h"
+#include "root/etc.h"
 #include "sandbox/host_ids.h"
 #include "sandbox/machine.h"
 #include "sandbox/python.h"

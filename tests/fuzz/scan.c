@@ -2,12 +2,12 @@
 
 #include <assert.h>
 
-#include "../../hooks/scan/command.h"
-#include "../../hooks/scan/modules.h"
-#include "../../hooks/scan/scanner.h"
 #include "base/file.h"
 #include "base/utf8.h"
+#include "find/command.h"
+#include "find/modules.h"
 #include "targets.h"
+#include "tools/scanner.h"
 
 static void shell(struct arena *arena, const char *text, size_t length)
 {

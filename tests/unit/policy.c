@@ -1,6 +1,6 @@
 #include <sys/resource.h>
 
-#include "container/connection.h"
+#include "network/connection.h"
 #include "policy/binds.h"
 #include "policy/idle.h"
 #include "policy/policy.h"

@@ -1,0 +1,17 @@
+/* Works out which code a command is about to run, as the container sees it. */
+#pragma once
+
+#include "find/search.h"
+
+/* Takes a command line, and adds its code to the search. */
+typedef void examiner(struct search *s, const char *const *args);
+
+/* The program is looked up as execvp() would. */
+examiner examine_command;
+/* A file or a tree that a user named. */
+void examine_path(struct search *s, const char *path);
+
+/* From the file of each language. */
+examiner examine_node, examine_python, examine_test_runner, examine_shell, examine_eval, examine_source;
+/* From wrappers.c. Says whether `name` is of a wrapper. */
+bool examine_wrapper(struct search *s, const char *name, const char *const *args);

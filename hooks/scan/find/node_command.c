@@ -1,0 +1,90 @@
+/* The command line of Node.js. */
+
+#include "find/interpreter.h"
+#include "find/modules.h"
+
+/* Options of Node.js that take no separate value, by how they start. */
+static const char *const plain_node_options[] = {
+	"--no-",	 "--trace-", "--enable-", "--experimental-",	    "--expose", "--harmony", "--use-",
+	"--input-type=", "--max-",   "--stack-",  "--unhandled-rejections="
+};
+
+static void follow_node(struct search *s, const struct source *source, const char *path,
+			const char *const *args)
+{
+	if (path)
+		add_node_imports(s->code, source, code_directory_of(s->code, path));
+	else
+		for_each(directory, s->directories)
+			add_node_imports(s->code, source, *directory);
+}
+
+const struct interpreter node_interpreter = { SCAN_JAVASCRIPT, follow_node };
+
+static void run_node_module(struct search *s, const char *name)
+{
+	bool found = search_is_written(s, name, CONTENT_SCANNED) && language_of_name(name) == SCAN_JAVASCRIPT;
+
+	for_each(directory, s->directories)
+		found |= add_node_module(s->code, name, *directory, AS_SCRIPT);
+	if (!found || s->is_lost)
+		search_skip(s, "a module that Node.js is to load is not a local one");
+}
+
+static bool is_plain_node_option(const char *option)
+{
+	for_each_row(start, plain_node_options)
+		if (after_prefix(option, *start) && !strstr(option, "loader") && is_known(option))
+			return true;
+	return false;
+}
+
+/* Returns the words after the options, or NULL when there is no script to run. */
+static const char *const *take_node_options(struct search *s, const char *const *args)
+{
+	static const char *const text_options[] = { "-e", "--eval", "-p", "--print", "-pe", NULL },
+				 *const module_options[] = { "-r", "--require", "--import", NULL },
+				 *const queries[] = { "-v", "--version", "-h", "--help", NULL };
+	bool has_text = false;
+
+	for (; *args && (*args)[0] == '-' && (*args)[1] && !same(*args, "--"); args++) {
+		const char *name = text_before(s->code->arena, *args, "=");
+		bool is_text = strings_contain(text_options, name);
+
+		if (strings_contain(queries, name))
+			return NULL;
+		if (!is_text && !strings_contain(module_options, name)) {
+			if (!is_plain_node_option(*args))
+				search_skip(s, "what Node.js runs with %s is not known", name);
+			continue;
+		}
+		/* In `-p -e CODE` the first has no value. */
+		const char *value = strchr(*args, '=')		   ? strchr(*args, '=') + 1
+				    : args[1] && args[1][0] != '-' ? *++args
+								   : NULL;
+
+		has_text |= value && is_text;
+		if (value && is_text)
+			run_text(s, node_interpreter, value, 0, NULL);
+		else if (value)
+			run_node_module(s, value);
+	}
+	return has_text ? NULL : args + same(*args, "--");
+}
+
+void examine_node(struct search *s, const char *const *args)
+{
+	for_each(entry, s->env)
+		if (after_prefix(*entry, "NODE_OPTIONS="))
+			take_node_options(
+				s, strings_or_none(split(s->code->arena, strchr(*entry, '=') + 1, " ")));
+	if (s->input_is_held && (same(args[1], "-i") || same(args[1], "--interactive")) && !args[2])
+		args++;
+	if (!(args = take_node_options(s, args + 1)))
+		return;
+	/* The script is found as a module is: it may lack its extension, or be a directory. */
+	if (*args && !same(*args, "-"))
+		run_node_module(s, (*args)[0] == '/' ? *args : arena_format(s->code->arena, "./%s", *args));
+	else
+		run_operand(s, node_interpreter, args);
+}

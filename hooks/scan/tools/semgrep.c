@@ -1,0 +1,196 @@
+/*
+ * Semgrep, with our rules for hostile code and the user's own. We call its engine, semgrep-core. The
+ * `semgrep` command takes ten times as long, and what it adds is what we must not have: ignore files and
+ * suppression.
+ */
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "tools/scanner.h"
+
+#define MAX_RULE_BYTES (8 * MIB)
+/* Such a rule finds what would make Semgrep read a file differently from its interpreter. */
+#define GAP_RULE_PREFIX "maisbx.unreadable."
+
+EMBED(anchor, "hooks/scan/tools/semgrep-anchor.pem")
+EMBED(text_rules, "hooks/scan/rules/text.yaml")
+EMBED(python_rules, "hooks/scan/rules/python.yaml")
+EMBED(shell_rules, "hooks/scan/rules/shell.yaml")
+EMBED(javascript_rules, "hooks/scan/rules/javascript.yaml")
+
+/* Reading rules is much of a run's time, so a job gets only those for its languages. */
+static const struct {
+	uint32_t languages;
+	const char *analyzer, *rules;
+} analyzers[] = {
+	{ SCAN_ANY_LANGUAGE, "regex", embedded_text_rules },
+	{ SCAN_PYTHON, "python", embedded_python_rules },
+	{ SCAN_SHELL, "bash", embedded_shell_rules },
+	{ SCAN_JAVASCRIPT, "javascript", embedded_javascript_rules },
+	/* For rules of the user's. */
+	{ SCAN_ANY_LANGUAGE, "generic" },
+};
+
+static const struct word severities[] = {
+	{ "CRITICAL", SEVERITY_HIGH },	{ "ERROR", SEVERITY_HIGH },    { "HIGH", SEVERITY_HIGH },
+	{ "WARNING", SEVERITY_MEDIUM }, { "MEDIUM", SEVERITY_MEDIUM }, { 0 },
+};
+
+/* The errors that its parsers give. Any other means that it gave up. */
+static const char *const syntax_errors[] = { "PartialParsing",	   "Syntax error",	"Lexical error",
+					     "Other syntax error", "AST builder error", NULL };
+
+static void add_rules(struct job *job, const char *name, const char *text, size_t length)
+{
+	const char *path = arena_format(job->arena, "/rules/%zu/%s", job->files.count, name);
+
+	job_add_file(job, path, text, length);
+	job_add_args(job, (const char *[]){ "-rules", path, NULL });
+}
+
+static int add_user_file(struct job *job, const char *path, struct error *err)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	if (read_file(AT_FDCWD, path, MAX_RULE_BYTES, &text) < 0)
+		return fail_errno(err, "read the rules in %s", path);
+	add_rules(job, base_name(path), arena_copy(job->arena, text.data, text.length), text.length);
+	return 0;
+}
+
+static int add_user_rules(struct job *job, const char *path, struct error *err)
+{
+	scoped_fd int fd = open_directory(AT_FDCWD, path);
+	struct strings names = { 0 };
+
+	if (fd < 0)
+		return add_user_file(job, path, err);
+	if (list_directory(job->arena, fd, DT_UNKNOWN, &names) < 0)
+		return fail_errno(err, "list the rules in %s", path);
+	for_each(name, names) {
+		const char *child = path_join(job->arena, path, *name);
+		const char *lower = lower_case(job->arena, *name);
+		scoped_fd int child_fd = open_directory(fd, *name);
+
+		if (**name != '.' &&
+		    (child_fd >= 0 || ends_with(lower, ".yaml") || ends_with(lower, ".yml")) &&
+		    add_user_rules(job, child, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static void add_target(struct json *targets, const char *path, const char *analyzer)
+{
+	struct json *variant = json_add(targets, NULL, JSON_ARRAY);
+
+	json_add_string(variant, NULL, "CodeTarget");
+	struct json *target = json_add(variant, NULL, JSON_OBJECT),
+		    *paths = json_add(target, "path", JSON_OBJECT);
+
+	json_add_string(paths, "fpath", path);
+	json_add_string(paths, "ppath", path);
+	json_add_string(target, "analyzer", analyzer);
+	json_add_strings(target, "products", (const char *[]){ "sast", NULL });
+}
+
+static int prepare(struct job *job, struct error *err)
+{
+	struct json *root = json_new(job->arena, JSON_ARRAY);
+	scoped_buffer struct buffer text = { 0 };
+
+	json_add_string(root, NULL, "Targets");
+	struct json *targets = json_add(root, NULL, JSON_ARRAY);
+
+	for_each_row(row, analyzers) {
+		size_t before = targets->length;
+
+		for (size_t i = 0; i < job->sources.count && (row->rules || job->policy->rules.count > 0);
+		     i++)
+			if (job->sources.items[i]->language & row->languages)
+				add_target(targets, job_copy_path(job, i), row->analyzer);
+		if (row->rules && targets->length > before)
+			add_rules(job, "maisbx.yaml", row->rules, strlen(row->rules));
+	}
+	for_each(path, job->policy->rules)
+		if (add_user_rules(job, *path, err) < 0)
+			return -1;
+	json_print(root, JSON_ONE_LINE, &text);
+	job_add_file(job, "/rules/targets.json", arena_copy(job->arena, text.data, text.length), text.length);
+	/* With its filter, a file in which no rule's words appear is never parsed, and a syntax error goes
+	 * unseen. */
+	job_add_args(job, (const char *[]){ "-targets", "/rules/targets.json", "-json_nodots", "-j", "1",
+					    "-no_filter_irrelevant_rules", NULL });
+	job_add_copies(job, false);
+	job_add_file(job, "/rules/anchor.pem", embedded_anchor, strlen(embedded_anchor));
+	/* It would otherwise try io_uring, which the sandbox refuses. */
+	job->env = strings_from(job->arena,
+				(const char *[]){ "SSL_CERT_FILE=/rules/anchor.pem", "EIO_BACKEND=posix",
+						  "SEMGREP_LOG_SRCS=semgrep.engine", NULL });
+	return 0;
+}
+
+static int read_error(struct job *job, const struct json *error, struct error *err)
+{
+	const struct json *type = json_get(error, "error_type"), *location = json_get(error, "location");
+	const char *path = json_get_string(location, "path"), *message = json_get_string(error, "message");
+	const char *name = type && type->first ? type->first->text : type ? type->text : NULL;
+
+	/* About a source, the message quotes the code. */
+	if (job_find(job, path) < 0)
+		return fail(err, "%s%s%s", path ? base_name(path) : "", path ? ": " : "",
+			    message ? message : "it gave up");
+	uint32_t line = line_in(json_get(location, "start"), "line");
+
+	if (name && strings_contain(syntax_errors, name))
+		job_add_gap(job, path, arena_format(job->arena, "Syntax error at line %u", line));
+	else
+		job_add_failure(job, path,
+				arena_format(job->arena, "%s at line %u", name ? name : "it gave up", line));
+	return 0;
+}
+
+static int read_report(struct job *job, const struct json *report, struct error *err)
+{
+	if (!json_get(report, "results"))
+		return fail(err, "its report has no results");
+	json_for_each(path, json_get(json_get(report, "paths"), "scanned"))
+		job_cover(job, path->text);
+	json_for_each(error, json_get(report, "errors"))
+		if (read_error(job, error, err) < 0)
+			return -1;
+	json_for_each(rule, json_get(report, "skipped_rules"))
+		job_add_gap(job, NULL, "it cannot use one of the rules");
+	/* A `nosemgrep` comment only sets a result's `is_ignored`, which is not read. */
+	json_for_each(result, json_get(report, "results")) {
+		const struct json *extra = json_get(result, "extra");
+		const struct word *severity = word_find(severities, json_get_string(extra, "severity"));
+		struct finding finding = {
+			.rule = json_get_string(result, "check_id"),
+			.file = json_get_string(result, "path"),
+			.line = line_in(json_get(result, "start"), "line"),
+			.severity = severity ? (uint32_t)severity->value : SEVERITY_LOW,
+			.message = json_get_string(extra, "message"),
+		};
+
+		if (finding.rule && finding.message && after_prefix(finding.rule, GAP_RULE_PREFIX))
+			job_add_gap(job, finding.file, finding.message);
+		else if (job_add_finding(job, finding, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+const struct scanner semgrep_scanner = {
+	.name = "semgrep",
+	.program = "semgrep-core",
+	.languages = SCAN_ANY_LANGUAGE,
+	.version_option = "-version",
+	/* A pattern that runs into PCRE's limits finds nothing, and only the engine's log says so. */
+	.sign_of_failure = "PCRE2 error",
+	/* Its report says what was wrong with a rule. */
+	.last_exit_code = 2,
+	.prepare = prepare,
+	.read = read_report,
+};

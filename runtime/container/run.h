@@ -1,7 +1,0 @@
-/* What `run` and `sandbox` do with the container that they have just created. */
-#pragma once
-
-#include "container/launch.h"
-
-/* Starts it. In the foreground it then waits, leaves the outcome in the task, and deletes the container. */
-int container_run(struct launch *l, struct error *err);

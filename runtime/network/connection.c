@@ -1,0 +1,113 @@
+#include "network/connection.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "base/clock.h"
+#include "base/fd.h"
+#include "base/number.h"
+
+#define LAST_REPLY_MS (5 * SECOND_MS)
+
+/* One direction. */
+struct flow {
+	int from, to;
+	struct pairs stand_ins;
+	struct buffer held;
+	size_t sent;
+	bool has_ended;
+};
+
+/* 0 unless the bytes begin with a request line. */
+static size_t head_length(const char *bytes, size_t length)
+{
+	const char *line_end = memmem(bytes, length, "\r\n", 2), *end = memmem(bytes, length, "\r\n\r\n", 4);
+
+	if (!line_end || !memmem(bytes, (size_t)(line_end - bytes), " HTTP/1.", strlen(" HTTP/1.")))
+		return 0;
+	return end ? (size_t)(end - bytes) : length;
+}
+
+/* Nothing is held back for a secret's second half, as the delay would tell the code of its first. */
+void connection_swap_secrets(const char *bytes, size_t length, struct pairs stand_ins, struct buffer *out)
+{
+	size_t head = stand_ins.count > 0 ? head_length(bytes, length) : 0, done = 0;
+
+	while (done < head) {
+		const struct pair *found = NULL;
+
+		for_each(secret, stand_ins)
+			if (secret->key[0] == bytes[done] && strlen(secret->key) <= head - done &&
+			    memcmp(bytes + done, secret->key, strlen(secret->key)) == 0 &&
+			    (!found || strlen(secret->key) > strlen(found->key)))
+				found = secret;
+		buffer_add(out, found ? found->value : bytes + done, found ? strlen(found->value) : 1);
+		done += found ? strlen(found->key) : 1;
+	}
+	buffer_add(out, bytes + done, length - done);
+}
+
+static struct pollfd next_event(const struct flow *flow)
+{
+	if (flow->sent < flow->held.length)
+		return (struct pollfd){ flow->to, POLLOUT };
+	return (struct pollfd){ flow->has_ended ? -1 : flow->from, POLLIN };
+}
+
+static int advance(struct flow *flow)
+{
+	static char chunk[64 * KIB];
+	bool is_sending = flow->sent < flow->held.length;
+	ssize_t count =
+		is_sending ? write(flow->to, flow->held.data + flow->sent, flow->held.length - flow->sent)
+			   : read(flow->from, chunk, sizeof(chunk));
+
+	if (count < 0)
+		return errno == EAGAIN || errno == EINTR ? 0 : -1;
+	if (is_sending) {
+		flow->sent += (size_t)count;
+		return 0;
+	}
+	flow->sent = flow->held.length = 0;
+	connection_swap_secrets(chunk, (size_t)count, flow->stand_ins, &flow->held);
+	if ((flow->has_ended = count == 0))
+		shutdown(flow->to, SHUT_WR);
+	return 0;
+}
+
+static void carry(struct flow *in, struct flow *out, int stopped_fd)
+{
+	uint64_t deadline = NO_DEADLINE;
+
+	while ((!in->has_ended || !out->has_ended) && now_ms() < deadline) {
+		struct pollfd events[] = { next_event(in),
+					   next_event(out),
+					   { deadline == NO_DEADLINE ? stopped_fd : -1, POLLIN } };
+
+		poll(events, ARRAY_SIZE(events), poll_timeout(deadline));
+		if ((events[2].revents & POLLIN) || (events[1].revents && advance(out) < 0))
+			return;
+		/* A server may answer and hang up before it has read all. Its answer still goes out. */
+		if (events[0].revents && advance(in) < 0)
+			*in = (struct flow){ .held.data = in->held.data, .has_ended = true };
+		if (events[2].revents)
+			deadline = now_ms() + LAST_REPLY_MS;
+	}
+}
+
+int connection_start(int outside, int inside, int stopped_fd, struct pairs stand_ins)
+{
+	const int kept[] = { outside, inside, stopped_fd };
+	pid_t pid = fork();
+
+	if (pid != 0)
+		return pid < 0 ? -1 : 0;
+	if (close_fds_except(3, kept, ARRAY_SIZE(kept)) < 0)
+		_exit(1);
+	setsockopt(outside, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+	setsockopt(inside, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+	carry(&(struct flow){ outside, inside, stand_ins }, &(struct flow){ inside, outside }, stopped_fd);
+	_exit(0);
+}

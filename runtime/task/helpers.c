@@ -1,0 +1,31 @@
+#include "task/helpers.h"
+
+#include "base/caller.h"
+#include "network/porter.h"
+#include "policy/idle.h"
+
+struct helpers helpers_for(const struct container *c, const struct task *task)
+{
+	const struct level *level = &c->level;
+	bool is_first = !task->is_exec, has_own_processes = is_first && c->state.owns_pid_namespace;
+	struct helpers h = {
+		.supervisor = task->is_detached || is_sandbox(level),
+		.relay = task->is_detached && confines_code(c),
+		.janitor = is_first && dies_with_caller(c),
+		.keeper = is_first && c->egress && !c->state.demoted,
+		.porter = is_first ? porter_has_work(c) : porter_exists(c),
+	};
+
+	/* Only the root of some user namespace can make a pid namespace. */
+	h.anchor = h.relay && has_own_processes && geteuid() == 0;
+	/* A secret that the level passes on could not be taken back when the input came. */
+	h.relay_holds_input = h.relay && is_first && task->secrets.kept.count == 0 &&
+			      idleness_of(c->arena, task->process->args) == IDLE_AT_PROMPT;
+	h.relay_carries_output = h.relay_holds_input || (h.relay && !task->process->terminal &&
+							 (level->redacts || level->limits.output));
+	if (h.relay_carries_output && after_prefix(find_caller()->name, "conmon")) {
+		h.zombie = has_own_processes;
+		h.stand_in = !has_own_processes;
+	}
+	return h;
+}

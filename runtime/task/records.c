@@ -1,0 +1,181 @@
+#include "task/records.h"
+
+#include "audit/event.h"
+#include "base/redact.h"
+#include "container/events.h"
+#include "policy/secrets.h"
+
+/* The config's hash still covers a longer command. */
+#define MAX_COMMAND_BYTES (16 * KIB)
+#define MAX_RECORDED_FINDINGS 20
+/* A sandbox's caller wants the receipt. Less than `delete` waits for an outcome before it writes its own. */
+#define RECEIPT_PATIENCE_MS (4 * SECOND_MS)
+
+/* As a sandbox would see them: the log is kept, whatever the level lets the process have. */
+static struct strings secrets_of(const struct container *c, const struct task *task)
+{
+	struct strings env = task->process ? task->process->env : (struct strings){ 0 };
+	struct strings secrets = secrets_find(c->arena, env, &(struct level){ .strictness = 1 }).values;
+
+	for_each(withheld, task->secrets.values)
+		*list_add(c->arena, &secrets) = *withheld;
+	return secrets;
+}
+
+static struct json *begin_record(const struct container *c, const struct task *task, const char *event)
+{
+	struct json *body = event_new(c->arena, event, c->state.id, NULL);
+
+	json_add_string(body, "run", task->run);
+	return body;
+}
+
+static void add_digest(struct json *body, const char *key, const char *text, size_t length)
+{
+	struct digest digest = digest_of(text, length);
+
+	json_add_string(body, key, text ? arena_format(body->arena, "%s", digest.hex) : NULL);
+}
+
+static void add_command(struct json *body, struct strings args, struct strings secrets)
+{
+	struct json *command = json_add(body, "command", JSON_ARRAY);
+	size_t room = MAX_COMMAND_BYTES;
+
+	for_each(arg, args) {
+		const char *text = redact(body->arena, secrets, *arg);
+		size_t length = strlen(text);
+
+		json_add_bytes(command, NULL, text, length < room ? length : room);
+		if (length >= room) {
+			json_add_bool(body, "command_truncated", true);
+			return;
+		}
+		room -= length + 1;
+	}
+}
+
+static void add_findings(struct json *body, const struct scan_report *scan, struct strings secrets)
+{
+	struct json *findings = json_add(body, "findings", JSON_ARRAY);
+
+	for_each(finding, scan->findings)
+		if (findings->length < MAX_RECORDED_FINDINGS)
+			json_add_string(findings, NULL,
+					arena_format(body->arena, "%s:%u: %s",
+						     redact(body->arena, secrets, finding->file),
+						     finding->line, finding->rule));
+}
+
+/* What a decision rests on: the code, its verdict, the config and the policy. */
+static void add_grounds(struct json *node, const struct container *c, const struct task *task,
+			struct strings secrets)
+{
+	scoped_buffer struct buffer level = { 0 };
+
+	json_add_string(node, "trust", c->level.name);
+	json_add_string(node, "verdict", task->scanned ? word_name(verdict_words, task->scan.verdict) : NULL);
+	struct json *code = json_add(node, "code", JSON_ARRAY);
+
+	for_each(file, task->scan.files) {
+		struct json *entry = json_add(code, NULL, JSON_OBJECT);
+
+		json_add_string(entry, "file", redact(c->arena, secrets, file->file));
+		json_add_string(entry, "sha256", file->sha256);
+	}
+	json_print(level_to_json(c->arena, &c->level), JSON_ONE_LINE, &level);
+	add_digest(node, "config_sha256", c->config_text.data, c->config_text.length);
+	add_digest(node, "policy_sha256", level.data, level.length);
+	add_digest(node, "policy_file_sha256", c->policy->text, c->policy->length);
+}
+
+bool record_is_required(const struct container *c)
+{
+	return audit_is_required(&c->policy->audit, is_sandbox(&c->level));
+}
+
+int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err)
+{
+	struct json *body = begin_record(c, task, "decision");
+	struct strings secrets = secrets_of(c, task);
+
+	json_add_string(body, "action", task->is_exec ? "exec" : "create");
+	json_add_string(body, "decision", refusal ? "refused" : "allowed");
+	json_add_string(body, "reason", redact(c->arena, secrets, refusal));
+	add_command(body, task->process->args, secrets);
+	add_grounds(body, c, task, secrets);
+	json_add_string(body, "isolation", word_name(isolation_words, c->state.isolation));
+	json_add_strings(body, "dropped_env", strings_or_none(task->secrets.dropped));
+	add_findings(body, &task->scan, secrets);
+	if (audit_append(container_log(c), body, &task->unsynced, err) < 0)
+		return -1;
+	task->is_in_log = true;
+	return unsynced_finish(&task->unsynced, &task->receipt, err);
+}
+
+struct json *decision_summary(const struct container *c, const struct task *task)
+{
+	struct json *node = json_new(c->arena, task->receipt.log ? JSON_OBJECT : JSON_NULL);
+
+	if (task->receipt.log) {
+		add_link(node, task->receipt.link);
+		add_grounds(node, c, task,
+			    task->scan.files.count > 0 ? secrets_of(c, task) : (struct strings){ 0 });
+	}
+	return node;
+}
+
+void add_outcome(struct json *node, const struct outcome *outcome)
+{
+	json_add_string(node, "status", word_name(ending_words, outcome->ending));
+	json_add_known(node, "exit_code", outcome->exit.code);
+	json_add_known(node, "signal", outcome->exit.signal);
+	json_add_string(node, "message", outcome->message);
+	struct json *usage = json_add(node, "usage", JSON_OBJECT);
+
+	json_add_known(usage, "wall_ms", outcome->wall_ms);
+	json_add_known(usage, "cpu_ms", outcome->usage.cpu_us < 0 ? -1 : outcome->usage.cpu_us / 1000);
+	json_add_known(usage, "memory_peak_bytes", outcome->usage.memory_peak);
+	json_add_known(usage, "pids_peak", outcome->usage.pids_peak);
+}
+
+static void record_breach(struct container *c, const struct task *task)
+{
+	enum ending ending = task->outcome.ending;
+	struct json *details = json_new(c->arena, JSON_OBJECT);
+
+	if (ending != ENDED_TIMEOUT && ending != ENDED_MEMORY && ending != ENDED_OUTPUT)
+		return;
+	json_add_string(details, "run", task->run);
+	json_add_string(details, "limit", word_name(ending_words, ending));
+	json_add_string(details, "message", task->outcome.message);
+	record_event(c, "limit", details);
+}
+
+static struct strings redact_all(const struct container *c, const struct task *task, struct strings texts)
+{
+	struct strings masked = { 0 }, secrets = texts.count > 0 ? secrets_of(c, task) : masked;
+
+	for (size_t i = 0; i < texts.count && i < MAX_RECORDED_FINDINGS; i++)
+		*list_add(c->arena, &masked) = redact(c->arena, secrets, texts.items[i]);
+	return masked;
+}
+
+int record_outcome_of(struct container *c, struct task *task, struct json *decided, struct error *err)
+{
+	struct json *body = begin_record(c, task, "outcome");
+
+	if (task->outcome.message)
+		task->outcome.message = redact(c->arena, secrets_of(c, task), task->outcome.message);
+	record_breach(c, task);
+	add_outcome(body, &task->outcome);
+	json_add_strings(body, "denied", redact_all(c, task, task->denied).items);
+	json_attach(body, "decided", decided);
+	return audit_submit(container_log(c), body, has_engine(c) ? SHORT_PATIENCE_MS : RECEIPT_PATIENCE_MS,
+			    &task->unsynced, err);
+}
+
+int record_outcome(struct container *c, struct task *task, struct error *err)
+{
+	return record_outcome_of(c, task, decision_summary(c, task), err);
+}

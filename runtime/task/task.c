@@ -1,0 +1,158 @@
+#include "task/task.h"
+
+#include "base/file.h"
+#include "base/hex.h"
+#include "base/syscalls.h"
+#include "container/control.h"
+#include "root/scratch.h"
+#include "task/symptoms.h"
+
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+
+const struct word ending_words[] = {
+	{ "ok", ENDED_OK },	      { "failed", ENDED_FAILED },
+	{ "signal", ENDED_SIGNAL },   { "timeout", ENDED_TIMEOUT },
+	{ "memory", ENDED_MEMORY },   { "output", ENDED_OUTPUT },
+	{ "blocked", ENDED_BLOCKED }, { "error", ENDED_ERROR },
+	{ "unknown", ENDED_UNKNOWN }, { 0 },
+};
+
+struct task task_new(struct arena *arena)
+{
+	return (struct task){
+		.run = random_hex(arena, 8),
+		.streams = NO_STREAMS,
+		.porter_fd = -1,
+		.caller_fd = -1,
+		.routes_fd = -1,
+		.pidfd = -1,
+		.pending_fd = -1,
+		.cwd_fd = -1,
+		.supervisor_fd = -1,
+		.anchor_fd = -1,
+		.lifeline_fd = -1,
+		.outcome = { .ending = ENDED_UNKNOWN,
+			     .exit = EXIT_UNKNOWN,
+			     .wall_ms = -1,
+			     .usage = { -1, -1, -1, -1, -1 } },
+	};
+}
+
+void task_close(struct task *task)
+{
+	streams_close(&task->streams);
+	release_fd(&task->pidfd);
+	release_fd(&task->porter_fd);
+	release_fd(&task->pending_fd);
+	release_fd(&task->supervisor_fd);
+	release_fd(&task->caller_fd);
+	release_fd(&task->routes_fd);
+	release_fd(&task->anchor_fd);
+	release_fd(&task->lifeline_fd);
+	for_each(fd, task->tmpfs_fds)
+		release_fd(fd);
+}
+
+void task_watch_space(const struct container *c, struct task *task, int root_fd)
+{
+	for_each(mount, c->spec->mounts) {
+		int fd = mount_makes(mount, "tmpfs") && !same(mount->destination, "/dev")
+				 ? open_in_root(root_fd, mount->destination, O_PATH)
+				 : -1;
+
+		if (fd >= 0)
+			*list_add(c->arena, &task->tmpfs_fds) = fd;
+		if (same(mount->destination, task->process->cwd))
+			task->cwd_fd = fd;
+	}
+	for_each(place, c->state.scratch) {
+		int fd = scratch_open(root_fd, place);
+
+		/* They share one tmpfs. */
+		if (fd >= 0) {
+			*list_add(c->arena, &task->tmpfs_fds) = fd;
+			break;
+		}
+	}
+}
+
+struct cgroup_usage task_usage(const struct container *c, const struct task *task)
+{
+	struct cgroup_usage whole = cgroup_usage(&c->state.cgroup);
+
+	if (!task->is_exec)
+		return whole;
+	struct cgroup_usage own = cgroup_usage(&task->own_cgroup);
+
+	/* Some kernels count these only where the limit is. */
+	if (own.oom_kills < 0)
+		own.oom_kills = whole.oom_kills - task->earlier.oom_kills;
+	if (own.refused_forks <= 0)
+		own.refused_forks = whole.refused_forks - task->earlier.refused_forks;
+	return own;
+}
+
+void task_remove_cgroup(const struct task *task)
+{
+	cgroup_remove(&task->own_cgroup, 0, &(struct error){ 0 });
+}
+
+/* Python, for one, ignores SIGXFSZ. But a tmpfs is as large as the largest file, so it is often full. */
+bool task_ran_out_of_space(const struct task *task)
+{
+	struct statfs space;
+
+	for_each(fd, task->tmpfs_fds)
+		if (fstatfs(*fd, &space) == 0 &&
+		    (space.f_type == TMPFS_MAGIC || space.f_type == OVERLAYFS_SUPER_MAGIC) &&
+		    space.f_blocks > 0 && space.f_bavail == 0)
+			return true;
+	return shell_status(task->outcome.exit) == 128 + SIGXFSZ || (task->symptoms & SYMPTOM_FILE_SIZE);
+}
+
+void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason)
+{
+	const char *line = arena_format(c->arena, "%s\t%s\n", word_name(ending_words, ending), reason);
+	struct error ignored;
+
+	write_all(task->pending_fd, line, strlen(line));
+	if (!task->is_exec)
+		container_signal(c, SIGKILL, false, &ignored);
+	else if (task->own_cgroup.dirs.count > 0)
+		cgroup_signal(&task->own_cgroup, SIGKILL, &ignored);
+	/* Last, as the others take its end for the end of all, and may then dismiss us. */
+	sys_pidfd_send_signal(task->pidfd, SIGKILL);
+}
+
+void task_end_pod_strays(const struct container *c, const struct task *task)
+{
+	struct error ignored;
+
+	if (is_sandbox(&c->level) && !task->is_exec && !c->state.owns_pid_namespace)
+		container_signal(c, SIGKILL, true, &ignored);
+}
+
+bool task_read_stop_reason(const struct container *c, struct task *task)
+{
+	char text[512] = "";
+
+	if (pread(task->pending_fd, text, sizeof(text) - 1, 0) <= 0)
+		return false;
+	struct strings parts = split(c->arena, text, "\t\n");
+	const struct word *ending = parts.count >= 2 ? word_find(ending_words, parts.items[0]) : NULL;
+
+	if (ending) {
+		task->outcome.ending = (enum ending)ending->value;
+		task->outcome.message = parts.items[1];
+	}
+	return ending;
+}
+
+bool task_was_stopped(const struct task *task)
+{
+	struct stat info;
+
+	return fstat(task->pending_fd, &info) == 0 && info.st_size > 0;
+}
