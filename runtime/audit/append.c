@@ -55,9 +55,16 @@ static int append(struct audit_log *log, struct json *body, uint64_t patience_ms
 	return result < 0 ? fail_while(err, "audit log %s", log->path) : 0;
 }
 
-int audit_append(struct audit_log *log, struct json *body, struct unsynced *record, struct error *err)
+int audit_append(struct audit_log *log, struct json *body, int pidfd, struct unsynced *record,
+		 struct error *err)
 {
-	return append(log, body, LOCK_PATIENCE_MS, record, err);
+	uint64_t deadline = now_ms() + LOCK_PATIENCE_MS;
+
+	while (append(log, body, SHORT_PATIENCE_MS, record, err) < 0)
+		if (err->errnum != EWOULDBLOCK || now_ms() >= deadline ||
+		    (pidfd >= 0 && wait_readable(pidfd, 0)))
+			return -1;
+	return 0;
 }
 
 int audit_submit(struct audit_log *log, struct json *body, uint64_t patience_ms, struct unsynced *record,

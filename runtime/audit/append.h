@@ -5,9 +5,10 @@
 #include "audit/log.h"
 #include "audit/unsynced.h"
 
-/* The caller must finish `record`. */
-int audit_append(struct audit_log *log, struct json *body, struct unsynced *record, struct error *err);
-
+/* The caller must finish `record`. It stops waiting for a locked log once the process `pidfd`, if any, has
+ * ended. */
+int audit_append(struct audit_log *log, struct json *body, int pidfd, struct unsynced *record,
+		 struct error *err);
 /*
  * For what has happened anyway, and must not be held up. If the log stays locked for `patience_ms`, a process
  * is left behind to write the record, and `record` is left alone. Without a `record` there is no sync.

@@ -129,7 +129,7 @@ static void finish_environment(struct arena *arena, struct process *process)
 /* Really closed: the paths of the cwd and the program resolve before close-on-exec acts (CVE-2024-21626). */
 int enter_close_host_fds(const struct launch *l, struct error *err)
 {
-	const int keep[] = { l->channel, l->start_fifo, l->error_fifo, l->task.streams.stand_in_end };
+	const int keep[] = { l->channel, l->start_fifo, l->error_fifo, l->task.streams.escort_end };
 
 	log_close();
 	if (close_fds_except(3 + (int)l->options->preserve_fds, keep, ARRAY_SIZE(keep)) < 0)

@@ -75,7 +75,7 @@ static _Noreturn void hold_namespaces(const struct launch *l)
 	_exit(0);
 }
 
-static int stand_in(const struct launch *l, struct error *err)
+static int escort(const struct launch *l, struct error *err)
 {
 	pid_t program = fork_program(err);
 	char drained = 0;
@@ -83,12 +83,12 @@ static int stand_in(const struct launch *l, struct error *err)
 	if (program <= 0)
 		return program < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) == 0
 			       ? program
-			       : fail_errno(err, "tie the program to its stand-in");
+			       : fail_errno(err, "tie the program to its escort");
 	seem_started(l);
 	int wait_status = await_program(program);
 
-	if (write_all(l->task.streams.stand_in_end, &drained, 1) == 0)
-		TEMP_FAILURE_RETRY(read(l->task.streams.stand_in_end, &drained, 1));
+	if (write_all(l->task.streams.escort_end, &drained, 1) == 0)
+		TEMP_FAILURE_RETRY(read(l->task.streams.escort_end, &drained, 1));
 	_exit(shell_status(exit_status_from_wait(wait_status)));
 }
 
@@ -96,5 +96,5 @@ int reaper_take_place(const struct launch *l, struct error *err)
 {
 	if (l->container->state.first == FIRST_IS_IDLE_LOOP)
 		hold_namespaces(l);
-	return l->task.streams.stand_in_end >= 0 ? stand_in(l, err) : 0;
+	return l->task.streams.escort_end >= 0 ? escort(l, err) : 0;
 }

@@ -8,6 +8,6 @@
  * not be it. Returns only in a new child, which alone keeps `child_fd`. Reports its end on `channel`.
  */
 int reaper_stay_behind(int channel, int child_fd, struct error *err);
-/* Just before the exec: becomes a pod's pause process, or the stand-in of relay.h, if the launch calls for
+/* Just before the exec: becomes a pod's pause process, or the escort of relay.h, if the launch calls for
  * it. */
 int reaper_take_place(const struct launch *l, struct error *err);

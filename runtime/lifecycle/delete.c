@@ -13,6 +13,7 @@
 #include "task/outcome.h"
 
 #define PROMPT_DEATH_MS 200
+#define PROMPT_CREATION_MS 500
 #define DEATH_TIMEOUT_MS (10 * SECOND_MS)
 
 static int end_processes(const struct container *c, uint64_t deadline, struct error *err)
@@ -53,6 +54,27 @@ int container_destroy(struct container *c, struct error *err)
 	return c->spec ? hooks_run(c, HOOK_POSTSTOP, 0, err) : 0;
 }
 
+static int refuse(const struct container *c, struct error *err)
+{
+	return fail(err, "cannot delete container %s that is not stopped: %s", c->state.id,
+		    word_name(status_words, container_status(c)));
+}
+
+/* A `create` holds the lock to its end. One that is slow, as when the log is locked, gives up once init has
+ * gone. */
+static int cut_short_creation(struct container *c, bool force, struct error *err)
+{
+	uint64_t deadline = now_ms() + PROMPT_CREATION_MS;
+
+	while (container_status(c) == STATUS_CREATING && pause_before_retry(deadline))
+		continue;
+	if (container_status(c) == STATUS_CREATING && container_reload(c, err) < 0)
+		return -1;
+	if (container_status(c) != STATUS_CREATING)
+		return 0;
+	return force ? container_signal(c, SIGKILL, true, err) : refuse(c, err);
+}
+
 int container_delete(struct container *c, const char *id, bool force, struct error *err)
 {
 	int opened = container_open(c, id, err);
@@ -60,7 +82,7 @@ int container_delete(struct container *c, const char *id, bool force, struct err
 	/* Before the lock, which a `start` that waits for a hook inside the container still holds. */
 	if (opened == 0 && force)
 		container_signal(c, SIGKILL, false, err);
-	if (opened < 0 || container_lock(c, err) < 0) {
+	if (opened < 0 || cut_short_creation(c, force, err) < 0 || container_lock(c, err) < 0) {
 		struct error cause = *err;
 
 		/* A create that was killed at once leaves a directory with no state in it. */
@@ -72,7 +94,6 @@ int container_delete(struct container *c, const char *id, bool force, struct err
 	enum status status = container_status(c);
 
 	if (!force && status != STATUS_STOPPED && status != STATUS_CREATED)
-		return fail(err, "cannot delete container %s that is not stopped: %s", id,
-			    word_name(status_words, status));
+		return refuse(c, err);
 	return container_destroy(c, err);
 }

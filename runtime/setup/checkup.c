@@ -70,7 +70,7 @@ static void check_directory(struct checkup *up, const char *check, const char *p
 		all_is_well(up, check, "%s%s", path, fd < 0 ? ", to be made at its first use" : "");
 }
 
-/* Without one, code is `unscanned`, which the default level still runs. */
+/* Without one, code is `unscanned`, which the default level still runs. One that fails refuses all code. */
 static void check_scanners(struct checkup *up)
 {
 	struct scanner_states scanners = { 0 };
@@ -82,7 +82,8 @@ static void check_scanners(struct checkup *up)
 			 err.text);
 	for_each(scanner, scanners) {
 		if (scanner->problem)
-			diagnose(up, scanner->name, HEALTH_WARNING, scanner->fix, "%s", scanner->problem);
+			diagnose(up, scanner->name, scanner->path ? HEALTH_PROBLEM : HEALTH_WARNING,
+				 scanner->fix, "%s", scanner->problem);
 		else
 			all_is_well(up, scanner->name, "%s %s", scanner->path,
 				    scanner->version ? scanner->version : "works");

@@ -25,7 +25,7 @@ struct helpers helpers_for(const struct container *c, const struct task *task)
 							 (level->redacts || level->limits.output));
 	if (h.relay_carries_output && after_prefix(find_caller()->name, "conmon")) {
 		h.zombie = has_own_processes;
-		h.stand_in = !has_own_processes;
+		h.escort = !has_own_processes;
 	}
 	return h;
 }

@@ -7,7 +7,7 @@ struct helpers {
 	bool supervisor, relay, anchor, janitor, porter, keeper;
 	bool relay_carries_output, relay_holds_input;
 	/* What keeps the task from ending before the relay has passed on its last line: see relay.h. */
-	bool zombie, stand_in;
+	bool zombie, escort;
 };
 
 /* As things stand: a verdict can still take the keeper away, or bring the porter. */

@@ -9,8 +9,7 @@ int output_prepare(const struct container *c, struct task *task, struct error *e
 	struct helpers helpers = helpers_for(c, task);
 	struct streams *streams = &task->streams;
 
-	if (helpers.stand_in &&
-	    make_socket_pair(SOCK_STREAM, &streams->relay_end, &streams->stand_in_end) < 0)
+	if (helpers.escort && make_socket_pair(SOCK_STREAM, &streams->relay_end, &streams->escort_end) < 0)
 		return fail_errno(err, "make a socket for the relay");
 	if (task->process->terminal)
 		return 0;

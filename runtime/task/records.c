@@ -94,6 +94,11 @@ bool record_is_required(const struct container *c)
 	return audit_is_required(&c->policy->audit, is_sandbox(&c->level));
 }
 
+static uint64_t patience_ms(const struct container *c)
+{
+	return has_engine(c) ? SHORT_PATIENCE_MS : RECEIPT_PATIENCE_MS;
+}
+
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err)
 {
 	struct json *body = begin_record(c, task, "decision");
@@ -107,7 +112,9 @@ int record_decision(struct container *c, struct task *task, const char *refusal,
 	json_add_string(body, "isolation", word_name(isolation_words, c->state.isolation));
 	json_add_strings(body, "dropped_env", strings_or_none(task->secrets.dropped));
 	add_findings(body, &task->scan, secrets);
-	if (audit_append(container_log(c), body, &task->unsynced, err) < 0)
+	/* A refusal has happened anyway, and `delete` may be waiting for us. */
+	if ((refusal ? audit_submit(container_log(c), body, patience_ms(c), &task->unsynced, err)
+		     : audit_append(container_log(c), body, task->pidfd, &task->unsynced, err)) < 0)
 		return -1;
 	task->is_in_log = true;
 	return unsynced_finish(&task->unsynced, &task->receipt, err);
@@ -171,8 +178,7 @@ int record_outcome_of(struct container *c, struct task *task, struct json *decid
 	add_outcome(body, &task->outcome);
 	json_add_strings(body, "denied", redact_all(c, task, task->denied).items);
 	json_attach(body, "decided", decided);
-	return audit_submit(container_log(c), body, has_engine(c) ? SHORT_PATIENCE_MS : RECEIPT_PATIENCE_MS,
-			    &task->unsynced, err);
+	return audit_submit(container_log(c), body, patience_ms(c), &task->unsynced, err);
 }
 
 int record_outcome(struct container *c, struct task *task, struct error *err)

@@ -13,7 +13,7 @@
 #include "task/watcher.h"
 
 enum {
-	EVENT_STAND_IN = STREAM_EVENTS,
+	EVENT_ESCORT = STREAM_EVENTS,
 	EVENT_WATCHED,
 	EVENT_EXIT,
 	EVENT_RESIZE,
@@ -89,7 +89,7 @@ static void handle(struct relay *r, const struct pollfd *events)
 		admit_input(r);
 	if (events[EVENT_RESIZE].revents && read(r->resize_fd, &resize, sizeof(resize)) > 0)
 		streams_follow_resize(streams);
-	if (events[EVENT_STAND_IN].revents) {
+	if (events[EVENT_ESCORT].revents) {
 		streams_drain(streams);
 		let_task_end(r);
 	}
@@ -112,7 +112,7 @@ static void copy_and_watch(struct relay *r)
 			let_task_end(r);
 		if (is_output_over && r->watched_fd < 0 && task->caller_fd < 0)
 			return;
-		events[EVENT_STAND_IN] = (struct pollfd){ task->streams.relay_end, POLLIN };
+		events[EVENT_ESCORT] = (struct pollfd){ task->streams.relay_end, POLLIN };
 		events[EVENT_WATCHED] = (struct pollfd){ r->watched_fd, POLLIN };
 		events[EVENT_EXIT] = (struct pollfd){ task->caller_fd < 0 ? -1 : task->pidfd, POLLIN };
 		events[EVENT_RESIZE] = (struct pollfd){ r->resize_fd, POLLIN };

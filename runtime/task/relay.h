@@ -4,8 +4,8 @@
  * the task.
  *
  * conmon stops reading as soon as it has reaped the task, so there the task's end must wait for the relay.
- * A pid namespace's first process cannot end while a zombie of the relay's is in it. Any other task gets a
- * stand-in: a parent that waits for the program, and then for the relay.
+ * A pid namespace's first process cannot end while a zombie of the relay's is in it. Any other task gets an
+ * escort: a parent that waits for the program, and then for the relay.
  */
 #pragma once
 

@@ -25,7 +25,7 @@ void streams_close_theirs(struct streams *streams)
 {
 	for (int stream = 0; stream < 3; stream++)
 		release_fd(&streams->theirs[stream]);
-	release_fd(&streams->stand_in_end);
+	release_fd(&streams->escort_end);
 }
 
 void streams_close(struct streams *streams)

@@ -32,8 +32,8 @@ struct streams {
 	int write_error;	 /* the errno that lost some output */
 	uint64_t drain_deadline; /* when to stop waiting for our own readers; 0 for never */
 
-	int relay_end, stand_in_end; /* a socket pair: see relay.h */
-	int prompt_fd;		     /* the master side of a prompt's own terminal: see prompt.h */
+	int relay_end, escort_end; /* a socket pair: see relay.h */
+	int prompt_fd;		   /* the master side of a prompt's own terminal: see prompt.h */
 
 	struct held {
 		struct buffer bytes; /* read, and from `start` on not yet written */
@@ -44,7 +44,7 @@ struct streams {
 
 #define NO_STREAMS \
 	{ \
-		.theirs = { -1, -1, -1 }, .ours = { -1, -1, -1 }, .relay_end = -1, .stand_in_end = -1, \
+		.theirs = { -1, -1, -1 }, .ours = { -1, -1, -1 }, .relay_end = -1, .escort_end = -1, \
 		.prompt_fd = -1 \
 	}
 

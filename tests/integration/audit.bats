@@ -226,6 +226,29 @@ has_records() { [[ $(maisbx audit log | wc -l) == "$1" ]]; }
 	maisbx audit verify
 }
 
+@test "delete is not held up by a create or an exec that waits for a locked log" {
+	# Less than the 10 s that they wait.
+	delete_soon() { timeout 8 "${RUNTIME[@]}" delete --force "$ID" {lock}<&-; }
+	is_waiting() { compgen -G "$STATE/$ID/pending-*" | sed -n "$1p" | grep .; }
+	was_refused() { ! wait "$1" && expect "$(ls "$STATE")" "" && grep "runs nothing unrecorded" "$WORK/output"; }
+	start_idle --trust unknown
+	exec {lock}<"$AUDIT"
+	flock "$lock"
+	maisbx exec "$ID" true </dev/null &>"$WORK/output" {lock}<&- 3>&- &
+	eventually is_waiting 2
+	run -0 delete_soon
+	was_refused $!
+	maisbx --trust unknown create "$ID" </dev/null &>"$WORK/output" {lock}<&- 3>&- &
+	eventually is_waiting 1
+	run -1 maisbx delete "$ID" {lock}<&-
+	output_has "not stopped: creating"
+	run -0 delete_soon
+	was_refused $!
+	exec {lock}<&-
+	has_refusals() { [[ $(records 'select(.decision == "refused").action' | sort | xargs) == "create exec" ]]; }
+	eventually has_refusals
+}
+
 @test "kill and delete work when the log is damaged" {
 	start_idle
 	echo damage >>"$AUDIT/000000000001.jsonl"
