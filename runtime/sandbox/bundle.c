@@ -124,6 +124,18 @@ static int add_given_root(struct bundle *b, const char *root, int root_fd, struc
 	return 0;
 }
 
+/* A root that was given has these already, with whatever is in them. */
+static void add_scratch(struct bundle *b)
+{
+	static const char *const paths[] = { "/run", "/var/tmp" };
+
+	for_each_row(path, paths) {
+		add_mount(b, "tmpfs", "tmpfs", *path,
+			  (const char *[]){ "nosuid", "nodev", "mode=1777", NULL });
+		add_entry(b, ENTRY_DIRECTORY, *path, NULL, 0);
+	}
+}
+
 static void add_host_root(struct bundle *b, bool is_whole_machine, struct shares shares)
 {
 	for (const char *const *name = host_entries; *name; name++)
@@ -134,6 +146,7 @@ static void add_host_root(struct bundle *b, bool is_whole_machine, struct shares
 		add_own_etc_files(b);
 		return;
 	}
+	add_scratch(b);
 	b->root.etc = ETC_CACHED;
 	for_each(share, shares)
 		if (path_is_within(share->destination, "/etc"))

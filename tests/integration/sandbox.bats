@@ -130,11 +130,11 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 	expect "${#lines[@]}" 3
 }
 
-@test "only /work, /tmp and /dev/shm can be written, and each run starts empty" {
-	try='for path in / /usr /etc /code /dev /work /tmp /dev/shm; do [ -e $path/a ] || touch $path/a 2>/dev/null && echo $path; done'
+@test "only /work and the places for temporary files can be written, and each run starts empty" {
+	try='for path in / /usr /etc /code /dev /work /tmp /var/tmp /run /dev/shm; do [ -e $path/a ] || touch $path/a 2>/dev/null && echo $path; done'
 	run -0 --separate-stderr shell "$try"
-	expect "${lines[*]}" "/work /tmp /dev/shm"
-	run -0 maisbx sandbox -- find /work /tmp /dev/shm -mindepth 1
+	expect "${lines[*]}" "/work /tmp /var/tmp /run /dev/shm"
+	run -0 maisbx sandbox -- find /work /tmp /var/tmp /run /dev/shm -mindepth 1
 	output_is ""
 }
 

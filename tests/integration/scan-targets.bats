@@ -137,6 +137,19 @@ check_cases() {
 	CASES
 }
 
+@test "a tool of the image that is a script leaves no gap, unless it is given a program" {
+	add_interpreters
+	put app/job.py pass
+	put usr/bin/browser '#!/bin/sh\nexec "$LIBDIR/browser" "$@"'
+	put app/browser '#!/bin/sh\nexec "$LIBDIR/browser" "$@"'
+	check_cases <<-'CASES'
+		/usr/bin/browser <- /usr/bin/browser --headless job.html
+		/usr/bin/browser ? <- /usr/bin/browser python job.py
+		/usr/bin/browser ? <- /usr/bin/browser -c 'python job.py'
+		browser ? <- ./browser --headless job.html
+	CASES
+}
+
 @test "a bare prompt is no gap while the runtime holds its input, and an idle command has no code" {
 	add_interpreters
 	put app/job.py pass

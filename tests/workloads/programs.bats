@@ -130,7 +130,6 @@ print(len(ssl.create_default_context().get_ca_certs()) > 50, time.tzname[0],
 
 @test "Chromium renders a page" {
 	[[ -d /etc/chromium.d ]] || skip "needs Debian's chromium"
-	use_level_as_it_is
 	run -0 --separate-stderr maisbx sandbox -- chromium --headless --no-sandbox --dump-dom 'data:text/html,<script>document.write(6*7)</script>'
 	output_has "42</body>"
 }

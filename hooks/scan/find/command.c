@@ -182,6 +182,34 @@ static bool may_be_elsewhere(const struct search *s, const char *name)
 	return false;
 }
 
+static bool names_a_program(struct search *s, const char *const *args)
+{
+	for (; *args; args++) {
+		struct strings paths = locate(s, text_before(s->code->arena, *args, " "));
+
+		for_each(path, paths)
+			if (S_ISREG(code_mode(s->code, *path)) && (code_mode(s->code, *path) & 0111))
+				return true;
+	}
+	return false;
+}
+
+/*
+ * Says whether it is a compiled program. A tool of the image is often a script around one, as chromium is.
+ * What cannot be followed in there is no gap in the code, unless the tool was given a program to start.
+ */
+static bool examine_program(struct search *s, const char *path, const char *const *args)
+{
+	bool is_tool = is_installed_tool(s->code, path);
+	size_t gaps = s->code->skipped.count;
+
+	if ((is_tool && s->script) || examine_file(s, path, args))
+		return true;
+	if (is_tool && !s->code->failure && !names_a_program(s, args + 1))
+		s->code->skipped.count = gaps;
+	return false;
+}
+
 void examine_command(struct search *s, const char *const *args)
 {
 	const char *compiled = NULL;
@@ -194,7 +222,7 @@ void examine_command(struct search *s, const char *const *args)
 	bool is_new = strchr(args[0], '/') && search_is_written(s, args[0], CONTENT_COMPILED);
 
 	for_each(path, paths)
-		if ((s->script && is_installed_tool(s->code, *path)) || examine_file(s, *path, args))
+		if (examine_program(s, *path, args))
 			compiled = *path;
 	/* Any other compiled program has no source. And the runtime reports a missing one better than we
 	 * could. */
