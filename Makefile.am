@@ -59,7 +59,7 @@ deb:
 
 EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/release tests/sanitize tests/bench/egress tests/bench/run tests/bench/footprint.bash tests/differential tests/engines \
 	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/legacy tests/lib/helpers.bash \
-	tests/lib/canary.bash tests/lib/cover.bash tests/lib/peer.py tests/network tests/workloads
+	tests/lib/canary.bash tests/lib/cover.bash tests/lib/peer.py tests/network tests/upgrade tests/workloads
 
 # Each of the other programs brings its own rules.
 include $(srcdir)/hooks/scan/local.am
