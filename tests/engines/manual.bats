@@ -8,7 +8,12 @@ load lib
 python_archive() {
 	local root=$ENGINE/python
 	[[ -d $root ]] || make_python_root "$root"
-	echo 'import os; print("uid", os.getuid(), "writes", os.access("/", os.W_OK))' >"$root/job.py"
+	cat >"$root/job.py" <<-'PYTHON'
+		import os, tempfile
+		tempfile.mkstemp()
+		open("result", "w").close()
+		print("uid", os.getuid(), "changes the image:", os.access("/etc", os.W_OK))
+	PYTHON
 	image_archive python "$root"
 }
 
@@ -37,7 +42,7 @@ teardown() {
 	CLEAN_UP=stop_docker
 	python_archive | docker load --quiet
 	run -0 eval "${commands[2]}"
-	output_is "uid 1000 writes False"
+	output_is "uid 1000 changes the image: False"
 }
 
 @test "the example of a level's link runs a job under Podman at that level" {
@@ -47,7 +52,7 @@ teardown() {
 	podman() { command podman --root "$ENGINE/podman" --storage-driver vfs "$@"; }
 	python_archive | podman load --quiet
 	run -0 eval "$(sed -n 's/^\$ \(sudo podman .*\)/\1/p' "$TOP/docs/engines.md" | as_written)"
-	output_is "uid 0 writes False"
+	output_is "uid 0 changes the image: False"
 	podman rm --all
 	run -0 /usr/local/bin/maisbx audit log
 	output_has "trust=trusted verdict=low"

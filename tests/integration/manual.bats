@@ -1,7 +1,9 @@
 #!/usr/bin/env bats
 # The manual's examples, read from its pages. Those that need an engine or a mirror are beside its other tests.
+# shellcheck disable=SC2016
 
 load ../lib/helpers
+load manual-tools/lib
 
 @test "the README's examples print what it shows" {
 	cd "$TOP"
@@ -10,14 +12,46 @@ load ../lib/helpers
 	for command in "${commands[@]}"; do run_example README.md "$command"; done
 }
 
-@test "each example of a policy is valid, and the level that one adds can be used" {
-	for place in "audit 1" "network 1" "network 2" "scanning 1" "policy 1"; do
-		example "docs/${place% *}.md" yaml "${place#* }" >"$WORK/example"
-		use_policy <"$WORK/example"
-		run -0 maisbx explain .
+@test "each link between the pages leads to a file and a heading, and the README lists every page" {
+	cd "$TOP"
+	run -0 python3 tests/integration/manual-tools/links.py ./*.md docs/*.md
+	output_is ""
+	for page in docs/*.md; do grep -qF "]($page)" README.md || ! echo "not listed: $page"; done
+	printf '%s\n' '# A `b`' '[1](#a-b) [2](#b) [3](gone.md)' >"$WORK/page.md"
+	run -0 python3 tests/integration/manual-tools/links.py "$WORK/page.md"
+	output_is "$WORK/page.md: #b"$'\n'"$WORK/page.md: gone.md"
+}
+
+@test "each message on the troubleshooting page is one that the product has" {
+	unknown_messages() { python3 "$TOP/tests/integration/manual-tools/messages.py" "$TOP"/{runtime,hooks}; }
+	blocks docs/troubleshooting.md text >messages
+	(($(wc -l <messages) > 30))
+	expect "$(unknown_messages <messages)" ""
+	sed -E 's/ (the|a|is|of|as|it|by|out) / \1 very /' messages >changed
+	expect "$(unknown_messages <changed)" "$(grep very changed)"
+}
+
+@test "each example of a policy is valid" {
+	for page in audit images policy scanning troubleshooting; do
+		for ((n = 1; n <= $(grep -c '^```yaml' "$TOP/docs/$page.md"); n++)); do
+			use_policy < <(example "docs/$page.md" yaml $n)
+			run -0 maisbx explain .
+		done
 	done
-	run -0 maisbx sandbox --trust analysis --json -- true
-	json_is .trust '"analysis"'
+}
+
+@test "the policy's page has a row for each key of a level" {
+	use_policy <<<'levels: {unknown: {other: 1}}'
+	run -1 maisbx explain .
+	expect "$(sed -n '/^## Levels/,$p' "$TOP/docs/policy.md" | cut -s -d '|' -f 2 | grep -oP '`\K\w+' | sort | xargs)" \
+		"$(tr -d , <<<"${output#*choose from }" | xargs -n 1 | sort | xargs)"
+}
+
+@test "the commands of the pages on trust levels and the policy print what they show" {
+	mkdir "$WORK/job" && cd "$WORK/job"
+	follow docs/trust-levels.md
+	example docs/policy.md yaml >policy.yaml
+	follow docs/policy.md
 }
 
 @test "the example of files in and out uses the virtualenv, reads the project and returns a file" {
