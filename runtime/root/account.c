@@ -1,5 +1,7 @@
 #include "root/account.h"
 
+#include <linux/openat2.h>
+
 #include "base/file.h"
 #include "base/passwd.h"
 #include "root/cover.h"
@@ -32,6 +34,18 @@ void account_plan(struct container *c)
 			c->state.home = *choice;
 }
 
+/* We are privileged, so a link of the image's must not lead us into a volume or /proc. */
+static bool is_safe_to_follow(int root_fd, const char *path)
+{
+	scoped_fd int plain_fd = open_resolved(root_fd, path, O_PATH, RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
+
+	if (plain_fd >= 0 || errno != ELOOP)
+		return true;
+	scoped_fd int fd = open_resolved(root_fd, path, O_PATH, RESOLVE_IN_ROOT | RESOLVE_NO_XDEV);
+
+	return fd >= 0;
+}
+
 /* In both files a line has the name first and the id third. `rest` is what follows the id. */
 static int add_line(const struct container *c, int root_fd, const char *path, uint32_t id, const char *rest,
 		    struct error *err)
@@ -39,7 +53,8 @@ static int add_line(const struct container *c, int root_fd, const char *path, ui
 	scoped_buffer struct buffer file = { 0 };
 	const char *name = NAME, *number = arena_format(c->arena, "%u", id);
 
-	if (read_regular_file_in_root(root_fd, path, MAX_FILE_BYTES, &file) < 0 && errno != ENOENT)
+	if (!is_safe_to_follow(root_fd, path) ||
+	    (read_regular_file_in_root(root_fd, path, MAX_FILE_BYTES, &file) < 0 && errno != ENOENT))
 		return 0;
 	buffer_add_text(&file, file.length > 0 && file.data[file.length - 1] != '\n' ? "\n" : "");
 	struct strings lines = split(c->arena, file.data, "\n");
