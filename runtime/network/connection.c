@@ -20,33 +20,55 @@ struct flow {
 	bool has_ended;
 };
 
-/* 0 unless the bytes begin with a request line. */
-static size_t head_length(const char *bytes, size_t length)
+/* Where in a line a client gives its credential, or NULL. */
+static const char *find_credential(struct arena *arena, const char *line, bool is_request_line)
 {
-	const char *line_end = memmem(bytes, length, "\r\n", 2), *end = memmem(bytes, length, "\r\n\r\n", 4);
+	const char *name = lower_case(arena, text_before(arena, line, ":")), *token = strstr(line, "token=");
+	const char *last_word = line + strlen(line);
 
-	if (!line_end || !memmem(bytes, (size_t)(line_end - bytes), " HTTP/1.", strlen(" HTTP/1.")))
-		return 0;
-	return end ? (size_t)(end - bytes) : length;
+	if (is_request_line)
+		return token ? token + strlen("token=") : NULL;
+	if (!strstr(name, "auth") && !strstr(name, "token") && !strstr(name, "key"))
+		return NULL;
+	while (last_word > line + strlen(name) + 1 && last_word[-1] != ' ')
+		last_word--;
+	return last_word;
 }
 
-/* Nothing is held back for a secret's second half, as the delay would tell the code of its first. */
+static void add_line(struct arena *arena, const char *line, bool is_request_line, struct pairs stand_ins,
+		     struct buffer *out)
+{
+	const char *given = find_credential(arena, line, is_request_line);
+	const char *value = given ? text_before(arena, given, is_request_line ? "& " : "") : NULL;
+
+	for_each(secret, stand_ins) {
+		if (!given || !same(secret->key, value))
+			continue;
+		buffer_add(out, line, (size_t)(given - line));
+		buffer_add_text(out, secret->value);
+		line = given + strlen(value);
+		break;
+	}
+	buffer_add_text(out, line);
+}
+
+/* Nothing is held back for a line's second half, as the delay would tell the code of its first. */
 void connection_swap_secrets(const char *bytes, size_t length, struct pairs stand_ins, struct buffer *out)
 {
-	size_t head = stand_ins.count > 0 ? head_length(bytes, length) : 0, done = 0;
+	scoped_arena struct arena arena = { 0 };
+	const char *next = bytes, *stop = bytes + length;
 
-	while (done < head) {
-		const struct pair *found = NULL;
+	for (const char *end;
+	     stand_ins.count > 0 && (end = memmem(next, (size_t)(stop - next), "\r\n", 2));) {
+		const char *line = arena_copy(&arena, next, (size_t)(end - next));
 
-		for_each(secret, stand_ins)
-			if (secret->key[0] == bytes[done] && strlen(secret->key) <= head - done &&
-			    memcmp(bytes + done, secret->key, strlen(secret->key)) == 0 &&
-			    (!found || strlen(secret->key) > strlen(found->key)))
-				found = secret;
-		buffer_add(out, found ? found->value : bytes + done, found ? strlen(found->value) : 1);
-		done += found ? strlen(found->key) : 1;
+		if (!*line || next + strlen(line) != end || (next == bytes && !strstr(line, " HTTP/1.")))
+			break;
+		add_line(&arena, line, next == bytes, stand_ins, out);
+		buffer_add_text(out, "\r\n");
+		next = end + 2;
 	}
-	buffer_add(out, bytes + done, length - done);
+	buffer_add(out, next, (size_t)(stop - next));
 }
 
 static struct pollfd next_event(const struct flow *flow)

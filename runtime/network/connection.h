@@ -1,9 +1,10 @@
 /*
  * One connection that the porter passes in, carried by a process of its own.
  *
- * The code has stand-ins for its withheld secrets. Where the head of an HTTP request holds such a secret, the
- * code gets the stand-in there too. So a token that guards the container's own server lets in whoever knows
- * it, and the code still never sees it.
+ * The code has stand-ins for its withheld secrets. Where an HTTP request gives such a secret as its
+ * credential, the code gets the stand-in there too. So a token that guards the container's own server lets in
+ * whoever knows it, and the code still never sees it. Nothing else is swapped: by a redirect or a cookie the
+ * code could have a client send it a list of guesses, and see which one changes.
  */
 #pragma once
 

@@ -67,6 +67,6 @@ FUZZ_TARGETS(
 	  "  b: {extends: unknown, capabilities: [CAP_KILL], deny_arguments: [git c*], verdicts: {high: run}}\n" },
 	{ "redaction", redaction, "A_KEY=abcabc U=x://a:bcabcd@e\nabcabcabcd sk-0123456789abcdefghijk .eyJ0" },
 	{ "first-command", first_command, "/sbin/docker-init|--|sh|-c|exec tail -f /dev/null" },
-	{ "passed-request", passed_request, "GET /?t=secret HTTP/1.1\r\nA: secret\r\n\r\nsecret" }
+	{ "passed-request", passed_request, "GET /?token=secret HTTP/1.1\r\nKey: secret\r\n\r\nsecret" }
 );
 // clang-format on
