@@ -108,7 +108,7 @@ static void copy_and_watch(struct relay *r)
 		streams_watch(&task->streams, events);
 		bool is_output_over = events[STDOUT_FILENO].fd < 0 && events[STDERR_FILENO].fd < 0;
 
-		if (is_output_over && r->carries_output)
+		if (is_output_over && (r->has_zombie || task->streams.relay_end >= 0))
 			let_task_end(r);
 		if (is_output_over && r->watched_fd < 0 && task->caller_fd < 0)
 			return;
