@@ -52,8 +52,9 @@ static void classify(struct container *c)
 	/* A program that only waits would leave what others start as zombies, to fill the process limit. */
 	if (idleness != NOT_IDLE && !is_init_program(args.items[0]) &&
 	    spec_creates_namespace(c->spec, CLONE_NEWPID))
-		c->state.first = FIRST_IS_REAPER;
-	if (idleness >= IDLE_FOR_EVER && c->level.has_sessions)
+		c->state.first = idleness == IDLE_AT_PROMPT || is_shell(args.items[0]) ? FIRST_IS_REAPER
+										       : FIRST_IS_CHILDLESS;
+	if (idleness == IDLE_FOR_EVER && c->level.has_sessions)
 		c->state.span = UNTIL_DELETED;
 }
 

@@ -7,6 +7,7 @@ static const struct word span_words[] = { { "one command", FOR_ONE_COMMAND },
 					  { "until deleted", UNTIL_DELETED },
 					  { 0 } };
 static const struct word first_words[] = { { "program", FIRST_IS_PROGRAM },
+					   { "childless program", FIRST_IS_CHILDLESS },
 					   { "reaper", FIRST_IS_REAPER },
 					   { "idle loop", FIRST_IS_IDLE_LOOP },
 					   { 0 } };

@@ -23,6 +23,7 @@ enum span {
 /* What is its first process. */
 enum first {
 	FIRST_IS_PROGRAM,
+	FIRST_IS_CHILDLESS, /* a program such as `sleep`, for which the kernel can reap */
 	FIRST_IS_REAPER,    /* the program is a child of ours */
 	FIRST_IS_IDLE_LOOP, /* a pod's pause container, in which nothing of the image's runs */
 };

@@ -16,6 +16,7 @@
 #include "root/owners.h"
 #include "root/scratch.h"
 #include "root/scratch_files.h"
+#include "root/scratch_limits.h"
 
 /* The root of a user namespace is nobody on the host, and may not reach a path that our parent can. */
 static int open_host_path(const struct launch *l, int32_t index, const char *path, struct error *err)
@@ -138,7 +139,7 @@ int init_switch_root(struct init *init, struct error *err)
 	    (init->spec->process->terminal && terminal_make_console(root_fd, err) < 0) ||
 	    mounts_finish(&init->mounter, err) < 0 ||
 	    sysctl_apply(init->proc_fd, init->spec, err) < 0 ||
-	    scratch_close_image(init->container, root_fd, err) < 0 ||
+	    scratch_limit_writing(init->container, root_fd, err) < 0 ||
 	    masks_apply(root_fd, init->spec, err) < 0 ||
 	    rootfs_finish(root_fd, init->spec, err) < 0 ||
 	    (shares_mounts && return_to_host_mounts(init, err) < 0))

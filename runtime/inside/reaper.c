@@ -96,5 +96,8 @@ int reaper_take_place(const struct launch *l, struct error *err)
 {
 	if (l->container->state.first == FIRST_IS_IDLE_LOOP)
 		hold_namespaces(l);
+	/* This outlasts the exec, and the kernel then leaves the program no zombies. */
+	if (l->container->state.first == FIRST_IS_CHILDLESS && !l->task.is_exec)
+		signal(SIGCHLD, SIG_IGN);
 	return l->task.streams.escort_end >= 0 ? escort(l, err) : 0;
 }

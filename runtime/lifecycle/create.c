@@ -94,10 +94,14 @@ static int scan(struct launch *l, int root_fd, struct error *err)
 	bool demote;
 
 	if (is_sandbox(&c->level)) {
+		bool is_held = helpers_for(c, &l->task).relay_holds_input;
+
+		/* A prompt is idle only for as long as we know that nothing was typed. */
+		if (is_held && c->level.has_sessions)
+			c->state.span = UNTIL_DELETED;
 		l->network_fd = porter_open_network(c, (pid_t)l->task.id.pid);
 		task_watch_space(c, &l->task, root_fd);
-		(helpers_for(c, &l->task).relay_holds_input ? scan_hook_on_held_task
-							    : scan_hook_on_task)(c, &l->task, root_fd);
+		(is_held ? scan_hook_on_held_task : scan_hook_on_task)(c, &l->task, root_fd);
 	}
 	if (scan_hook_decide(c, &l->task, &demote, err) < 0)
 		return -1;

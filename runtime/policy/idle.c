@@ -29,6 +29,17 @@ bool is_init_program(const char *command)
 	return strings_contain(init_programs, base_name(command));
 }
 
+/* `./sleep` and `/job/cat` are someone's own programs. */
+static bool is_installed(struct arena *arena, const char *command)
+{
+	return !strchr(command, '/') || (command[0] == '/' && ends_with(path_parent(arena, command), "/bin"));
+}
+
+bool is_shell(const char *command)
+{
+	return strings_contain(shells, base_name(command));
+}
+
 static struct strings without_first(struct strings words, size_t count)
 {
 	return (struct strings){ words.items + count, words.count - count, 0 };
@@ -39,7 +50,7 @@ static struct strings unwrap(struct arena *arena, struct strings words)
 {
 	if (words.count > 2 && is_init_program(words.items[0]) && same(words.items[1], "--"))
 		words = without_first(words, 2);
-	if (words.count == 3 && strings_contain(shells, base_name(words.items[0])) &&
+	if (words.count == 3 && is_shell(words.items[0]) && is_installed(arena, words.items[0]) &&
 	    same(words.items[1], "-c"))
 		words = split(arena, words.items[2], " \t");
 	return words.count > 1 && same(words.items[0], "exec") ? without_first(words, 1) : words;
@@ -51,7 +62,8 @@ enum idleness idleness_of(struct arena *arena, struct strings args)
 
 	while (words.count > 1 && strings_contain(prompt_flags, words.items[words.count - 1]))
 		words.count--;
-	if (words.count == 0 || !consists_of(words.items[0], LETTERS DIGITS "/._-"))
+	if (words.count == 0 || !consists_of(words.items[0], LETTERS DIGITS "/._-") ||
+	    !is_installed(arena, words.items[0]))
 		return NOT_IDLE;
 	const char *text = join(arena, words, " ") + (base_name(words.items[0]) - words.items[0]);
 

@@ -13,3 +13,4 @@ enum idleness {
 enum idleness idleness_of(struct arena *arena, struct strings args);
 /* Whether the command is an engine's own small init, which reaps orphans. */
 bool is_init_program(const char *command);
+bool is_shell(const char *command);

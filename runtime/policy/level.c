@@ -208,3 +208,15 @@ struct json *level_to_json(struct arena *arena, const struct level *level)
 		json_add_unsigned(actions, verdict->name, level->on_verdict[verdict->value]);
 	return node;
 }
+
+bool level_keeps_privileges(const struct level *level, const struct level *narrowed)
+{
+	return level->replaces_root == narrowed->replaces_root &&
+	       level->capabilities == narrowed->capabilities &&
+	       level->no_new_privileges == narrowed->no_new_privileges &&
+	       level->strict_seccomp == narrowed->strict_seccomp &&
+	       level->read_only_root == narrowed->read_only_root &&
+	       level->scratch.count == narrowed->scratch.count &&
+	       level->commands.applies == narrowed->commands.applies &&
+	       level->commands.names.count == narrowed->commands.names.count;
+}

@@ -78,5 +78,7 @@ int level_override(struct arena *arena, struct level *level, const struct overri
 		   struct error *err);
 /* Keeps the stricter of each pair of values, and takes the other's name if that changed anything. */
 void level_narrow(struct arena *arena, struct level *level, const struct level *other);
+/* Whether narrowing left all that is fixed when a process starts. */
+bool level_keeps_privileges(const struct level *level, const struct level *narrowed);
 /* Every value of the level. */
 struct json *level_to_json(struct arena *arena, const struct level *level);

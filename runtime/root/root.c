@@ -4,6 +4,7 @@
 #include "root/host_mounts.h"
 #include "root/host_root.h"
 #include "root/scratch.h"
+#include "root/setid_files.h"
 
 /* Any of these may be NULL. */
 static const struct root_part {
@@ -20,6 +21,7 @@ static const struct root_part {
 	  .attach = scratch_attach_on_host,
 	  .resize = scratch_resize,
 	  .detach = scratch_detach },
+	{ .attach = setid_files_protect },
 	/* Init has this attached, once it has built the rest. */
 	{ .detach = host_mounts_detach },
 };

@@ -26,12 +26,16 @@ static bool is_under_a_mount(const struct container *c, const char *path)
 	return false;
 }
 
+static const char *path_of(const struct container *c, const char *name)
+{
+	return path_normalise(c->arena, same(name, SCRATCH_HOME)      ? c->state.home
+					: same(name, SCRATCH_WORKDIR) ? c->spec->process->cwd
+								      : name);
+}
+
 static void add_place(struct container *c, int root_fd, const char *name)
 {
-	const char *given = same(name, SCRATCH_HOME)	  ? c->state.home
-			    : same(name, SCRATCH_WORKDIR) ? c->spec->process->cwd
-							  : name;
-	const char *path = path_normalise(c->arena, given), *real = rootfs_resolve(c->arena, root_fd, path);
+	const char *path = path_of(c, name), *real = rootfs_resolve(c->arena, root_fd, path);
 
 	for_each(place, c->state.scratch)
 		if (same(place->path, real))
@@ -233,26 +237,12 @@ int scratch_attach_inside(struct container *c, int *root_fd, struct strings *not
 	return attach(c, root_fd, bench_fd, notices, err);
 }
 
-int scratch_close_image(const struct container *c, int root_fd, struct error *err)
+bool scratch_is_granted(const struct container *c, int root_fd, const struct scratch_place *place)
 {
-	const struct scratch_place *first = c->state.scratch.items;
-	struct strings names = { 0 };
-
-	if (!first || !same(first->path, "/") || !first->device)
-		return 0;
-	if (list_directory(c->arena, root_fd, DT_UNKNOWN, &names) < 0)
-		return fail_errno(err, "list the container's root");
-	for_each(name, names) {
-		scoped_fd int fd = open_resolved(root_fd, *name, O_PATH | O_DIRECTORY,
-						 RESOLVE_PLAINLY | RESOLVE_NO_XDEV);
-
-		if (fd >= 0)
-			*list_add(c->arena, &c->spec->os.readonly_paths) = path_join(c->arena, "/", *name);
-		else if (errno != EXDEV && errno != ENOTDIR && errno != ELOOP)
-			return fail_errno(err, "make /%s read-only", *name);
-	}
-	c->spec->root.readonly = false;
-	return 0;
+	for_each(name, c->level.scratch)
+		if (same(rootfs_resolve(c->arena, root_fd, path_of(c, *name)), place->path))
+			return true;
+	return false;
 }
 
 int scratch_resize(const struct container *c, struct error *err)

@@ -17,12 +17,12 @@ void scratch_plan(struct container *c, struct strings *notices);
  */
 int scratch_attach_on_host(struct container *c, struct strings *notices, struct error *err);
 int scratch_attach_inside(struct container *c, int *root_fd, struct strings *notices, struct error *err);
-/* Init, before the masks. Where the root is a place, only its top stays writable. */
-int scratch_close_image(const struct container *c, int root_fd, struct error *err);
 int scratch_resize(const struct container *c, struct error *err);
 int scratch_detach(const struct container *c, struct error *err);
 
 /* -1 unless what is at the place's path is what we mounted. */
 int scratch_open(int root_fd, const struct scratch_place *place);
+/* Whether the level still has it, after a demotion. */
+bool scratch_is_granted(const struct container *c, int root_fd, const struct scratch_place *place);
 /* Lists them among the mounts, for a report. */
 void scratch_add_to_spec(const struct container *c);

@@ -4,6 +4,17 @@
 #include "network/porter.h"
 #include "policy/idle.h"
 
+/* A process that already runs can lose its network and its share of the machine, and nothing else. */
+static bool can_judge_later(const struct container *c, const struct task *task)
+{
+	struct level demoted = c->level;
+
+	if (!(c->level.on_verdict[VERDICT_UNSCANNED] & ACTION_DEMOTE))
+		return true;
+	policy_demote(c->arena, c->policy, &demoted);
+	return task->secrets.kept.count == 0 && level_keeps_privileges(&c->level, &demoted);
+}
+
 struct helpers helpers_for(const struct container *c, const struct task *task)
 {
 	const struct level *level = &c->level;
@@ -18,9 +29,9 @@ struct helpers helpers_for(const struct container *c, const struct task *task)
 
 	/* Only the root of some user namespace can make a pid namespace. */
 	h.anchor = h.relay && has_own_processes && geteuid() == 0;
-	/* A secret that the level passes on could not be taken back when the input came. */
-	h.relay_holds_input = h.relay && is_first && task->secrets.kept.count == 0 &&
-			      idleness_of(c->arena, task->process->args) == IDLE_AT_PROMPT;
+	h.relay_holds_input = h.relay && is_first &&
+			      idleness_of(c->arena, task->process->args) == IDLE_AT_PROMPT &&
+			      can_judge_later(c, task);
 	h.relay_carries_output = h.relay_holds_input || (h.relay && !task->process->terminal &&
 							 (level->redacts || level->limits.output));
 	if (h.relay_carries_output && after_prefix(find_caller()->name, "conmon")) {

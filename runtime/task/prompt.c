@@ -6,6 +6,7 @@
 #include "container/config.h"
 #include "container/events.h"
 #include "linux/terminal.h"
+#include "network/closed.h"
 #include "task/notices.h"
 
 int prompt_interpose_terminal(struct task *task, int *master_fd, struct error *err)
@@ -31,8 +32,10 @@ static int apply_verdict(struct container *c, struct task *task, struct error *e
 	task->scan = (struct scan_report){ .verdict = VERDICT_UNSCANNED };
 	*list_add(c->arena, &task->scan.skipped) =
 		"what is typed at a prompt cannot be scanned: run a file, or use exec";
-	return container_lock(c, err) < 0 || config_restore(c, err) < 0 ? -1
-									: task->act_on_verdict(c, task, err);
+	if (container_lock(c, err) < 0 || config_restore(c, err) < 0 ||
+	    task->act_on_verdict(c, task, err) < 0)
+		return -1;
+	return closed_network_check(c, err);
 }
 
 bool prompt_judge_input(struct container *c, struct task *task)

@@ -145,3 +145,57 @@ for path, mode, more in (
 	run -0 maisbx sandbox --json --rw "$WORK/shared:/shared" -c 'open("/shared/f", "wb").write(bytes(1000))'
 	json_is .denied '[]'
 }
+
+@test "a link in place of the image's /etc/group neither shows a volume's file nor makes one" {
+	mkdir -m 755 "$WORK/shared" "$ROOTFS/store"
+	echo canary >"$WORK/shared/private"
+	chmod 600 "$WORK/shared/private" && chown 4321 "$WORK/shared/private"
+	bind "$WORK/shared" /shared
+	ln -s /shared/private "$ROOTFS/etc/group"
+	run -1 inside --trust=unknown cat /shared/private
+	output_has "Permission denied"
+	ln -sf /shared/new/file "$ROOTFS/etc/group"
+	inside --trust=unknown true
+	expect "$(ls "$WORK/shared")" private
+	touch "$ROOTFS/store/group" && ln -sf /store/group "$ROOTFS/etc/group"
+	expect "$(inside --trust=unknown id -gn)" sandbox
+}
+
+@test "a set-ID program that is already in a mount of root's cannot be rewritten, and its neighbour can" {
+	mkdir -p "$WORK/shared/deep"
+	echo old | tee "$WORK"/shared/deep/{plain,setuid,setgid} >/dev/null
+	chmod 4755 "$WORK/shared/deep/setuid" && chmod 2755 "$WORK/shared/deep/setgid"
+	code='
+import mmap
+for name in "plain", "setuid", "setgid":
+    try:
+        with open("/shared/deep/" + name, "r+b") as file: mmap.mmap(file.fileno(), 0)[:3] = b"new"
+    except OSError as error: print(error.strerror)'
+	add_python
+	bind "$WORK/shared/" /shared
+	run -0 inside --trust=unknown python3 -c "$code"
+	expect "${lines[*]}" "Read-only file system Read-only file system"
+	run -0 maisbx sandbox --rw "$WORK/shared:/shared" -c "$code"
+	expect "${lines[*]}" "Read-only file system Read-only file system"
+	expect "$(cat "$WORK"/shared/deep/{plain,setuid,setgid} | xargs)" "new old old"
+}
+
+@test "allowed commands in the scratch space run, and cannot be replaced" {
+	use_workdir
+	mkdir -p "$ROOTFS/job/venv/bin"
+	cp "$ROOTFS/bin/busybox" "$ROOTFS/job/echo" && cp "$ROOTFS/bin/busybox" "$ROOTFS/job/venv/bin/uname"
+	edit_config '.process.env = ["PATH=/job/venv/bin:/bin"]'
+	use_policy <<<'levels: {unknown: {allow_commands: [sh, uname, /job/echo]}}'
+	run -0 inside --trust=unknown sh -c '/job/echo a; /job/venv/bin/uname; true >>echo; true >venv/bin/new; mv venv other; true >made'
+	expect "${lines[*]::2}" "a Linux"
+	expect "$(grep -c 'Read-only file system' <<<"$output") $(grep -c busy <<<"$output")" "2 1"
+}
+
+@test "code that is demoted as it starts loses the places that untrusted lacks" {
+	use_workdir
+	add_python
+	use_policy <<<'levels: {untrusted: {scratch: [workdir]}}'
+	code='import os; print(os.access("/tmp", os.W_OK), os.access(".", os.W_OK))'
+	expect "$(inside --trust=unknown python3 -c "$code")" "True True"
+	expect "$(inside --trust=unknown python3 -c "$HIGH_CODE; $code" | tail -n 1)" "False True"
+}

@@ -28,7 +28,8 @@ bool append_and_sync(struct audit_log *log, struct json *body, struct receipt *r
 	struct unsynced record;
 	struct error err;
 
-	return audit_append(log, body, -1, &record, &err) == 0 && unsynced_finish(&record, receipt, &err) == 0;
+	return audit_append(log, body, -1, &record, &err) == 0 &&
+	       unsynced_finish(&record, receipt, &err) == 0;
 }
 
 struct link add_record(struct audit_log *log, const char *text)

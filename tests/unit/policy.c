@@ -283,6 +283,9 @@ static void idle_commands(struct arena *arena)
 		{ "sh|-c|sleep infinity & ./work", NOT_IDLE },
 		{ "python|job.py|-i", NOT_IDLE },
 		{ "cat|file", NOT_IDLE },
+		{ "/cat", NOT_IDLE },
+		{ "./sleep|infinity", NOT_IDLE },
+		{ "/job/sh|-c|sleep infinity", NOT_IDLE },
 		{ "sh|-c| ", NOT_IDLE },
 	};
 
@@ -296,8 +299,12 @@ static void swapped_secrets(struct arena *arena)
 {
 	struct pair secrets[] = { { "sesame", "one" }, { "sesame-seed", "two" } };
 	const struct pair cases[] = {
-		{ "PUT /?a=sesame HTTP/1.1\r\nB: sesame-seed\r\n\r\nsesame",
-		  "PUT /?a=one HTTP/1.1\r\nB: two\r\n\r\nsesame" },
+		{ "PUT /?a=b&token=sesame&c HTTP/1.1\r\nAuthorization: Bearer sesame-seed\r\n\r\nsesame",
+		  "PUT /?a=b&token=one&c HTTP/1.1\r\nAuthorization: Bearer two\r\n\r\nsesame" },
+		{ "GET / HTTP/1.1\r\nx-api-key:sesame\r\nX-Token: sesames\r\n\r\n",
+		  "GET / HTTP/1.1\r\nx-api-key:one\r\nX-Token: sesames\r\n\r\n" },
+		{ "GET /sesame?token=a&token=sesame HTTP/1.1\r\nCookie: token= sesame\r\n\r\n",
+		  "GET /sesame?token=a&token=sesame HTTP/1.1\r\nCookie: token= sesame\r\n\r\n" },
 		{ "a file with sesame\r\nin it", "a file with sesame\r\nin it" },
 	};
 
