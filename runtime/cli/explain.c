@@ -1,8 +1,10 @@
 #include "policy/explain.h"
 
+#include <glob.h>
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "container/config.h"
@@ -28,8 +30,24 @@ static int load_bundle(struct container *c, const char *bundle, struct error *er
 	    preflight_judge(c, &namespaces, err) < 0)
 		return -1;
 	root_plan(c, &(struct strings){ 0 });
-	scratch_add_to_spec(c);
 	return egress_plan(c, err);
+}
+
+/* Docker and containerd keep their containers' state apart, and show people only the start of an id. */
+static void look_under_engines(struct arena *arena, struct settings *settings, const char **id)
+{
+	glob_t found;
+
+	if (!same(settings->root, default_state_root(arena)) || !consists_of(*id, LETTERS DIGITS "_.-") ||
+	    file_exists(AT_FDCWD, path_join(arena, settings->root, *id)))
+		return;
+	if (glob(arena_format(arena, "/run/{docker*/runtime-*,containerd/runc}/*/%s*", *id), GLOB_BRACE, NULL,
+		 &found) == 0 &&
+	    found.gl_pathc == 1) {
+		settings->root = path_parent(arena, found.gl_pathv[0]);
+		*id = arena_format(arena, "%s", base_name(found.gl_pathv[0]));
+	}
+	globfree(&found);
 }
 
 static int load_container(struct container *c, const char *id, struct error *err)
@@ -47,7 +65,6 @@ static int load_container(struct container *c, const char *id, struct error *err
 		c->level.inbound = INBOUND_NONE;
 		c->level.name = STRICTEST_LEVEL;
 	}
-	scratch_add_to_spec(c);
 	/* An update may have changed them. */
 	if (container_status(c) != STATUS_STOPPED)
 		c->spec->os.resources = cgroup_limits(c->arena, &c->state.cgroup);
@@ -66,10 +83,14 @@ static void print_section(const struct json *report, const char *key, const char
 
 static int run(const struct invocation *call, struct error *err)
 {
-	scoped_container struct container c = container_new(call->arena, &call->settings);
+	struct settings settings = call->settings;
+	scoped_container struct container c = container_new(call->arena, &settings);
 	const char *name = id_operand(call);
 	bool is_bundle =
 		strchr(name, '/') || file_exists(AT_FDCWD, arena_format(call->arena, "%s/config.json", name));
+
+	if (!is_bundle)
+		look_under_engines(call->arena, &settings, &name);
 	bool is_loaded = (is_bundle ? load_bundle(&c, name, err) : load_container(&c, name, err)) == 0;
 
 	if (!is_loaded && err->kind != ERROR_REFUSED)
@@ -84,6 +105,7 @@ static int run(const struct invocation *call, struct error *err)
 		.secrets = secrets_find(c.arena, c.spec->process->env, &c.level),
 		.hosts = c.egress ? c.egress->hosts : (struct strings){ 0 },
 		.credentials = c.egress ? c.egress->credentials : (struct strings){ 0 },
+		.scratch = scratch_add_to_spec(&c),
 		.is_session = container_is_session(&c),
 		.refusal = is_loaded ? NULL : err->text,
 	};

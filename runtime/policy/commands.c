@@ -37,7 +37,10 @@ int commands_check(struct arena *arena, struct strings args, const struct level 
 	if (!is_listed(&level->commands, args.items[0]))
 		return level_refuses(
 			level,
-			arena_format(arena, "the command %s, which is not on its allow-list", args.items[0]),
+			arena_format(
+				arena,
+				"the command %s, which is not on its allow-list: see `allow_commands` in the policy",
+				args.items[0]),
 			err);
 	if (level->deny_arguments.count == 0)
 		return 0;
@@ -45,6 +48,10 @@ int commands_check(struct arena *arena, struct strings args, const struct level 
 
 	for_each(rule, level->deny_arguments)
 		if (breaks_rule(words, split(arena, *rule, " \t")))
-			return level_refuses(level, arena_format(arena, "commands like `%s`", *rule), err);
+			return level_refuses(
+				level,
+				arena_format(arena, "commands like `%s`: see `deny_arguments` in the policy",
+					     *rule),
+				err);
 	return 0;
 }

@@ -135,7 +135,8 @@ static void explain_mount(const struct report *r, const struct mount *mount, boo
 	if (is_bind)
 		say(r->can, "%s the host's %s, at %s", is_writable ? "change" : "read", mount->source,
 		    mount->destination);
-	else if (is_writable && !same(mount->destination, "/dev"))
+	else if (is_writable && !same(mount->destination, "/dev") &&
+		 !strings_contain(strings_or_none(r->subject->scratch), mount->destination))
 		say(r->can, "keep %s of temporary files in %s",
 		    mount->size ? format_size(r->arena, mount->size) : "any amount", mount->destination);
 	if (is_bind && binds_is_sensitive(r->arena, mount->source))
@@ -152,6 +153,10 @@ static void explain_files(const struct report *r)
 	for_each(mount, r->spec->mounts)
 		if (mount_binds(mount) || mount_makes(mount, "tmpfs"))
 			explain_mount(r, mount, is_writable[mount - r->spec->mounts.items], list);
+	if (r->subject->scratch.count > 0)
+		say(r->can, "keep %s of temporary files in all in %s",
+		    format_size(r->arena, r->subject->level->limits.file_size),
+		    join(r->arena, r->subject->scratch, ", "));
 }
 
 static void explain_network(const struct report *r)

@@ -31,14 +31,22 @@ int level_refuses(const struct level *level, const char *what, struct error *err
 	return fail_as(err, ERROR_REFUSED, "trust level %s refuses %s", level->name, what);
 }
 
+/* No key of the policy lets these through. */
+static int refuse_feature(const struct level *level, const char *what, struct error *err)
+{
+	return fail_as(err, ERROR_REFUSED,
+		       "trust level %s refuses %s: leave that out, or use the trust level oci", level->name,
+		       what);
+}
+
 int tighten_check_namespaces(struct arena *arena, uint32_t own, const struct level *level, struct error *err)
 {
 	uint32_t needed = CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | (level->no_network ? CLONE_NEWNET : 0);
 
 	for (const struct word *type = namespace_words; type->name && is_sandbox(level); type++)
 		if (type->value & needed & ~own)
-			return level_refuses(level,
-					     arena_format(arena, "the host's %s namespace", type->name), err);
+			return refuse_feature(
+				level, arena_format(arena, "the host's %s namespace", type->name), err);
 	return 0;
 }
 
@@ -88,8 +96,8 @@ int tighten_process(struct arena *arena, struct process *process, const struct l
 	if (!is_sandbox(level))
 		return 0;
 	if (policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE)
-		return level_refuses(level, "a real-time process.scheduler, which escapes the CPU limit",
-				     err);
+		return refuse_feature(level, "a real-time process.scheduler, which escapes the CPU limit",
+				      err);
 	process->capabilities = kept_capabilities(arena, process->capabilities, level->capabilities);
 	process->no_new_privileges |= level->no_new_privileges;
 	if (process->oom_score_adj && *process->oom_score_adj < LOWEST_OOM_SCORE)
@@ -134,7 +142,7 @@ int tighten_update(struct arena *arena, struct resources *resources, const struc
 		if (same(file->key, "memory.swap.max"))
 			file->value = "0";
 		if (strings_contain(reserved_cgroup_files, file->key))
-			return level_refuses(
+			return refuse_feature(
 				level, arena_format(arena, "%s in linux.resources.unified", file->key), err);
 	}
 	resources->memory.disable_oom_killer = false;
@@ -208,15 +216,15 @@ int tighten_spec(struct arena *arena, struct spec *spec, const struct level *lev
 	if (!is_sandbox(level))
 		return 0;
 	if (spec->os.devices.count > 0 && allows_every_device(spec->os.resources.devices))
-		return level_refuses(level, "a privileged config, with every device of the host's", err);
+		return refuse_feature(level, "a privileged config, with every device of the host's", err);
 	if (spec->os.devices.count > 0)
-		return level_refuses(
+		return refuse_feature(
 			level, arena_format(arena, "the added device %s", spec->os.devices.items->path), err);
 	if (spec->os.net_devices.count > 0)
-		return level_refuses(level,
-				     "linux.netDevices, which would give it an interface of the host's", err);
+		return refuse_feature(
+			level, "linux.netDevices, which would give it an interface of the host's", err);
 	if (spec->os.seccomp && seccomp_notifies(spec->os.seccomp))
-		return level_refuses(level, "SCMP_ACT_NOTIFY, whose agent acts for it from outside", err);
+		return refuse_feature(level, "SCMP_ACT_NOTIFY, whose agent acts for it from outside", err);
 	spec->basic_devices_only = true;
 	spec->isolate_network = level->no_network;
 	tighten_filesystem(arena, spec, level);

@@ -285,11 +285,16 @@ int scratch_open(int root_fd, const struct scratch_place *place)
 	return fstat(fd, &info) == 0 && info.st_dev == place->device ? take_fd(&fd) : -1;
 }
 
-void scratch_add_to_spec(const struct container *c)
+struct strings scratch_add_to_spec(const struct container *c)
 {
+	struct strings paths = { 0 };
+
 	for_each(place, c->state.scratch)
 		if (place->device || c->state.init.pid == 0)
-			*list_add(c->arena, &c->spec->mounts) = (struct mount){
-				.destination = place->path, .type = "tmpfs", .size = c->level.limits.file_size
-			};
+			*list_add(c->arena, &paths) = place->path;
+	for_each(path, paths)
+		*list_add(c->arena, &c->spec->mounts) = (struct mount){ .destination = *path,
+									.type = "tmpfs",
+									.size = c->level.limits.file_size };
+	return paths;
 }

@@ -24,5 +24,5 @@ int scratch_detach(const struct container *c, struct error *err);
 int scratch_open(int root_fd, const struct scratch_place *place);
 /* Whether the level still has it, after a demotion. */
 bool scratch_is_granted(const struct container *c, int root_fd, const struct scratch_place *place);
-/* Lists them among the mounts, for a report. */
-void scratch_add_to_spec(const struct container *c);
+/* Lists them among the mounts, for a report, and returns their paths. */
+struct strings scratch_add_to_spec(const struct container *c);

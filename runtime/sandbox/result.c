@@ -86,10 +86,10 @@ void result_tell(struct arena *arena, const struct result *result)
 	const struct outcome *outcome = &result->task->outcome;
 
 	if (outcome->usage.refused_forks > 0)
-		tell_user("it reached the limit of %" PRIu64 " processes and threads",
+		tell_user("it reached the limit of %" PRIu64 " processes and threads: raise it with --pids",
 			  result->level->limits.pids);
 	if (outcome->usage.oom_kills > 0 && outcome->ending != ENDED_MEMORY)
-		tell_user("one of its processes was killed at the memory limit of %s",
+		tell_user("one of its processes was killed at the memory limit of %s: raise it with --memory",
 			  format_size(arena, result->level->limits.memory));
 	if (strings_contain(result->task->denied.items, "limit:file_size"))
 		tell_user("it reached the limit of %s on a file or a temporary directory",

@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "linux/network.h"
 #include "network/egress.h"
+#include "root/engine_root.h"
 #include "task/symptoms.h"
 
 /* What Podman asks for when its user says nothing. */
@@ -33,7 +34,8 @@ int notices_use_terminal(struct task *task, int master_fd, struct error *err)
 
 static const char *how_to_raise(const struct container *c, const char *key)
 {
-	return arena_format(c->arena, "To allow more, raise `%s` for the trust level %s in the policy.", key,
+	return arena_format(c->arena, "To allow more, %sraise `%s` for the trust level %s in the policy.",
+			    c->state.demoted ? "change the code that the scan demoted it for, or " : "", key,
 			    c->level.name);
 }
 
@@ -152,7 +154,8 @@ static void explain_symptoms(const struct container *c, struct task *task)
 		if (place->device)
 			*list_add(c->arena, &places) =
 				same(place->path, "/") ? "new files in /" : place->path;
-	if ((task->symptoms & SYMPTOM_READ_ONLY) && c->spec->root_was_writable)
+	if ((task->symptoms & SYMPTOM_READ_ONLY) && c->spec->root_was_writable &&
+	    !engine_root_is_build_step(c))
 		add(c, task,
 		    "at trust level %s the image is read-only%s%s. To write elsewhere, mount a volume or add to `scratch` in the policy.%s",
 		    c->level.name, places.count > 0 ? " but for " : "", join(c->arena, places, ", "),

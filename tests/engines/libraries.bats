@@ -191,7 +191,7 @@ session() { docker run --runtime=maisbx --detach --name idle "$@" box sleep 600;
 	run -0 docker exec idle sh -c 'touch new; stat -fc "%b %S" .; grep " /job " /proc/mounts'
 	expect "${lines[0]}" "65536 4096"
 	output_has rw,nosuid,nodev
-	run -0 "$MAISBX" --root /run/docker-test/runtime-runc/moby explain "$id"
+	run -0 "$MAISBX" explain "$id"
 	[[ $output == *"keep 256 MiB of temporary files in "*/job* ]]
 	run -0 docker run --runtime=maisbx --workdir /job python python -c "$HIGH_CODE; import os; print(os.statvfs('.').f_blocks)"
 	output_has 25600

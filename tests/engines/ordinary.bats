@@ -40,7 +40,7 @@ podman_run() { podman run "$@"; }
 field() { docker inspect --format "{{$2}}" "$1"; }
 is_running() { [[ $(field "$1" .State.Running) == true ]]; }
 has_stopped() { ! is_running "$1"; }
-explain() { "$MAISBX" --root /run/docker-test/runtime-runc/moby explain "${@:2}" "$(field "$1" .Id)"; }
+explain() { "$MAISBX" explain "${@:2}" "$(field "$1" .Id | cut -c -12)"; }
 
 @test "a job has temporary directories, a home, a working directory, a name and its volumes, and nothing is said" {
 	for engine in docker podman; do

@@ -180,7 +180,7 @@ control() {
 @test "an exec at a sandbox level gets a sub-group that keeps the container's limits" {
 	limit '{pids: {limit: 10}}'
 	start_idle --trust untrusted
-	run -0 maisbx exec "$ID" probe forks 30
+	run -0 --separate-stderr maisbx exec "$ID" probe forks 30
 	output_is 8
 }
 

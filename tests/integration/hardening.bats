@@ -139,12 +139,12 @@ load ../lib/canary
 	maisbx exec "$ID" readlink /proc/self/exe
 }
 
-# Creates a container with a copy of maisbx, under the given wrapper, and tries to write that copy through init.
-program_stays_unwritable() {
+# bats test_tags=guest
+@test "E: a waiting init runs from an image that stays unwritable after it has gone, and maps no library" {
 	local pid link links=()
 	cp "$MAISBX" "$WORK/maisbx"
 	RUNTIME[0]=$WORK/maisbx
-	"$@" "${RUNTIME[@]}" create "$ID" </dev/null &>"$WORK/output"
+	"${RUNTIME[@]}" create "$ID" </dev/null &>"$WORK/output"
 	pid=$(state_of pid)
 	[[ $MAISBX_SANITIZED ]] || expect "$(grep '\.so' "/proc/$pid/maps")" ""
 	for link in "/proc/$pid/exe" "/proc/$pid/map_files"/*; do
@@ -162,20 +162,7 @@ program_stays_unwritable() {
 	echo >>"$WORK/maisbx"
 }
 
-# bats test_tags=guest
-@test "E: a waiting init runs from an image that stays unwritable after it has gone, and maps no library" {
-	program_stays_unwritable strace -o "$WORK/calls" -e trace=execveat
-	run -1 grep execveat "$WORK/calls"
-}
-
-@test "E: where the kernel cannot change a program's file, it is started again from that image" {
-	strace -o "$WORK/calls" -e trace=prctl "${RUNTIME[@]}" exec absent true || true
-	number=$(grep -n PR_SET_MM_MAP "$WORK/calls" | cut -d: -f1)
-	program_stays_unwritable strace -o "$WORK/calls" -e trace=prctl,execveat -e "inject=prctl:error=EPERM:when=$number"
-	grep execveat "$WORK/calls"
-}
-
-@test "E: changing the program's file keeps its tables read-only, and its command line" {
+@test "E: starting again from that image keeps its tables read-only, and its command line" {
 	create
 	pid=$(state_of pid)
 	base=0x$(awk -v inode="$(stat -c %i "$MAISBX")" '$5 == inode { sub("-.*", ""); print; exit }' "/proc/$pid/maps")

@@ -123,7 +123,7 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 
 @test "the sandbox has no home, environment, process or network of the host's" {
 	HOST_SECRET=1 PASSED=2 run -0 --separate-stderr shell \
-		'ls -d /root /home /run /sys/class /etc/shadow; echo $HOST_SECRET/$PASSED/$SET; echo /proc/[0-9]*
+		'ls -d /root /home /run/* /sys/class /etc/shadow; echo $HOST_SECRET/$PASSED/$SET; echo /proc/[0-9]*
 		tail -n +3 /proc/net/dev | cut -d : -f 1 | xargs; cat /proc/1/environ; true' --env PASSED --env SET=3
 	expect "${lines[*]:0:2}" "/2/3 /proc/1 /proc/2"
 	[[ ${lines[2]} == lo* && ${lines[2]} != *eth* ]]

@@ -127,7 +127,7 @@ limits_of_init() {
 		jq "$change" "$WORK/plain.json" >config.json
 		inside true
 		run -1 inside --trust=unknown true
-		output_is "maisbx: trust level unknown refuses $text"
+		output_has "maisbx: trust level unknown refuses $text"
 		expect "$(records -r .reason | tail -n 1)" "trust level unknown refuses $text"
 	done 5<<-'CASES'
 		.linux.namespaces -= [{type: "pid"}]~the host's pid namespace
