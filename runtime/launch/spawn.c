@@ -13,6 +13,7 @@
 #include "launch/placement.h"
 #include "launch/requests.h"
 #include "linux/selinux.h"
+#include "task/helpers.h"
 #include "task/notices.h"
 #include "task/outcome.h"
 #include "task/output.h"
@@ -96,7 +97,8 @@ int launch_commit(struct launch *l, struct error *err)
 	if (handover_check_level(l, err) < 0 || handover_pidfd(l, err) < 0)
 		return -1;
 	notices_add_beginning(l->container, &l->task);
-	notices_tell(l->container, &l->task);
+	if (!helpers_for(l->container, &l->task).relay_tells_beginning)
+		notices_tell(l->container, &l->task);
 	if (supervisor_attach(l->container, &l->task, err) < 0 || placement_hold_scope(l, err) < 0)
 		return -1;
 	return launch_tell(l, MSG_COMMITTED, 0, err);

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "task/watcher.h"
 
+#define LAST_WORD_MS 250
+
 struct deadline {
 	const char *key; /* in the policy */
 	uint64_t from_ms, length_ms;
@@ -31,7 +33,7 @@ static struct deadline deadline_of(const struct container *c, const struct task 
 	return container_is_session(c) ? lifetime : sooner(timeout, lifetime);
 }
 
-/* The relay speaks only to give a prompt its timeout, and hangs up only if it is killed. */
+/* Unasked, the relay speaks only to give a prompt its timeout, and hangs up only if it is killed. */
 void enforce_deadline(struct container *c, const struct task *task, int relay_fd)
 {
 	struct deadline for_prompt = { "timeout" }, deadline;
@@ -47,11 +49,18 @@ void enforce_deadline(struct container *c, const struct task *task, int relay_fd
 		}
 		for_prompt.from_ms = now_ms();
 		if (read(relay_fd, &for_prompt.length_ms, sizeof(uint64_t)) != sizeof(uint64_t)) {
-			task_stop(c, task, ENDED_ERROR, SUPERVISOR_KILLED);
+			task_stop(c, task, ENDED_ERROR, "stopped because its relay was killed");
 			return;
 		}
 	}
-	task_stop(c, task, ENDED_TIMEOUT,
-		  arena_format(c->arena, "stopped at the %s of %s", deadline.key,
-			       format_duration(c->arena, deadline.length_ms)));
+	const char *reason = arena_format(c->arena, "stopped at the %s of %s", deadline.key,
+					  format_duration(c->arena, deadline.length_ms));
+
+	/* An engine stops reading a terminal when the process ends, so the relay must tell of that first. */
+	if (task->process->terminal && relay_fd >= 0) {
+		task_note_stop(c, task, ENDED_TIMEOUT, reason);
+		if (write_all(relay_fd, "", 1) == 0)
+			wait_readable(relay_fd, now_ms() + LAST_WORD_MS);
+	}
+	task_stop(c, task, ENDED_TIMEOUT, reason);
 }

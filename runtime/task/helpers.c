@@ -34,9 +34,10 @@ struct helpers helpers_for(const struct container *c, const struct task *task)
 			      can_judge_later(c, task);
 	h.relay_carries_output = h.relay_holds_input || (h.relay && !task->process->terminal &&
 							 (level->redacts || level->limits.output));
-	if (h.relay_carries_output && after_prefix(find_caller()->name, "conmon")) {
-		h.zombie = has_own_processes;
-		h.escort = !has_own_processes;
+	if (h.relay && after_prefix(find_caller()->name, "conmon")) {
+		h.relay_tells_beginning = is_first;
+		h.zombie = h.relay_carries_output && has_own_processes;
+		h.escort = h.relay_carries_output && !has_own_processes;
 	}
 	return h;
 }

@@ -6,6 +6,7 @@
 struct helpers {
 	bool supervisor, relay, anchor, janitor, porter, keeper;
 	bool relay_carries_output, relay_holds_input;
+	bool relay_tells_beginning; /* Podman shows its user nothing that is written before the start */
 	/* What keeps the task from ending before the relay has passed on its last line: see relay.h. */
 	bool zombie, escort;
 };

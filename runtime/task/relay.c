@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "container/status.h"
 #include "task/helpers.h"
 #include "task/notices.h"
 #include "task/output.h"
@@ -17,6 +18,7 @@ enum {
 	EVENT_WATCHED,
 	EVENT_EXIT,
 	EVENT_RESIZE,
+	EVENT_START,
 	EVENTS
 };
 
@@ -24,6 +26,7 @@ struct relay {
 	struct container *c;
 	struct task *task;
 	int owner_fd, supervisor_fd, resize_fd;
+	int start_fd;	/* the start FIFO, while there are notices that wait for the start */
 	int watched_fd; /* the owner's, then the supervisor's, then -1 */
 	bool carries_output, holds_input, has_zombie, was_stopped, was_abandoned;
 };
@@ -73,6 +76,14 @@ static void admit_input(struct relay *r)
 /* An owner that gives up dismisses the supervisor, so the supervisor's end counts only after the owner's. */
 static void watch_next(struct relay *r)
 {
+	char warning;
+
+	/* It speaks only just before a deadline. */
+	if (r->watched_fd == r->supervisor_fd && read(r->supervisor_fd, &warning, 1) == 1) {
+		tell_ending(r);
+		write_all(r->supervisor_fd, "", 1);
+		return;
+	}
 	r->watched_fd = r->watched_fd == r->owner_fd ? r->supervisor_fd : -1;
 	r->was_abandoned = r->watched_fd < 0 && process_is_alive(r->task->pidfd);
 	if (r->was_abandoned)
@@ -84,6 +95,10 @@ static void handle(struct relay *r, const struct pollfd *events)
 	struct streams *streams = &r->task->streams;
 	struct signalfd_siginfo resize;
 
+	if (events[EVENT_START].revents) {
+		notices_tell(r->c, r->task);
+		release_fd(&r->start_fd);
+	}
 	streams_copy(streams, events);
 	if (r->holds_input && streams_hold_input(streams))
 		admit_input(r);
@@ -116,6 +131,7 @@ static void copy_and_watch(struct relay *r)
 		events[EVENT_WATCHED] = (struct pollfd){ r->watched_fd, POLLIN };
 		events[EVENT_EXIT] = (struct pollfd){ task->caller_fd < 0 ? -1 : task->pidfd, POLLIN };
 		events[EVENT_RESIZE] = (struct pollfd){ r->resize_fd, POLLIN };
+		events[EVENT_START] = (struct pollfd){ r->start_fd, POLLIN };
 		/* What the task left running may hold its pipes, so the last word is when they are quiet. */
 		if (poll(events, EVENTS, -1) == 1 && events[EVENT_EXIT].revents)
 			tell_ending(r);
@@ -142,6 +158,7 @@ static _Noreturn void relay_main(struct relay *r, int *callers)
 	r->has_zombie = r->carries_output && helpers_for(r->c, r->task).zombie;
 	if (r->has_zombie && make_zombie(r->task->pidfd) < 0)
 		_exit(1);
+	r->start_fd = r->task->notices.count > 0 ? container_open_start_fifo(r->c) : -1;
 	/* Now the supervisor may start, and after it the task. */
 	write_all(r->supervisor_fd, "", 1);
 	output_set_filters(r->c, r->task);

@@ -112,12 +112,19 @@ bool task_ran_out_of_space(const struct task *task)
 	return shell_status(task->outcome.exit) == 128 + SIGXFSZ || (task->symptoms & SYMPTOM_FILE_SIZE);
 }
 
-void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason)
+void task_note_stop(const struct container *c, const struct task *task, enum ending ending,
+		    const char *reason)
 {
 	const char *line = arena_format(c->arena, "%s\t%s\n", word_name(ending_words, ending), reason);
-	struct error ignored;
 
 	write_all(task->pending_fd, line, strlen(line));
+}
+
+void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason)
+{
+	struct error ignored;
+
+	task_note_stop(c, task, ending, reason);
 	if (!task->is_exec)
 		container_signal(c, SIGKILL, false, &ignored);
 	else if (task->own_cgroup.dirs.count > 0)

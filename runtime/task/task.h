@@ -87,6 +87,9 @@ void task_remove_cgroup(const struct task *task);
 
 /* Kills the task and all that it started. The first reason given is the one recorded. */
 void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason);
+/* Gives the reason ahead of that. */
+void task_note_stop(const struct container *c, const struct task *task, enum ending ending,
+		    const char *reason);
 /* Both tell of a task_stop() in any process. The second takes its reason into the outcome. */
 bool task_was_stopped(const struct task *task);
 bool task_read_stop_reason(const struct container *c, struct task *task);

@@ -104,7 +104,7 @@ with_python() { docker run --runtime=maisbx-unknown "${HOST_PYTHON[@]}" "$@"; }
 }
 
 @test "at a sandbox level, docker run is confined and scanned with no other flag" {
-	run -0 with_python box python3 -c 'import os, socket; print(os.getuid(), os.access("/tmp", os.W_OK))'
+	run -0 with_python box python3 -c 'import os, socket; print(os.getuid(), os.access("/etc", os.W_OK))'
 	output_is "1000 False"
 	run -0 with_python box ip -o link show up
 	expect "${#lines[@]}" 1

@@ -262,8 +262,10 @@ has_records() { [[ $(maisbx audit log | wc -l) == "$1" ]]; }
 @test "an append reads no more of a long log than of a short one" {
 	make_log
 	bytes_read() {
-		strace -f -y -o "$WORK/trace" -e trace=read,pread64,getdents64 "${RUNTIME[@]}" run "$ID"
-		grep "<$AUDIT" "$WORK/trace" | awk '{ total += $NF } END { print total }'
+		# A file for each process, or a call could be split over two lines.
+		rm -f "$WORK"/trace.*
+		strace -ff -y -o "$WORK/trace" -e trace=read,pread64,getdents64 "${RUNTIME[@]}" run "$ID"
+		grep -h "<$AUDIT" "$WORK"/trace.* | awk '{ total += $NF } END { print total }'
 	}
 	inside true
 	short=$(bytes_read)

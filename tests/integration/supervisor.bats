@@ -130,13 +130,13 @@ kill_stopper_at_each_step() {
 }
 
 @test "if either process beside a detached container is killed, the other stops it and records why" {
-	for victim in maisbx-watch maisbx-relay; do
+	for victim in watch:supervisor relay:relay; do
 		rm -rf "$AUDIT"
 		start_idle --trust trusted
-		kill -KILL "$(pid_of $victim)"
+		kill -KILL "$(pid_of "maisbx-${victim%:*}")"
 		eventually has_status stopped
 		eventually has_outcome
-		expect "$(outcomes)" '["error","stopped because its supervisor was killed"]'
+		expect "$(outcomes)" "[\"error\",\"stopped because its ${victim#*:} was killed\"]"
 		maisbx delete "$ID"
 		eventually no_process_matches "maisbx.* --root $STATE"
 	done

@@ -128,7 +128,7 @@ limits_of_init() {
 		inside true
 		run -1 inside --trust=unknown true
 		output_has "maisbx: trust level unknown refuses $text"
-		expect "$(records -r .reason | tail -n 1)" "trust level unknown refuses $text"
+		expect "$(records -r .reason | tail -n 1)" "${output#maisbx: }"
 	done 5<<-'CASES'
 		.linux.namespaces -= [{type: "pid"}]~the host's pid namespace
 		.linux.namespaces -= [{type: "network"}]~the host's network namespace
