@@ -53,7 +53,8 @@ static void look_under_engines(struct arena *arena, struct settings *settings, c
 static int load_container(struct container *c, const char *id, struct error *err)
 {
 	if (container_open(c, id, err) < 0)
-		return err->errnum == ENOENT ? fail(err, "%s is neither a container nor a bundle", id) : -1;
+		return err->errnum == ENOENT ? fail(err, "%s is neither a container's ID nor a bundle", id)
+					     : -1;
 	/* Its first process keeps what it began with. A later demotion takes only the network and some
 	 * limits. */
 	c->state.demoted &= !c->state.demoted_by_exec;

@@ -133,8 +133,9 @@ static void explain_mount(const struct report *r, const struct mount *mount, boo
 	json_add_bool(node, "writable", is_writable);
 	json_add_known(node, "bytes", mount->size ? (int64_t)mount->size : -1);
 	if (is_bind)
-		say(r->can, "%s the host's %s, at %s", is_writable ? "change" : "read", mount->source,
-		    mount->destination);
+		say(r->can, "%s the host's %s, at %s%s", is_writable ? "change" : "read", mount->source,
+		    mount->destination,
+		    is_writable && path_is_within(mount->destination, "/etc") ? ", if its mode allows" : "");
 	else if (is_writable && !same(mount->destination, "/dev") &&
 		 !strings_contain(strings_or_none(r->subject->scratch), mount->destination))
 		say(r->can, "keep %s of temporary files in %s",
@@ -154,7 +155,7 @@ static void explain_files(const struct report *r)
 		if (mount_binds(mount) || mount_makes(mount, "tmpfs"))
 			explain_mount(r, mount, is_writable[mount - r->spec->mounts.items], list);
 	if (r->subject->scratch.count > 0)
-		say(r->can, "keep %s of temporary files in all in %s",
+		say(r->can, "keep %s of temporary files in total, in %s",
 		    format_size(r->arena, r->subject->level->limits.file_size),
 		    join(r->arena, r->subject->scratch, ", "));
 }
