@@ -23,7 +23,7 @@ AS_IF([test "$enable_static" != no], [
 	PKG_CONFIG="$PKG_CONFIG --static"
 ])
 
-PKG_CHECK_MODULES([DEPS], [libseccomp >= 2.5 libcap >= 2.32 libcrypto >= 3 libsodium >= 1.0.18 yajl >= 2.1 yaml-0.1 zlib])
+PKG_CHECK_MODULES([DEPS], [libseccomp >= 2.5 libcap >= 2.32 libcrypto >= 3 libsodium >= 1.0.18 yajl >= 2.1 yaml-0.1 zlib libpcre2-8])
 dnl yajl gives its static archive another name.
 AS_IF([test "$enable_static" != no], [DEPS_LIBS=$(echo "$DEPS_LIBS" | sed 's/-lyajl/-lyajl_s/')])
 

@@ -238,7 +238,8 @@ static int run(struct arena *arena, char **argv, struct error *err)
 		return -1;
 	if (!flags.lists)
 		return scan(arena, &flags, line.operands, err);
-	struct scanner_states states = scan_list_scanners(arena, &flags.settings);
+	scoped_fd int cache_fd = open_private_directory(flags.cache, false, err);
+	struct scanner_states states = scan_list_scanners(arena, &flags.settings, cache_fd);
 
 	return print(arena, AS_LIST(&scanner_state_schema), &states, err);
 }

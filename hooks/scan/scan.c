@@ -1,38 +1,18 @@
 #include "scan.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "base/cache.h"
+#include "base/file.h"
 #include "base/utf8.h"
-#include "tools/confine.h"
 #include "tools/installed.h"
+#include "tools/resident.h"
+#include "tools/run.h"
 
 /* A scanner gets this much at a time, so that its timeout and memory need not grow with a project. */
 #define BATCH_BYTES MIB
 #define BATCH_SOURCES 250
 
-struct run {
-	struct job job;
-	struct confined confined;
-	struct cache_entry entry;
-	bool is_started;
-};
 struct runs LIST(struct run);
-
-static const struct field gap_fields[] = {
-	REQUIRED(gap, "file", file, AS_STRING),
-	REQUIRED(gap, "reason", reason, AS_STRING),
-	{ 0 },
-};
-
-static const struct field results_fields[] = {
-	FIELD(results, "findings", findings, AS_LIST(&finding_schema)),
-	FIELD(results, "gaps", gaps, AS_LIST(AS_OBJECT(struct gap, gap_fields, NULL))),
-	{ 0 },
-};
-
-static const struct schema results_schema = OBJECT_SCHEMA(struct results, results_fields, NULL);
 
 static void add_run(struct arena *arena, const struct scan_policy *policy, struct scanner scanner,
 		    struct sources sources, struct runs *runs)
@@ -54,127 +34,25 @@ static struct runs plan(struct arena *arena, const struct scan_policy *policy, s
 	return runs;
 }
 
-static int find(struct job *job, struct error *err)
+static void run_all(struct runs runs, const struct settings *settings, int cache_fd)
 {
-	if (!(job->program = find_scanner(job->arena, job->policy, &job->scanner)))
-		return fail(err, "it is not installed");
-	*list_add(job->arena, &job->args) = job->program;
-	return 0;
+	for_each(run, runs)
+		run_start(run, settings, cache_fd);
+	for_each(run, runs)
+		run_finish(run);
 }
 
-static int start(struct run *run, const struct settings *settings, int cache_fd, struct error *err)
+/* One scan may be all that is ever asked. With the second, more are likely. */
+static void prepare_for_more(struct runs runs, const struct settings *settings, int cache_fd)
 {
-	share_program(&run->job);
-	run->is_started = confined_start(&run->confined, &run->job, settings, cache_fd, err) == 0;
-	return run->is_started ? 0 : -1;
-}
+	bool has_run = false;
 
-/* An upgrade or an edit writes the file anew. Nothing tells us of a change deep inside a directory. */
-static void add_identity(struct cache_entry *entry, const char *path)
-{
-	struct stat info = { 0 };
-
-	if (stat(path, &info) < 0 || S_ISDIR(info.st_mode))
-		entry->dir_fd = -1;
-	cache_key_add_number(entry, info.st_ino);
-	cache_key_add(entry, &info.st_ctim, sizeof(info.st_ctim));
-}
-
-static void add_texts(struct cache_entry *entry, struct strings texts)
-{
-	cache_key_add_number(entry, texts.count);
-	for_each(text, texts)
-		cache_key_add_text(entry, *text);
-}
-
-/* All that the scanner is given, and all by which its answer is read. Grades are applied afterwards. */
-static void add_key(struct cache_entry *entry, const struct job *job)
-{
-	const struct sarif_scanner *from_policy = job->scanner.from_policy;
-
-	add_texts(entry, job->args);
-	add_texts(entry, job->env);
-	add_texts(entry, job->shares);
-	cache_key_add_number(entry, job->files.count);
-	for_each(file, job->files) {
-		cache_key_add_text(entry, file->path);
-		cache_key_add(entry, file->text, file->length);
-	}
-	/* A copy may differ from its source, by which messages are censored. */
-	for_each(source, job->sources)
-		cache_key_add_text(entry, (*source)->sha256);
-	add_identity(entry, job->program);
-	for_each(path, job->shares)
-		add_identity(entry, *path);
-	if (!from_policy)
+	for_each(run, runs)
+		has_run |= run->is_started;
+	if (!has_run || create_file(cache_fd, "has-scanned", 0600, "", 0) == 0)
 		return;
-	for_each(arg, job->args)
-		if (**arg == '/' && access(*arg, F_OK) == 0)
-			add_identity(entry, *arg);
-	for_each(code, from_policy->exit_codes)
-		cache_key_add_number(entry, *code);
-}
-
-static bool load(struct run *run, int cache_fd)
-{
-	struct job *job = &run->job;
-	scoped_buffer struct buffer text = { 0 };
-	struct results results = { 0 };
-	struct error ignored;
-
-	run->entry = cache_entry(cache_fd, arena_format(job->arena, "scan-%s", job->scanner.name));
-	add_key(&run->entry, job);
-	if (!cache_load(&run->entry, &text) ||
-	    schema_parse(job->arena, &results_schema, text.data, text.length, &results, &ignored) < 0)
-		return false;
-	for_each(finding, results.findings)
-		if (job_find(job, finding->file) < 0)
-			return false;
-	job->results = results;
-	return true;
-}
-
-/* A scanner's own report quotes the code, so only our results are kept. */
-static int finish(struct run *run, struct error *err)
-{
-	struct job *job = &run->job;
-	scoped_buffer struct buffer output = { 0 }, text = { 0 };
-
-	if (confined_finish(&run->confined, job, &output, err) < 0 ||
-	    job_read(job, output.data, output.length, err) < 0)
-		return -1;
-	schema_print(&results_schema, &job->results, &text);
-	if (!job->failure.reason)
-		cache_store(&run->entry, text.data, text.length);
-	return 0;
-}
-
-/* Says whether all came from the cache. A failure is never kept there. */
-static bool run_all(struct runs runs, const struct settings *settings, int cache_fd)
-{
-	bool is_cached = true;
-	struct error err;
-
-	for_each(run, runs) {
-		struct job *job = &run->job;
-		bool is_ready = job->sources.count > 0 && find(job, &err) == 0 &&
-				job->scanner.prepare(job, &err) == 0;
-
-		if (job->sources.count == 0 || (is_ready && load(run, cache_fd)))
-			continue;
-		is_cached = false;
-		/* Code can make a scanner fail, but it cannot make one missing. */
-		if (!job->program)
-			job_add_gap(job, NULL, err.text);
-		else if (!is_ready || start(run, settings, cache_fd, &err) < 0)
-			job_add_failure(job, NULL, err.text);
-	}
-	for_each(run, runs) {
-		if (run->is_started && finish(run, &err) < 0)
-			job_add_failure(&run->job, NULL, err.text);
-		cache_entry_free(&run->entry);
-	}
-	return is_cached;
+	for_each(run, runs)
+		run_prepare_for_more(run, settings);
 }
 
 static const struct source *source_named(const struct job *job, const char *copy)
@@ -209,6 +87,24 @@ static void report_job(const struct job *job, struct scan_report *report)
 	if (job->failure.reason)
 		scan_note_failure(job->arena, job->policy, report, gap_text(job, &job->failure),
 				  job->advice ? job->advice : SCAN_USUAL_ADVICE);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void report_run(const struct run *run, struct scan_report *report)
+{
+	size_t earlier = report->skipped.count;
+
+	for_each(job, run->known)
+		report_job(job, report);
+	report_job(&run->job, report);
+	/* Or their order would tell what was in the cache. */
+	if (report->skipped.count > earlier)
+		qsort(report->skipped.items + earlier, report->skipped.count - earlier, sizeof(char *),
+		      compare_texts);
 }
 
 static int compare_findings(const void *first, const void *second)
@@ -265,9 +161,11 @@ static void scan_batch(struct arena *arena, struct sources batch, const struct s
 	struct runs runs = plan(arena, &settings->policy->scan, batch);
 	uint32_t languages = 0;
 
-	report->cached &= run_all(runs, settings, cache_fd);
+	run_all(runs, settings, cache_fd);
+	prepare_for_more(runs, settings, cache_fd);
 	for_each(run, runs) {
-		report_job(&run->job, report);
+		report->cached &= run->is_cached;
+		report_run(run, report);
 		languages |= run->job.scanner.finds_only_secrets ? 0 : run->job.scanner.languages;
 	}
 	for_each(source, batch) {
@@ -304,16 +202,13 @@ struct scan_report scan_code(const struct code *code, const struct settings *set
 /* The first word of its answer that starts with a digit. Debian's gitleaks has none. */
 static const char *ask_version(const struct job *tried, const struct settings *settings)
 {
-	struct run run = { .job = job_new(tried->arena, tried->policy, tried->scanner,
-					  (struct sources){ 0 }) };
+	struct job job = job_like(tried, (struct sources){ 0 });
 	scoped_buffer struct buffer output = { 0 };
-	struct error err;
 
-	if (!tried->scanner.version_option || find(&run.job, &err) < 0)
+	if (!job.scanner.version_option || !job.program)
 		return NULL;
-	*list_add(tried->arena, &run.job.args) = tried->scanner.version_option;
-	if (start(&run, settings, -1, &err) < 0 ||
-	    confined_finish(&run.confined, &run.job, &output, &err) < 0)
+	*list_add(job.arena, &job.args) = job.scanner.version_option;
+	if (confined_run(&job, settings, &output, &(struct error){ 0 }) < 0)
 		return NULL;
 	struct strings words = split(tried->arena, output.data, " \t\nv");
 
@@ -323,7 +218,7 @@ static const char *ask_version(const struct job *tried, const struct settings *s
 	return NULL;
 }
 
-struct scanner_states scan_list_scanners(struct arena *arena, const struct settings *settings)
+struct scanner_states scan_list_scanners(struct arena *arena, const struct settings *settings, int cache_fd)
 {
 	struct code trial = { arena };
 	struct scanner_states states = { 0 };
@@ -342,6 +237,8 @@ struct scanner_states scan_list_scanners(struct arena *arena, const struct setti
 
 		*state =
 			(struct scanner_state){ job->scanner.name, job->program, ask_version(job, settings) };
+		state->is_resident = run_set_up(run, cache_fd, &(struct error){ 0 }) == 0 &&
+				     resident_is_there(job, &run->memo);
 		if (job->results.gaps.count == 0)
 			continue;
 		state->problem = job->results.gaps.items->reason;

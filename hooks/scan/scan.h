@@ -6,4 +6,4 @@
 
 /* `settings` gives the policy, and the state root for the scanners' sandboxes. `cache_fd` may be -1. */
 struct scan_report scan_code(const struct code *code, const struct settings *settings, int cache_fd);
-struct scanner_states scan_list_scanners(struct arena *arena, const struct settings *settings);
+struct scanner_states scan_list_scanners(struct arena *arena, const struct settings *settings, int cache_fd);

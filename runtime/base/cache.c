@@ -8,11 +8,13 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#define MAX_VALUE_BYTES (256 * KIB)
+/* Of the older values in a slot. */
+#define MAX_KEPT_BYTES (16 * KIB)
 
-/* A slot's file is this header and then the value. */
+/* A slot's file is a row of these, each followed by its value. The newest comes first. */
 struct header {
 	struct digest key, value;
+	uint32_t length;
 };
 
 void cache_entry_free(struct cache_entry *entry)
@@ -63,36 +65,72 @@ static char *slot_name(const struct cache_entry *entry, const struct digest *key
 	return xformat("%s-%.2s", entry->kind, key->hex);
 }
 
-bool cache_load(const struct cache_entry *entry, struct buffer *value)
+static void read_slot(const struct cache_entry *entry, const char *name, struct buffer *slot)
 {
-	struct header wanted = { .key = digest_of(entry->key.data, entry->key.length) };
-	scoped_mem char *name = slot_name(entry, &wanted.key);
 	scoped_fd int fd = openat(entry->dir_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	scoped_buffer struct buffer file = { 0 };
 	struct stat info;
 
 	/* Whoever writes the cache sets the policy. */
 	if (fd < 0 || fstat(fd, &info) < 0 || info.st_uid != geteuid() ||
 	    (info.st_mode & (S_IWGRP | S_IWOTH)) ||
-	    read_all(fd, sizeof(wanted) + MAX_VALUE_BYTES, &file) < 0 || file.length < sizeof(wanted))
-		return false;
-	wanted.value = digest_of(file.data + sizeof(wanted), file.length - sizeof(wanted));
-	if (memcmp(file.data, &wanted, sizeof(wanted)) != 0)
-		return false;
-	buffer_add(value, file.data + sizeof(wanted), file.length - sizeof(wanted));
-	return true;
+	    read_all(fd, sizeof(struct header) + CACHE_MAX_BYTES + MAX_KEPT_BYTES, slot) < 0)
+		slot->length = 0;
+}
+
+/* Returns the length of the header and value that start `at` bytes into the slot, or 0 if there are none. */
+static size_t read_header(const struct buffer *slot, size_t at, struct header *header)
+{
+	if (slot->length - at < sizeof(*header))
+		return 0;
+	memcpy(header, slot->data + at, sizeof(*header));
+	return header->length <= slot->length - at - sizeof(*header) ? sizeof(*header) + header->length : 0;
+}
+
+static bool same_digest(struct digest a, struct digest b)
+{
+	return memcmp(a.hex, b.hex, sizeof(a.hex)) == 0;
+}
+
+bool cache_load(const struct cache_entry *entry, struct buffer *value)
+{
+	struct digest key = digest_of(entry->key.data, entry->key.length);
+	scoped_mem char *name = slot_name(entry, &key);
+	scoped_buffer struct buffer slot = { 0 };
+	struct header header;
+
+	read_slot(entry, name, &slot);
+	for (size_t at = 0, size; (size = read_header(&slot, at, &header)); at += size) {
+		const char *bytes = slot.data + at + sizeof(header);
+
+		if (same_digest(header.key, key) &&
+		    same_digest(header.value, digest_of(bytes, header.length))) {
+			buffer_add(value, bytes, header.length);
+			return true;
+		}
+	}
+	return false;
 }
 
 void cache_store(const struct cache_entry *entry, const void *value, size_t length)
 {
-	struct header header = { digest_of(entry->key.data, entry->key.length), digest_of(value, length) };
-	scoped_mem char *name = slot_name(entry, &header.key);
+	struct digest key = digest_of(entry->key.data, entry->key.length);
+	scoped_mem char *name = slot_name(entry, &key);
 	/* Two writers may share this name. The worst they publish is a torn file, which reads as a miss. */
 	scoped_mem char *temporary = xformat("%s.new", name);
-	scoped_buffer struct buffer file = { 0 };
+	scoped_buffer struct buffer old = { 0 }, new = { 0 };
+	struct header header;
 
-	buffer_add(&file, &header, sizeof(header));
-	buffer_add(&file, value, length);
-	if (length <= MAX_VALUE_BYTES)
-		replace_file(entry->dir_fd, name, temporary, 0600, file.data, file.length);
+	if (length > CACHE_MAX_BYTES)
+		return;
+	memset(&header, 0, sizeof(header));
+	header.key = key;
+	header.value = digest_of(value, length);
+	header.length = (uint32_t)length;
+	buffer_add(&new, &header, sizeof(header));
+	buffer_add(&new, value, length);
+	read_slot(entry, name, &old);
+	for (size_t at = 0, size; (size = read_header(&old, at, &header)) && at + size <= MAX_KEPT_BYTES;
+	     at += size)
+		buffer_add(&new, old.data + at, size);
+	replace_file(entry->dir_fd, name, temporary, 0600, new.data, new.length);
 }

@@ -1,12 +1,15 @@
 /*
  * Results that are slow to compute, kept in a directory that only we can write.
- * The key picks one of a fixed number of slots, so the cache is bounded and needs no eviction.
- * It is only ever a shortcut: any failure reads as a miss.
+ * The key picks one of a fixed number of slots, each of which keeps its latest values, so the cache is
+ * bounded. It is only ever a shortcut: any failure reads as a miss.
  */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/memory.h"
+
+/* A larger value is not kept. */
+#define CACHE_MAX_BYTES (256 * KIB)
 
 struct cache_entry {
 	int dir_fd; /* -1 for no cache */

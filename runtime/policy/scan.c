@@ -74,6 +74,8 @@ static const struct field fields[] = {
 	FIELD(scan_policy, "timeout", timeout_ms, AS_DURATION),
 	FIELD(scan_policy, "memory", memory, AS_QUANTITY(memory_quantity)),
 	FIELD(scan_policy, "parallel", parallel, AS_RANGE(uint32_t, 1, 1024)),
+	FIELD(scan_policy, "shortcuts", takes_shortcuts, AS_OPTIONAL(AS_BOOL)),
+	FIELD(scan_policy, "idle", idle_ms, AS_DURATION),
 	FIELD(scan_policy, "on_failure", tolerates_failure, AS_WORD(uint32_t, failure_words)),
 	FIELD(scan_policy, "rules", rules, AS_LIST(AS_ABSOLUTE_PATH)),
 	FIELD(scan_policy, "grades", grades, AS_MAP(AS_WORD(uint64_t, grade_words))),
@@ -93,6 +95,16 @@ bool scan_wants(const struct scan_policy *policy, const char *builtin_scanner)
 uint64_t scan_timeout_ms(const struct scan_policy *policy)
 {
 	return policy->timeout_ms ? policy->timeout_ms : MINUTE_MS;
+}
+
+uint64_t scan_idle_ms(const struct scan_policy *policy)
+{
+	return policy->idle_ms ? policy->idle_ms : 5 * MINUTE_MS;
+}
+
+bool scan_takes_shortcuts(const struct scan_policy *policy)
+{
+	return !policy->takes_shortcuts || *policy->takes_shortcuts;
 }
 
 uint64_t scan_memory(const struct scan_policy *policy)

@@ -30,6 +30,8 @@ struct scan_policy {
 	const char *directory;
 	uint64_t timeout_ms, memory;
 	uint32_t parallel; /* scanners at once; 0 to go by the processors */
+	uint64_t idle_ms;
+	bool *takes_shortcuts; /* NULL for true */
 	uint32_t tolerates_failure;
 	struct strings rules;
 	struct LIST(struct grade) grades;
@@ -42,6 +44,9 @@ bool scan_wants(const struct scan_policy *policy, const char *builtin_scanner);
 /* Of each scanner. */
 uint64_t scan_timeout_ms(const struct scan_policy *policy);
 uint64_t scan_memory(const struct scan_policy *policy);
+/* How long a resident scanner waits for work. */
+uint64_t scan_idle_ms(const struct scan_policy *policy);
+bool scan_takes_shortcuts(const struct scan_policy *policy);
 /* What a finding counts as: the policy's grade, else ours, else its scanner's. */
 uint32_t scan_grade(const struct scan_policy *policy, const struct finding *finding);
 

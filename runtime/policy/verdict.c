@@ -74,6 +74,7 @@ static const struct field state_fields[] = {
 	REQUIRED(scanner_state, "name", name, AS_STRING),
 	FIELD(scanner_state, "path", path, AS_STRING),
 	FIELD(scanner_state, "version", version, AS_STRING),
+	FIELD(scanner_state, "resident", is_resident, AS_BOOL),
 	FIELD(scanner_state, "problem", problem, AS_STRING),
 	FIELD(scanner_state, "fix", fix, AS_STRING),
 	{ 0 },

@@ -44,6 +44,7 @@ struct scan_report {
 /* What the scan hook's --list says of one scanner. */
 struct scanner_state {
 	const char *name, *path, *version;
+	bool is_resident;
 	const char *problem, *fix; /* NULL for one that works */
 };
 struct scanner_states LIST(struct scanner_state);

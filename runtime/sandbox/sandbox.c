@@ -100,11 +100,18 @@ void sandbox_put(struct sandbox *box, const char *path, const char *text, size_t
 		(struct root_entry){ ENTRY_FILE, path, text, length };
 }
 
+void sandbox_link(struct sandbox *box, const char *path, const char *target)
+{
+	*list_add(box->bundle.arena, &box->bundle.root.entries) =
+		(struct root_entry){ ENTRY_LINK, path, target };
+}
+
 static void tick(void *context)
 {
 	struct sandbox *box = context;
 
-	machine_refresh(&box->bundle.machine, &box->container, &(struct error){ 0 });
+	if (box->bundle.machine.has_files)
+		machine_refresh(&box->bundle.machine, &box->container, &(struct error){ 0 });
 	if (box->on_tick)
 		box->on_tick(&box->container, &box->launch.task);
 }
@@ -115,12 +122,11 @@ int sandbox_exec(struct sandbox *box, struct error *err)
 
 	if (container_create(l, err) < 0)
 		return -1;
-	if (box->container.state.maker != MADE_BY_SCAN) {
-		if (bundle_finish(&box->bundle, &box->container, (pid_t)l->task.id.pid, err) < 0)
-			return container_abandon(l, err);
-		l->foreground.on_tick = tick;
-		l->foreground.context = box;
-	}
+	if (box->container.state.maker != MADE_BY_SCAN &&
+	    bundle_finish(&box->bundle, &box->container, (pid_t)l->task.id.pid, err) < 0)
+		return container_abandon(l, err);
+	l->foreground.on_tick = tick;
+	l->foreground.context = box;
 	if (l->task.warning && !l->task.streams.capture)
 		tell_user("%s", l->task.warning);
 	return container_run(l, err);

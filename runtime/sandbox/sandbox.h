@@ -28,6 +28,7 @@ void sandbox_close(struct sandbox *box);
 int sandbox_open(struct sandbox *box, const struct sandbox_request *request, struct error *err);
 /* Adds a read-only file, before the command runs. The text is borrowed. */
 void sandbox_put(struct sandbox *box, const char *path, const char *text, size_t length);
+void sandbox_link(struct sandbox *box, const char *path, const char *target);
 /* Makes the container, runs the command to its end, and deletes the container. */
 int sandbox_exec(struct sandbox *box, struct error *err);
 /* Copies out what the command left, if the request asked for that. */

@@ -85,8 +85,9 @@ static void check_scanners(struct checkup *up)
 			diagnose(up, scanner->name, scanner->path ? HEALTH_PROBLEM : HEALTH_WARNING,
 				 scanner->fix, "%s", scanner->problem);
 		else
-			all_is_well(up, scanner->name, "%s %s", scanner->path,
-				    scanner->version ? scanner->version : "works");
+			all_is_well(up, scanner->name, "%s %s%s", scanner->path,
+				    scanner->version ? scanner->version : "works",
+				    scanner->is_resident ? ", and is resident" : "");
 	}
 }
 

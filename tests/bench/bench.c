@@ -4,6 +4,8 @@
  * usage: bench TITLE ROUNDS NAME=COMMANDS...
  *
  * COMMANDS are words and semicolons, with no quoting and no shell. Ratios are to the second NAME.
+ * Two take no time: `@FILE` writes a new number over the file's last 12 bytes, and `~` rests for a third of a
+ * second.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,13 +55,32 @@ static void run_command(struct contender *contender, const char *command)
 	contender->peak_kib = usage.ru_maxrss > contender->peak_kib ? usage.ru_maxrss : contender->peak_kib;
 }
 
+static void make_new(const char *path)
+{
+	scoped_fd int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	if (lseek(fd, -12, SEEK_END) < 0 ||
+	    dprintf(fd, "%011lld\n", (long long)(clock_ms() * 1000) % 100000000000) != 12)
+		exit(1);
+}
+
 static double time_round(struct contender *contender)
 {
-	double start = clock_ms();
+	double total = 0;
 
-	for_each(command, contender->commands)
-		run_command(contender, *command);
-	return clock_ms() - start;
+	for_each(command, contender->commands) {
+		double start = clock_ms();
+
+		if (**command == '@') {
+			make_new(*command + 1);
+		} else if (**command == '~') {
+			usleep(333000);
+		} else {
+			run_command(contender, *command);
+			total += clock_ms() - start;
+		}
+	}
+	return total;
 }
 
 /* A contender pays for the kernel's clean-up after the one before it, so the order goes both ways. */

@@ -2,12 +2,13 @@
 
 #include <assert.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "find/command.h"
 #include "find/modules.h"
 #include "targets.h"
-#include "tools/scanner.h"
+#include "tools/conditions.h"
 
 static void shell(struct arena *arena, const char *text, size_t length)
 {
@@ -59,6 +60,34 @@ static void reports(struct arena *arena, const char *text, size_t length)
 	check_report(arena, sarif_scanner(&own), text, length);
 }
 
+static void try_conditions(struct conditions *conditions)
+{
+	const char *text = "key = abc\n";
+
+	conditions->deadline = NO_DEADLINE;
+	conditions_hold(conditions, SCAN_SHELL, text, strlen(text));
+	conditions_close(conditions);
+}
+
+static void conditions(struct arena *arena, const char *text, size_t length)
+{
+	struct conditions parsed = { 0 };
+
+	if (json_parse(arena, text, length, &parsed.rules, &(struct error){ 0 }) == 0)
+		try_conditions(&parsed);
+}
+
+static void gitleaks_rules(struct arena *arena, const char *text, size_t length)
+{
+	scoped_fd int fd = memory_file("program", text, length);
+	struct job job = { arena, .program = arena_format(arena, "/proc/self/fd/%d", fd) };
+	struct conditions derived = { json_new(arena, JSON_ARRAY) };
+
+	gitleaks_scanner.derive(&job, NULL, &derived, &(struct error){ 0 });
+	assert(derived.rules->length >= 2);
+	try_conditions(&derived);
+}
+
 #define SCRIPT \
 	"cd a; A=1 env -S'python3 -uW x' -m a.b \"$@\" 2>&1 <in\ncat >a.py <<-'E'\n\tfrom a import b\n\tE\n" \
 	"case $(node -r ./a -e 'require(\"b\")') in a|b) eval `x` ;; esac; f() { [[ ${a:-$((1))} ]] || . ./b; }\n"
@@ -67,6 +96,9 @@ static void reports(struct arena *arena, const char *text, size_t length)
 FUZZ_TARGETS(
 	{ "shell", shell, SCRIPT },
 	{ "scanned-code", code, SCRIPT },
+	{ "conditions", conditions, JSON([{"languages": 7, "if": ["Some", ["And", [["Pred", ["Idents", ["key"]]],
+		["Or", [["Pred", ["Regexp", "x+"]], "None"]]]]]}]) },
+	{ "gitleaks-rules", gitleaks_rules, "[[rules]]\nregex = '''a.d'''\nkeywords = [\n\"key\",\n]\n[rules.allowlist]\n" },
 	{ "bandit-report", reports, JSON({"metrics": {"/code/source0.py": {}}, "errors": [{"filename": "a", "reason": "b"}],
 		"results": [{"test_id": "B1", "filename": "/code/source0.py", "line_number": 1, "issue_severity": "HIGH",
 			"issue_text": "the abcdef123456 key"}]}) },

@@ -62,7 +62,7 @@ check_claims() {
 	run -123 maisbx explain --trust unknown "$BUNDLE"
 	output_has "audit log"
 	run -1 maisbx explain nothing
-	output_has "neither a container nor a bundle"
+	output_has "neither a container's ID nor a bundle"
 }
 
 @test "explain knows that a later remount makes a read-only mount, or one below it, writable" {

@@ -41,6 +41,8 @@ setup() {
 teardown() {
 	local id
 	for id in $(maisbx list --quiet 2>/dev/null); do maisbx delete --force "$id"; done
+	# All on this host are ours. Else each would stay for five minutes.
+	pkill -x maisbx-resident || true
 	cd /
 	unmount_below "$WORK"
 	assert_nothing_left

@@ -24,6 +24,12 @@ struct source {
 };
 struct sources LIST(const struct source *);
 
+static inline void sources_add(struct arena *arena, struct sources *sources, const struct source *source)
+{
+	// NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers.
+	*list_add(arena, sources) = source;
+}
+
 struct listing {
 	const char *directory;
 	struct strings paths;

@@ -12,8 +12,11 @@ rules:
               (?:(?!\bdone\b|\bwait\b|\bbreak\b)[\s\S]){0,300}? (?<![&<>|])&(?![&>\d]) (?:(?!\bwait\b|\bbreak\b|\bsleep\ [1-9])[\s\S]){0,200}? \bdone\b
       - pattern-regex: (?:^|[;&|(]|\bdo)\s*(?:(?:nohup|setsid|(?:ba)?sh)\s+)*(?:\./)?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?(?:\s+"\$@")?\s*(?:&(?!&)|\|\s*"?\$0)
       - pattern-regex: \bfork(?:\(\))?\s+while\s+(?:fork|1)|\bxargs\s[^\n]{0,40}-P\s*0\b[^\n]{0,40}\$0|\byes\b[^\n]{0,40}\|\s*xargs\s[^\n]{0,20}-P\s*0\b
-      - pattern: |
-          function $F() { ...; $F & ...; $F & }
+      - patterns:
+          - pattern: |
+              function $F() { ...; $F & ...; $F & }
+          # That has no word to look for. With this, Semgrep need not start on a file that has no job.
+          - pattern-regex: (?s)\A.*?(?<![&<>|])&(?![&>]).*
 
   - id: maisbx.shell.environment-out
     languages: [bash]

@@ -59,4 +59,5 @@ const struct scanner bandit_scanner = {
 	.last_exit_code = 1,
 	.prepare = prepare,
 	.read = read_report,
+	.is_python = true,
 };

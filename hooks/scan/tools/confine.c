@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 
 #include "base/fd.h"
-#include "sandbox/sandbox.h"
+#include "tools/installed.h"
 #include "tools/turn.h"
 
 #define MAX_OUTPUT_BYTES (64 * MIB)
@@ -17,24 +17,35 @@ static const char *const advice_by_ending[ENDED_UNKNOWN + 1] = {
 	[ENDED_MEMORY] = "raise scan.memory in the policy",
 };
 
-/* Returns the scanner's exit code. */
-static int run_sandbox(const struct job *job, struct settings settings, enum ending *ending,
-		       struct error *err)
+int confined_open(struct sandbox *box, const struct job *job, const struct settings *settings,
+		  uint64_t timeout_ms, struct error *err)
 {
+	struct settings own = *settings;
+	struct job shared = *job;
+
+	own.trust = STRICTEST_LEVEL;
+	own.policy = &builtin_policy;
+	sandbox_begin(box, job->arena, &own);
+	share_program(&shared);
 	const struct sandbox_request request = {
 		.snippet = { .operands = job->args, .is_command = true },
 		.env = job->env,
-		.read_only = job->shares,
-		.limits = { .memory = scan_memory(job->policy), .timeout_ms = scan_timeout_ms(job->policy) },
+		.read_only = shared.shares,
+		.limits = { .memory = scan_memory(job->policy), .timeout_ms = timeout_ms },
 		.maker = MADE_BY_SCAN,
 	};
+
+	return sandbox_open(box, &request, err);
+}
+
+/* Returns the scanner's exit code. */
+static int run_sandbox(const struct job *job, const struct settings *settings, enum ending *ending,
+		       struct error *err)
+{
 	scoped_sandbox struct sandbox box;
 	const struct outcome *outcome = &box.launch.task.outcome;
 
-	settings.trust = STRICTEST_LEVEL;
-	settings.policy = &builtin_policy;
-	sandbox_begin(&box, job->arena, &settings);
-	if (sandbox_open(&box, &request, err) < 0)
+	if (confined_open(&box, job, settings, scan_timeout_ms(job->policy), err) < 0)
 		return -1;
 	for_each(file, job->files)
 		sandbox_put(&box, file->path, file->text, file->length);
@@ -59,11 +70,15 @@ static int work(const struct confined *run, const struct job *job, const struct 
 	/* Its output is copied into our memory. */
 	size.rlim_cur = size.rlim_cur < MAX_OUTPUT_BYTES ? size.rlim_cur : MAX_OUTPUT_BYTES;
 	setrlimit(RLIMIT_FSIZE, &size);
+	int code = run->shortcut ? run->shortcut(job, run->context) : -1;
+
+	if (code >= 0)
+		return code;
 	scoped_fd int turn_fd = turns_fd < 0 ? -1 : await_turn(turns_fd, job->policy, failure);
 
 	if (turns_fd >= 0 && turn_fd < 0)
 		return -1;
-	int code = run_sandbox(job, *settings, &run->end->ending, failure);
+	code = run_sandbox(job, settings, &run->end->ending, failure);
 
 	/* A step that failed harmlessly may have left its words. */
 	if (code >= 0)
@@ -80,7 +95,7 @@ int confined_start(struct confined *run, const struct job *job, const struct set
 		mmap(NULL, sizeof(*run->end), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	pid_t hook = getpid();
 
-	*run = (struct confined){ -1, output_fd, errors_fd, shared };
+	*run = (struct confined){ -1, output_fd, errors_fd, shared, run->shortcut, run->context };
 	if (output_fd < 0 || errors_fd < 0 || shared == MAP_FAILED || (run->pid = fork()) < 0)
 		return fail_errno(err, "start its sandbox");
 	if (run->pid == 0)
@@ -134,4 +149,12 @@ int confined_finish(struct confined *run, struct job *job, struct buffer *output
 	if (job->scanner.sign_of_failure && strstr(errors.data, job->scanner.sign_of_failure))
 		job_add_failure(job, NULL, "one of its checks gave up");
 	return 0;
+}
+
+int confined_run(struct job *job, const struct settings *settings, struct buffer *output, struct error *err)
+{
+	struct confined run = { 0 };
+
+	return confined_start(&run, job, settings, -1, err) < 0 ? -1
+								: confined_finish(&run, job, output, err);
 }

@@ -2,8 +2,7 @@
  * input. */
 #pragma once
 
-#include "container/settings.h"
-#include "task/task.h"
+#include "sandbox/sandbox.h"
 #include "tools/scanner.h"
 
 /* Each has a process of its own, so that several run side by side. */
@@ -15,6 +14,10 @@ struct confined {
 		struct error failure;
 		enum ending ending;
 	} * end;
+	/* May be set before the start. It prints as the scanner would and returns its exit code, or else -1.
+	 */
+	int (*shortcut)(const struct job *job, const void *context);
+	const void *context;
 };
 
 /* The process first waits for a turn, whose locks are in `turns_fd`, unless that is -1. */
@@ -22,3 +25,8 @@ int confined_start(struct confined *run, const struct job *job, const struct set
 		   struct error *err);
 /* Waits for it. Fails unless the scanner ran to its end. */
 int confined_finish(struct confined *run, struct job *job, struct buffer *output, struct error *err);
+/* Both of those, with no turn. */
+int confined_run(struct job *job, const struct settings *settings, struct buffer *output, struct error *err);
+/* Begins and opens a sandbox for the job's arguments. It has none of the job's files yet. */
+int confined_open(struct sandbox *box, const struct job *job, const struct settings *settings,
+		  uint64_t timeout_ms, struct error *err);

@@ -1,8 +1,9 @@
 #include "tools/scanner.h"
 
+#include <stdlib.h>
+
 #include "base/path.h"
 #include "base/utf8.h"
-#include <stdlib.h>
 
 #define MAX_MESSAGE_BYTES 600
 #define SECRET_CHARACTERS LETTERS DIGITS "_+-"
@@ -14,10 +15,37 @@ struct job job_new(struct arena *arena, const struct scan_policy *policy, struct
 
 	for_each(source, sources)
 		if ((*source)->language & scanner.languages)
-			// NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers.
-			*list_add(arena, &job.sources) = *source;
+			sources_add(arena, &job.sources, *source);
 	job.covered = arena_alloc(arena, job.sources.count + 1);
 	return job;
+}
+
+struct job job_like(const struct job *job, struct sources sources)
+{
+	struct job like = job_new(job->arena, job->policy, job->scanner, sources);
+
+	like.program = job->program;
+	*list_add(job->arena, &like.args) = job->program;
+	return like;
+}
+
+struct job job_part(const struct job *job, size_t index)
+{
+	struct job part = job_like(job, (struct sources){ job->sources.items + index, 1 });
+	const char *path = job_copy_path(&part, 0);
+
+	for_each(finding, job->results.findings) {
+		if (job_find(job, finding->file) != (ssize_t)index)
+			continue;
+		struct finding *copy = list_add(job->arena, &part.results.findings);
+
+		*copy = *finding;
+		copy->file = path;
+	}
+	for_each(gap, job->results.gaps)
+		if (job_find(job, gap->file) == (ssize_t)index)
+			*list_add(job->arena, &part.results.gaps) = (struct gap){ path, gap->reason };
+	return part;
 }
 
 const char *job_copy_path(const struct job *job, size_t index)
@@ -57,25 +85,27 @@ void job_add_copies(struct job *job, bool as_args)
 	}
 }
 
-static bool is_quoted_secret(const struct job *job, const char *word, size_t length)
+static bool is_quoted_secret(struct sources sources, const char *word, size_t length)
 {
 	if (length < 8 || (length < 20 && strcspn(word, DIGITS) >= length))
 		return false;
-	for_each(source, job->sources)
+	for_each(source, sources)
 		if (memmem((*source)->text, (*source)->length, word, length))
 			return true;
 	return false;
 }
 
-/* A scanner's words, less any that could be a secret quoted from the sources. */
-static const char *censor(const struct job *job, const char *text)
+/* A scanner's words about `path`, less any that could be a secret quoted from there. */
+static const char *censor(const struct job *job, const char *path, const char *text)
 {
+	ssize_t index = job->scanner.from_policy ? -1 : job_find(job, path);
+	struct sources sources = index < 0 ? job->sources : (struct sources){ job->sources.items + index, 1 };
 	scoped_buffer struct buffer out = { 0 };
 
 	while (*text && out.length < MAX_MESSAGE_BYTES) {
 		size_t length = strspn(text, SECRET_CHARACTERS);
 
-		if (is_quoted_secret(job, text, length))
+		if (is_quoted_secret(sources, text, length))
 			buffer_add_text(&out, "...");
 		else
 			buffer_add(&out, text, length ? length : 1);
@@ -110,14 +140,14 @@ void job_add_gap(struct job *job, const char *path, const char *reason)
 
 	/* The first reason is enough. */
 	if (!has_gap(job, copy))
-		*list_add(job->arena, &job->results.gaps) = (struct gap){ copy, censor(job, reason) };
+		*list_add(job->arena, &job->results.gaps) = (struct gap){ copy, censor(job, path, reason) };
 }
 
 void job_add_failure(struct job *job, const char *path, const char *reason)
 {
 	job_add_gap(job, path, reason);
 	if (!job->failure.reason)
-		job->failure = (struct gap){ copy_named(job, path), censor(job, reason) };
+		job->failure = (struct gap){ copy_named(job, path), censor(job, path, reason) };
 }
 
 int job_add_finding(struct job *job, struct finding finding, struct error *err)
@@ -126,7 +156,8 @@ int job_add_finding(struct job *job, struct finding finding, struct error *err)
 		return fail(err, "a finding names no rule, or none of the files");
 	finding.scanner = job->scanner.name;
 	finding.rule = printable(job->arena, arena_format(job->arena, "%.200s", finding.rule));
-	finding.message = censor(job, is_empty(finding.message) ? finding.rule : finding.message);
+	finding.message =
+		censor(job, finding.file, is_empty(finding.message) ? finding.rule : finding.message);
 	*list_add(job->arena, &job->results.findings) = finding;
 	return 0;
 }

@@ -7,10 +7,13 @@
 
 #include <sys/types.h>
 
+#include "container/settings.h"
 #include "find/code.h"
 
 #define COPIES "/code"
+#define RULES "/rules"
 
+struct conditions;
 struct job;
 
 struct scanner {
@@ -24,6 +27,15 @@ struct scanner {
 	int (*prepare)(struct job *job, struct error *err);
 	/* Reads its report, with the functions below. A source that this does not cover is not scanned. */
 	int (*read)(struct job *job, const struct json *report, struct error *err);
+
+	/* For conditions.h. The first works them out from the rules, for a job that has no sources. */
+	int (*derive)(struct job *job, const struct settings *settings, struct conditions *conditions,
+		      struct error *err);
+	bool (*may_report)(const struct job *job, const struct source *source, struct conditions *conditions);
+	/* For resident.h: it is a Python script, or it can be held up at this file once it has started. */
+	bool is_python;
+	const char *waits_at;
+
 	const struct sarif_scanner *from_policy;
 };
 
@@ -67,6 +79,10 @@ struct job {
 /* Takes those of the sources that the scanner reads. */
 struct job job_new(struct arena *arena, const struct scan_policy *policy, struct scanner scanner,
 		   struct sources sources);
+/* A job like this one, with nothing prepared, on other sources. */
+struct job job_like(const struct job *job, struct sources sources);
+/* The job as it would be had it read only one of its sources. */
+struct job job_part(const struct job *job, size_t index);
 const char *job_copy_path(const struct job *job, size_t index);
 /* The index of the source whose copy a scanner names, or -1. */
 ssize_t job_find(const struct job *job, const char *path);

@@ -7,13 +7,20 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "tools/scanner.h"
+#include "base/yaml.h"
+#include "tools/conditions.h"
+#include "tools/confine.h"
 
+#define TARGETS RULES "/targets.json"
+#define ANCHOR RULES "/anchor.pem"
+/* The languages whose syntax can be checked without it. */
+#define SKIPPABLE (SCAN_PYTHON | SCAN_SHELL)
 #define MAX_RULE_BYTES (8 * MIB)
 /* Such a rule finds what would make Semgrep read a file differently from its interpreter. */
 #define GAP_RULE_PREFIX "maisbx.unreadable."
 
 EMBED(anchor, "hooks/scan/tools/semgrep-anchor.pem")
+EMBED(plain_shell, "hooks/scan/tools/plain-shell.pcre")
 EMBED(text_rules, "hooks/scan/rules/text.yaml")
 EMBED(python_rules, "hooks/scan/rules/python.yaml")
 EMBED(shell_rules, "hooks/scan/rules/shell.yaml")
@@ -43,7 +50,7 @@ static const char *const syntax_errors[] = { "PartialParsing",	   "Syntax error"
 
 static void add_rules(struct job *job, const char *name, const char *text, size_t length)
 {
-	const char *path = arena_format(job->arena, "/rules/%zu/%s", job->files.count, name);
+	const char *path = arena_format(job->arena, RULES "/%zu/%s", job->files.count, name);
 
 	job_add_file(job, path, text, length);
 	job_add_args(job, (const char *[]){ "-rules", path, NULL });
@@ -117,17 +124,16 @@ static int prepare(struct job *job, struct error *err)
 		if (add_user_rules(job, *path, err) < 0)
 			return -1;
 	json_print(root, JSON_ONE_LINE, &text);
-	job_add_file(job, "/rules/targets.json", arena_copy(job->arena, text.data, text.length), text.length);
+	job_add_file(job, TARGETS, arena_copy(job->arena, text.data, text.length), text.length);
 	/* With its filter, a file in which no rule's words appear is never parsed, and a syntax error goes
 	 * unseen. */
-	job_add_args(job, (const char *[]){ "-targets", "/rules/targets.json", "-json_nodots", "-j", "1",
+	job_add_args(job, (const char *[]){ "-targets", TARGETS, "-json_nodots", "-j", "1",
 					    "-no_filter_irrelevant_rules", NULL });
 	job_add_copies(job, false);
-	job_add_file(job, "/rules/anchor.pem", embedded_anchor, strlen(embedded_anchor));
+	job_add_file(job, ANCHOR, embedded_anchor, strlen(embedded_anchor));
 	/* It would otherwise try io_uring, which the sandbox refuses. */
-	job->env = strings_from(job->arena,
-				(const char *[]){ "SSL_CERT_FILE=/rules/anchor.pem", "EIO_BACKEND=posix",
-						  "SEMGREP_LOG_SRCS=semgrep.engine", NULL });
+	job->env = strings_from(job->arena, (const char *[]){ ("SSL_CERT_FILE=" ANCHOR), "EIO_BACKEND=posix",
+							      "SEMGREP_LOG_SRCS=semgrep.engine", NULL });
 	return 0;
 }
 
@@ -182,6 +188,67 @@ static int read_report(struct job *job, const struct json *report, struct error 
 	return 0;
 }
 
+/* Asks the engine for the conditions of one file of rules. */
+static int derive_from(const struct job *blank, struct job_file rules, uint32_t languages,
+		       const struct settings *settings, struct conditions *conditions, struct error *err)
+{
+	struct job job = job_like(blank, (struct sources){ 0 });
+	scoped_buffer struct buffer output = { 0 };
+	struct json *given, *answer;
+
+	job.env = blank->env;
+	job_add_args(&job, (const char *[]){ "-prefilter_of_rules", rules.path, NULL });
+	job_add_file(&job, rules.path, rules.text, rules.length);
+	job_add_file(&job, ANCHOR, embedded_anchor, strlen(embedded_anchor));
+	if (confined_run(&job, settings, &output, err) < 0 && job.advice)
+		return -1;
+	/* It leaves out a rule that it cannot use, which a scan must then report. */
+	if (json_parse(job.arena, output.data, output.length, &answer, err) < 0 ||
+	    yaml_parse(job.arena, rules.text, rules.length, &given, err) < 0 || !json_get(given, "rules") ||
+	    json_get(given, "rules")->length != answer->length) {
+		conditions_add(conditions, languages, NULL);
+		return 0;
+	}
+	json_for_each(rule, answer) {
+		struct json *filter = json_get(rule, "filter");
+
+		json_remove(rule, "filter");
+		conditions_add(conditions, languages, filter);
+	}
+	return 0;
+}
+
+static int derive(struct job *job, const struct settings *settings, struct conditions *conditions,
+		  struct error *err)
+{
+	for_each_row(row, analyzers)
+		if (row->rules && (row->languages & SKIPPABLE) &&
+		    derive_from(job,
+				(struct job_file){ RULES "/maisbx.yaml", row->rules, strlen(row->rules) },
+				row->languages, settings, conditions, err) < 0)
+			return -1;
+	/* With no sources, the job has only the user's rules. */
+	for_each(file, job->files)
+		if (!same(path_parent(job->arena, file->path), RULES) &&
+		    derive_from(job, *file, SCAN_ANY_LANGUAGE, settings, conditions, err) < 0)
+			return -1;
+	return 0;
+}
+
+/* It also reports syntax errors. So something else must find those, or there must be none. */
+static bool may_report(const struct job *job, const struct source *source, struct conditions *conditions)
+{
+	bool is_checked =
+		source->language == SCAN_PYTHON
+			? scan_wants(job->policy, bandit_scanner.name)
+			: source->language == SCAN_SHELL && conditions_prove(conditions, embedded_plain_shell,
+									     source->text, source->length);
+
+	return !is_checked ||
+	       conditions_hold(conditions, source->language,
+			       arena_copy(job->arena, source->text, source->length), source->length);
+}
+
 const struct scanner semgrep_scanner = {
 	.name = "semgrep",
 	.program = "semgrep-core",
@@ -193,4 +260,7 @@ const struct scanner semgrep_scanner = {
 	.last_exit_code = 2,
 	.prepare = prepare,
 	.read = read_report,
+	.derive = derive,
+	.may_report = may_report,
+	.waits_at = TARGETS,
 };

@@ -1,0 +1,9 @@
+def primes(limit):
+    sieve = [True] * limit
+    for n in range(2, limit):
+        if sieve[n]:
+            yield n
+            sieve[n * n :: n] = [False] * len(sieve[n * n :: n])
+
+
+print(sum(primes(1000)))
