@@ -65,5 +65,5 @@ podman() { as_user PODMAN_IGNORE_CGROUPSV1_WARNING=1 podman --storage-driver vfs
 @test "with the policy that setup installs, an ordinary user's container is a sandbox, or is refused for want of a cgroup" {
 	ln -s installed "$USER_HOME/.config/maisbx"
 	run podman run --rm box probe forks 300
-	if [[ $MAISBX_TEST_HOST == guest ]]; then output_is 255; else output_has "needs a cgroup"; fi
+	if [[ $MAISBX_TEST_HOST == guest ]]; then expect "$(grep -v ^maisbx: <<<"$output")" 255; else output_has "needs a cgroup"; fi
 }

@@ -13,16 +13,16 @@ SIZE='nproc; getconf _NPROCESSORS_ONLN; grep -c ^processor /proc/cpuinfo; grep -
 
 # bats test_tags=guest
 @test "programs learn the CPU and memory limits in each way that they ask, as root and as an ordinary user" {
-	run -0 shell "$SIZE" --cpus 0.5 --memory 200m
+	run -0 --separate-stderr shell "$SIZE" --cpus 0.5 --memory 200m
 	expect "${lines[*]}" "1 1 1 1 1 200 209715200"
 	cpus=$(nproc)
 	strictly() (umask 077 && "$@")
-	run -0 strictly shell "$SIZE" --cpus 500 --memory 300m
+	run -0 --separate-stderr strictly shell "$SIZE" --cpus 500 --memory 300m
 	expect "${lines[*]}" "$cpus $cpus $cpus $cpus $cpus 300 314572800"
 	make_user
 	# The second gets its cgroup from the user's systemd, where there is one.
 	for how in as_user_with_cgroup $([[ $MAISBX_TEST_HOST == guest ]] && echo as_user); do
-		run -0 "$how" "$USER_MAISBX" sandbox --trust trusted --cpus 1 --memory 200m -- sh -c "$SIZE"
+		run -0 --separate-stderr "$how" "$USER_MAISBX" sandbox --trust trusted --cpus 1 --memory 200m -- sh -c "$SIZE"
 		expect "${lines[*]}" "1 1 1 1 1 200 209715200"
 	done
 }

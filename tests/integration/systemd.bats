@@ -87,7 +87,7 @@ start_in_scope() {
 	for level in oci trusted; do
 		as_user "$USER_MAISBX" --systemd-cgroup --trust $level run --detach --bundle "$ID" "$ID" </dev/null &>"$WORK/output" ||
 			! cat "$WORK/output"
-		run as_user "$USER_MAISBX" exec "$ID" probe forks 30
+		run --separate-stderr as_user "$USER_MAISBX" exec "$ID" probe forks 30
 		as_user "$USER_MAISBX" delete --force "$ID"
 		output_is 8
 	done

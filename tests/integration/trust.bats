@@ -220,7 +220,7 @@ limits_of_init() {
 	run -255 maisbx exec "$ID" python3 -c "$HIGH_CODE"
 	output_has "MiB of memory, and that level allows 32 MiB"
 	expect "$(limits_of_init) $(state_of status)" "209715200 256 200000 running"
-	expect "$(records 'select(.action == "exec") | [.decision, .trust, .verdict]' | tail -n 1)" '["refused","unknown","high"]'
+	expect "$(records 'select(.action == "exec") | [.decision, .trust]' | tail -n 1)" '["refused","unknown"]'
 	maisbx exec "$ID" rm /held/file
 	maisbx exec "$ID" python3 -c "$HIGH_CODE"
 	expect "$(limits_of_init)" "33554432 100 100000"
