@@ -64,7 +64,7 @@ static int check_scratch(const struct json *node, void *value, struct error *err
 
 	if (same(*place, SCRATCH_HOME) || same(*place, SCRATCH_WORKDIR))
 		return 0;
-	if (**place == '/' && !same(*place = path_normalise(node->arena, *place), "/"))
+	if (node->text[0] == '/' && !same(*place = path_normalise(node->arena, *place), "/"))
 		return 0;
 	return json_fail(node, err, "give " SCRATCH_HOME ", " SCRATCH_WORKDIR " or a directory below /");
 }

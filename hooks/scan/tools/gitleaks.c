@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "tools/conditions.h"
 
+#define CONFIG (RULES "/gitleaks.toml")
 #define MAX_PROGRAM_BYTES (128 * MIB)
 #define ALLOW_COMMENT "gitleaks:allow"
 /* It passes over a file that starts like a program or a document, as `MZ = 1` does. */
@@ -29,11 +30,10 @@ static struct job_file copy_of(const struct job *job, const struct source *sourc
 
 static int prepare(struct job *job, struct error *err)
 {
-	job_add_file(job, RULES "/gitleaks.toml", embedded_gitleaks_rules, strlen(embedded_gitleaks_rules));
-	job_add_args(job,
-		     (const char *[]){ "detect", "--no-git", "--source", COPIES, "--config",
-				       RULES "/gitleaks.toml", "--no-banner", "--redact", "--exit-code", "0",
-				       "--report-format", "json", "--report-path", "/dev/stdout", NULL });
+	job_add_file(job, CONFIG, embedded_gitleaks_rules, strlen(embedded_gitleaks_rules));
+	job_add_args(job, (const char *[]){ "detect", "--no-git", "--source", COPIES, "--config", CONFIG,
+					    "--no-banner", "--redact", "--exit-code", "0", "--report-format",
+					    "json", "--report-path", "/dev/stdout", NULL });
 	for (size_t i = 0; i < job->sources.count; i++)
 		*list_add(job->arena, &job->files) =
 			copy_of(job, job->sources.items[i], job_copy_path(job, i));

@@ -11,7 +11,7 @@
 #include "tools/conditions.h"
 #include "tools/confine.h"
 
-#define TARGETS RULES "/targets.json"
+#define TARGETS (RULES "/targets.json")
 #define ANCHOR RULES "/anchor.pem"
 /* The languages whose syntax can be checked without it. */
 #define SKIPPABLE (SCAN_PYTHON | SCAN_SHELL)
