@@ -10,7 +10,7 @@ setup_file() {
 	make -s -C "$BUILD" install >/dev/null
 }
 
-teardown_file() { [[ $BUILD == /usr/local/* ]] || umount /usr/local; }
+teardown_file() { [[ $BUILD == /usr/local/* ]] || umount --lazy /usr/local; }
 
 setup() {
 	[[ $BUILD != /usr/local/* ]] || skip "the checkout is in the directory that these tests cover"

@@ -432,7 +432,7 @@ hashlib.md5(b""); random.random()\ndef later(url): return urllib.request.urlopen
 	run -1 runc --root "$WORK/runc" run "$ID"
 	output_has "comes from standard input"
 	echo 'scan: {timeout: 1ms}' >"$WORK/hasty.yaml"
-	set_command sh -c 'echo ran'
+	set_command sh -c 'if true; then echo ran; fi'
 	edit_config '.hooks.createRuntime[0].args[-2:] = ["--policy", $path]' --arg path "$WORK/hasty.yaml"
 	run -1 runc --root "$WORK/runc" run "$ID"
 	output_has "raise scan.timeout"

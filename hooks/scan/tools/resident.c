@@ -10,6 +10,7 @@
 #include "base/lock.h"
 #include "base/path.h"
 #include "base/signals.h"
+#include "base/syscalls.h"
 #include "base/utf8.h"
 #include "tools/confine.h"
 
@@ -142,11 +143,10 @@ static bool is_dismissed(void)
 	return fstat(socket_file, &info) < 0 || info.st_nlink == 0;
 }
 
-/* The sandbox's janitor removes what is left. */
 static void leave_if_dismissed(const struct container *c, const struct task *task)
 {
 	if (is_dismissed())
-		_exit(0);
+		sys_pidfd_send_signal(task->pidfd, SIGKILL);
 }
 
 static int serve(const struct job *job, struct strings python, const struct settings *settings,
@@ -170,7 +170,9 @@ static int serve(const struct job *job, struct strings python, const struct sett
 	sandbox_link(&box, RULES, "/tmp" RULES);
 	box.options.preserve_fds = 1;
 	box.on_tick = leave_if_dismissed;
-	return sandbox_exec(&box, err);
+	sandbox_exec(&box, err);
+	/* Whoever removed the whole cache also took the state by which it would be deleted. */
+	return cgroup_remove(&box.container.state.cgroup, now_ms() + SECOND_MS, err);
 }
 
 void resident_start(const struct job *job, const struct memo *memo, const struct settings *settings)
