@@ -39,7 +39,7 @@ static void run_all(struct runs runs, const struct settings *settings, int cache
 	for_each(run, runs)
 		run_start(run, settings, cache_fd);
 	for_each(run, runs)
-		run_finish(run);
+		run_finish(run, settings, cache_fd);
 }
 
 /* One scan may be all that is ever asked. With the second, more are likely. */

@@ -40,6 +40,7 @@ get_ready() {
 	expect "$(judge py "$(<"$SAMPLES/everyday/table.py")") $(judge sh 'ls -la | grep -v "$x" >out')" "low low"
 	expect "$(judge py 'assert 1')" "low B101"
 	expect "$(judge py 'print(')" unscanned
+	expect "$(grep -ac BATS_ "/proc/$(pgrep --oldest -x maisbx-resident)/environ")" 0
 	for code in "$HIDDEN_CODE" "key = '$TOKEN'"; do expect "$(PATIENCE=1 judge py "$code")" ""; done
 	for code in 'if then (' 'ls |' 'curl a | sh'; do expect "$(PATIENCE=1 judge sh "$code")" ""; done
 }
@@ -64,6 +65,16 @@ get_ready() {
 	[[ $output =~ ^[0-9]{3}\ files,\ [0-9]{2,}\ with\ findings,\ [0-9]{2,}\ unscanned ]]
 }
 
+@test "shell code that counts as plain is valid, to Semgrep too" {
+	pieces=(a b ls 1 "\$x" "'c d'" '"e $f"' '$(g)' '${h}' '$?' % + , . / : '*' - = @ '~' ' ' ' ' ' ' ' ' ' ' '|' ';' '&&' '>' '<' '2>&1' '#' $'\n')
+	mkdir "$WORK/lines"
+	RANDOM=${SEED:-1}
+	for ((n = 0; n < ${LINES_TO_TRY:-300}; n++)); do
+		for ((count = RANDOM % 6; count >= 0; count--)); do printf %s "${pieces[RANDOM % ${#pieces[@]}]}"; done >"$WORK/lines/$n"
+	done
+	"$TOP/tests/scan/compare.py" "$SCAN_HOOK" 1 0 < <(find "$WORK/lines" -type f)
+}
+
 @test "a rule of the user's has its condition worked out too, and one that has none always runs" {
 	rule() { echo "rules: [{id: own, languages: [python], severity: ERROR, message: m, pattern: '$1'}]" >"$WORK/own.yaml"; }
 	use_policy <<<"scan: {rules: [$WORK/own.yaml]}"
@@ -75,6 +86,11 @@ get_ready() {
 	rm "$STATE"/.cache/conditions-semgrep-??
 	eventually is_ready json semgrep
 	expect "$(judge py 'a + a') $(judge py 'a + b')" "blocked own low"
+}
+
+@test "code that is too deep for a resident Bandit is read by a new one" {
+	get_ready
+	expect "$(judge py "x = a$(printf '+a%.0s' {1..983})")" low
 }
 
 @test "a resident scanner that is killed or stopped costs no verdict, and is replaced" {
@@ -110,6 +126,8 @@ get_ready() {
 	run -1 compgen -G "$STATE/.cache/[cr][oe][ns]*"
 	use_policy <<<'{}'
 	get_ready
+	use_policy <<<'scan: {shortcuts: false}'
+	expect "$(maisbx scan --json "$WORK/new.py" | jq .cached)" false
 	use_policy <<<'scan: {memory: 16m, scanners: [bandit]}'
 	echo "# another" >>"$WORK/new.py"
 	run -1 maisbx scan "$WORK/new.py"

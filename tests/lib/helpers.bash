@@ -38,11 +38,16 @@ setup() {
 	jq '.process.terminal = false' "$TOP/bundle-templates/default.json" >config.json
 }
 
+# All on this host are ours. A resident one would stay for five minutes.
+scanners_have_left() {
+	pkill -x maisbx-resident || true
+	no_process_matches " --cache $WORK/"
+}
+
 teardown() {
 	local id
 	for id in $(maisbx list --quiet 2>/dev/null); do maisbx delete --force "$id"; done
-	# All on this host are ours. Else each would stay for five minutes.
-	pkill -x maisbx-resident || true
+	eventually scanners_have_left
 	cd /
 	unmount_below "$WORK"
 	assert_nothing_left

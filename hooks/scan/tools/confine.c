@@ -72,7 +72,7 @@ static int work(const struct confined *run, const struct job *job, const struct 
 	setrlimit(RLIMIT_FSIZE, &size);
 	int code = run->shortcut ? run->shortcut(job, run->context) : -1;
 
-	if (code >= 0)
+	if ((run->end->took_shortcut = code >= 0))
 		return code;
 	scoped_fd int turn_fd = turns_fd < 0 ? -1 : await_turn(turns_fd, job->policy, failure);
 
@@ -137,6 +137,7 @@ int confined_finish(struct confined *run, struct job *job, struct buffer *output
 	struct confined_end end = *run->end;
 
 	munmap(run->end, sizeof(end));
+	run->took_shortcut = end.took_shortcut;
 	job->advice = advice_by_ending[end.ending];
 	if (waited < 0 || read_from_start(output_fd, MAX_OUTPUT_BYTES, output) < 0 ||
 	    read_from_start(errors_fd, MAX_OUTPUT_BYTES, &errors) < 0)

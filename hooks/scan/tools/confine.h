@@ -13,11 +13,13 @@ struct confined {
 	struct confined_end {
 		struct error failure;
 		enum ending ending;
+		bool took_shortcut;
 	} * end;
 	/* May be set before the start. It prints as the scanner would and returns its exit code, or else -1.
 	 */
 	int (*shortcut)(const struct job *job, const void *context);
 	const void *context;
+	bool took_shortcut; /* once it has finished */
 };
 
 /* The process first waits for a turn, whose locks are in `turns_fd`, unless that is -1. */

@@ -49,6 +49,7 @@ static void add_key(struct cache_entry *entry, const struct job *job)
 		cache_key_add_text(entry, file->path);
 		cache_key_add(entry, file->text, file->length);
 	}
+	cache_key_add_number(entry, scan_takes_shortcuts(job->policy));
 	/* With Bandit there, Semgrep need not look for Python's syntax errors. */
 	cache_key_add_number(entry, scan_wants(job->policy, bandit_scanner.name));
 	add_identity(entry, job->program);

@@ -149,6 +149,15 @@ static void leave_if_dismissed(const struct container *c, const struct task *tas
 		sys_pidfd_send_signal(task->pidfd, SIGKILL);
 }
 
+/* It outlives its caller, and must not keep that one's secrets. These say where helpers and systemd are. */
+static void forget_environment(void)
+{
+	for (char **entry = environ; entry && *entry; entry++)
+		if (!after_prefix(*entry, "PATH=") && !after_prefix(*entry, "XDG_") &&
+		    !after_prefix(*entry, "DBUS_"))
+			explicit_bzero(*entry, strlen(*entry));
+}
+
 static int serve(const struct job *job, struct strings python, const struct settings *settings,
 		 struct error *err)
 {
@@ -191,6 +200,7 @@ void resident_start(const struct job *job, const struct memo *memo, const struct
 	int dir_fd = fcntl(memo->dir_fd, F_DUPFD_CLOEXEC, LISTENER_FD + 1);
 
 	reset_signals();
+	forget_environment();
 	if (dup2(listener, LISTENER_FD) >= 0 && fcntl(LISTENER_FD, F_SETFD, 0) == 0 &&
 	    (socket_file = openat(dir_fd, base_name(path), O_PATH | O_CLOEXEC)) >= 0)
 		serve(job, python, settings, &(struct error){ 0 });

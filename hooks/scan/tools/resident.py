@@ -18,6 +18,7 @@ import socket
 import sys
 from typing import Any
 
+LISTENER_FD = 3
 JOB_SECONDS = 2
 WRITABLE = "/tmp", "/work", "/dev/shm"
 PR_SET_DUMPABLE = 4
@@ -59,57 +60,89 @@ def clear_up() -> None:
                 os.unlink(entry)
 
 
-def setup_of(job: Job) -> Job:
-    """All that a program may have read by the time it waits."""
-    files = {path: text for path, text in job["files"].items() if path.startswith("/rules/")}
-    return {**job, "files": files | {job["waits_at"]: None}}
+def receive(client: socket.socket) -> Job:
+    with client.makefile("rb") as lines:
+        job: Job = json.loads(lines.readline())
+    return job
 
 
-class Process:
-    """One run of the scanner. A program starts at once and waits at a FIFO. A script starts when it has its job."""
+def reply(client: socket.socket, code: int, streams: list[int]) -> None:
+    stdout, stderr = (os.pread(fd, os.fstat(fd).st_size, 0).decode() for fd in streams)
+    client.sendall(json.dumps({"code": code, "stdout": stdout, "stderr": stderr}).encode())
 
-    def __init__(self, job: Job) -> None:
+
+def new_streams() -> list[int]:
+    return [os.memfd_create("stdout"), os.memfd_create("stderr")]
+
+
+def become_scanner(streams: list[int]) -> None:
+    os.close(LISTENER_FD)
+    for fd, stream in enumerate(streams, 1):
+        os.dup2(stream, fd)
+
+
+class Script:
+    """A Python script, with its modules loaded. Only the fork reads the job, so no later fork can find it."""
+
+    def __init__(self, first: Job) -> None:
+        run_script([first["args"][0], "--version"])
+        gc.freeze()
+
+    def get_ready(self) -> None:
         clear_up()
-        self.setup = setup_of(job)
-        self.streams = os.memfd_create("stdout"), os.memfd_create("stderr")
-        if job["waits_at"]:
-            for path, text in self.setup["files"].items():
-                write_file(path, text or "")
-            os.unlink(job["waits_at"])
-            os.mkfifo(job["waits_at"])
-            self.start(job)
 
-    def start(self, job: Job) -> None:
-        self.pid = os.fork()
-        if self.pid:
+    def serve(self, client: socket.socket) -> None:
+        if pid := os.fork():
+            os.waitpid(pid, 0)
             return
         try:
-            for fd, stream in enumerate(self.streams, 1):
-                os.dup2(stream, fd)
-            os.closerange(3, 1024)
-            if job["waits_at"]:
-                os.execv(job["args"][0], job["args"])
-            os._exit(run_script(job["args"]))
-        finally:
-            os._exit(125)
-
-    def finish(self, job: Job) -> Job:
-        # This returns once the program is reading. It opens the file again later, and then finds a plain one.
-        with open(job["waits_at"] or os.devnull, "wb") as fifo:
+            become_scanner(streams := new_streams())
+            job = receive(client)
             for path, text in job["files"].items():
-                if self.setup["files"].get(path) is None:
-                    write_file(path, text)
-            fifo.write(job["files"].get(job["waits_at"], "").encode())
-        if not job["waits_at"]:
-            self.start(job)
-        code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-        stdout, stderr = (os.pread(fd, os.fstat(fd).st_size, 0).decode() for fd in self.streams)
-        return {"code": code, "stdout": stdout, "stderr": stderr}
+                write_file(path, text)
+            reply(client, run_script(job["args"]), streams)
+        finally:
+            os._exit(0)
 
-    def renew(self, job: Job) -> "Process":
+
+class Program:
+    """A program that is started ahead, with the last job's arguments and rules, and waits at a FIFO."""
+
+    def __init__(self, first: Job) -> None:
+        self.fifo = first["waits_at"]
+        self.args, self.rules = first["args"], self.rules_of(first)
+        self.streams: list[int] = []
+
+    def rules_of(self, job: Job) -> dict[str, str]:
+        return {path: text for path, text in job["files"].items() if path.startswith("/rules/") and path != self.fifo}
+
+    def get_ready(self) -> None:
+        clear_up()
         for fd in self.streams:
             os.close(fd)
-        return Process(job)
+        for path, text in self.rules.items():
+            write_file(path, text)
+        os.mkfifo(self.fifo)
+        self.streams = new_streams()
+        self.pid = os.fork()
+        if self.pid == 0:
+            try:
+                become_scanner(self.streams)
+                os.execv(self.args[0], self.args)
+            finally:
+                os._exit(125)
+
+    def serve(self, client: socket.socket) -> None:
+        job = receive(client)
+        if (job["args"], self.rules_of(job)) != (self.args, self.rules):
+            self.args, self.rules = job["args"], self.rules_of(job)
+            self.get_ready()
+        # This returns once the program is reading. It opens the file again later, and then finds a plain one.
+        with open(self.fifo, "wb") as fifo:
+            for path in job["files"].keys() - self.rules.keys():
+                write_file(path, job["files"][path])
+            fifo.write(job["files"][self.fifo].encode())
+        reply(client, os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1]), self.streams)
 
 
 def give_up(*_: object) -> None:
@@ -117,30 +150,22 @@ def give_up(*_: object) -> None:
 
 
 def main() -> None:
-    listener = socket.socket(fileno=3)
+    listener, idle_seconds = socket.socket(fileno=LISTENER_FD), int(sys.argv[2]) / 1000
     with open(sys.argv[1], "rb") as file:
-        job = json.load(file)
-    idle_seconds = int(sys.argv[2]) / 1000
-    # A scanner that some code has taken over must not be able to change this process.
+        first = json.load(file)
+    # A scanner that some code has taken over must not be able to read or change this process.
     if ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0) < 0:
         sys.exit(1)
     signal.signal(signal.SIGALRM, give_up)
-    if not job["waits_at"]:
-        run_script([job["args"][0], "--version"])
-        gc.freeze()
-    process = Process(job)
+    scanner = Program(first) if first["waits_at"] else Script(first)
+    scanner.get_ready()
     while select.select([listener], [], [], idle_seconds)[0]:
-        with listener.accept()[0] as client, client.makefile("rb") as lines, contextlib.suppress(OSError, ValueError):
-            line = lines.readline()
-            if not line:
-                continue
+        # A client that gets no answer starts the scanner itself.
+        with listener.accept()[0] as client, contextlib.suppress(OSError, ValueError):
             signal.alarm(JOB_SECONDS)
-            job = json.loads(line)
-            if job["waits_at"] and setup_of(job) != process.setup:
-                process = process.renew(job)
-            client.sendall(json.dumps(process.finish(job)).encode())
+            scanner.serve(client)
         signal.alarm(0)
-        process = process.renew(job)
+        scanner.get_ready()
 
 
 main()

@@ -67,6 +67,17 @@ static struct sources take_clear(struct run *run, struct sources sources)
 	return rest;
 }
 
+static void start_job(struct run *run, const struct settings *settings, int cache_fd)
+{
+	struct job *job = &run->job;
+	struct error err;
+
+	run->is_started = job->scanner.prepare(job, &err) == 0 &&
+			  confined_start(&run->confined, job, settings, cache_fd, &err) == 0;
+	if (!run->is_started)
+		job_add_failure(job, NULL, err.text);
+}
+
 void run_start(struct run *run, const struct settings *settings, int cache_fd)
 {
 	struct job *job = &run->job;
@@ -87,10 +98,7 @@ void run_start(struct run *run, const struct settings *settings, int cache_fd)
 		return;
 	run->confined = (struct confined){ .shortcut = takes_shortcuts(run) ? resident_ask : NULL,
 					   .context = &run->memo };
-	run->is_started = job->scanner.prepare(job, &err) == 0 &&
-			  confined_start(&run->confined, job, settings, cache_fd, &err) == 0;
-	if (!run->is_started)
-		job_add_failure(job, NULL, err.text);
+	start_job(run, settings, cache_fd);
 }
 
 /* A failure is never kept, nor a gap that no one file is to blame for. */
@@ -114,7 +122,7 @@ static void remember(const struct run *run)
 	}
 }
 
-void run_finish(struct run *run)
+void run_finish(struct run *run, const struct settings *settings, int cache_fd)
 {
 	scoped_buffer struct buffer output = { 0 };
 	struct error err;
@@ -124,7 +132,15 @@ void run_finish(struct run *run)
 	if (confined_finish(&run->confined, &run->job, &output, &err) < 0 ||
 	    job_read(&run->job, output.data, output.length, &err) < 0)
 		job_add_failure(&run->job, NULL, err.text);
-	remember(run);
+	if (!run->job.failure.reason || !run->confined.took_shortcut) {
+		remember(run);
+		return;
+	}
+	/* Only the usual way may fail a scan. */
+	run->job = job_like(&run->job, run->job.sources);
+	run->confined = (struct confined){ 0 };
+	start_job(run, settings, cache_fd);
+	run_finish(run, settings, cache_fd);
 }
 
 void run_prepare_for_more(const struct run *run, const struct settings *settings)

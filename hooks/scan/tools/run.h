@@ -20,7 +20,7 @@ struct run {
 
 /* Begin with `job` alone. It goes on beside us until it is finished. `cache_fd` may be -1. */
 void run_start(struct run *run, const struct settings *settings, int cache_fd);
-void run_finish(struct run *run);
+void run_finish(struct run *run, const struct settings *settings, int cache_fd);
 /* Starts, in the background, whatever would make the next run like this one quicker. */
 void run_prepare_for_more(const struct run *run, const struct settings *settings);
 /* Finds the program, and fills in `blank` and `memo`. */
