@@ -66,7 +66,7 @@ get_ready() {
 }
 
 @test "shell code that counts as plain is valid, to Semgrep too" {
-	pieces=(a b ls 1 "\$x" "'c d'" '"e $f"' '$(g)' '${h}' '$?' % + , . / : '*' - = @ '~' ' ' ' ' ' ' ' ' ' ' '|' ';' '&&' '>' '<' '2>&1' '#' $'\n')
+	pieces=(a b ls 1 "\$x" "'c d'" '"e $f"' '$(g)' '${h}' '$?' % + ',' . / : '*' - '=' @ '~' ' ' ' ' ' ' ' ' ' ' '|' ';' '&&' '>' '<' '2>&1' '#' $'\n')
 	mkdir "$WORK/lines"
 	RANDOM=${SEED:-1}
 	for ((n = 0; n < ${LINES_TO_TRY:-300}; n++)); do
