@@ -65,10 +65,11 @@ pod() { jq -r "$1" <<<"$POD"; }
 @test "the kubelet's probe reaches a server in a confined pod" {
 	jq -n '{apiVersion: "v1", kind: "Pod", metadata: {name: "probed"}, spec: {runtimeClassName: "maisbx", containers: [{
 		name: "server", image: "localhost/box", imagePullPolicy: "Never",
-		command: ["sh", "-c", "id -u | tee /tmp/index.html; exec httpd -f -p 8000 -h /tmp"],
-		readinessProbe: {httpGet: {path: "/", port: 8000}, periodSeconds: 2, timeoutSeconds: 30}}]}}' | post $PODS -
+		command: ["httpd", "-f", "-p", "8000", "-h", "/etc"],
+		readinessProbe: {httpGet: {path: "/passwd", port: 8000}, periodSeconds: 2, timeoutSeconds: 30}}]}}' | post $PODS -
 	await kubelet holds $PODS/probed '.status.containerStatuses[0].ready'
-	expect "$(api $PODS/probed/log)" 1000
+	run -0 /usr/local/bin/maisbx audit log
+	output_has 'allowed trust=unknown verdict=none ["httpd"'
 }
 
 @test "the API server takes the manual's Job" {
