@@ -364,7 +364,9 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	run -123 as_user_with_cgroup "$USER_MAISBX" sandbox job.py
 	output_has "verdict blocked"
 	echo pass >"$USER_HOME/job.py"
-	run -1 as_user "$USER_MAISBX" scan job.py
+	# A resident scanner has its cgroup already.
+	echo 'scan: {shortcuts: false}' >"$USER_HOME/slow.yaml"
+	run -1 as_user "$USER_MAISBX" --policy slow.yaml scan job.py
 	output_has "needs a cgroup"
 	output_has "verdict: unscanned"
 }
