@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/sandbox_flags.h"
 #include "sandbox/result.h"
 
 #define EXIT_OWN_FAILURE 125
@@ -17,18 +18,8 @@ static const struct option options[] = {
 	{ "code", "c", "CODE", set_text, AT(request.snippet.code), "run this text in place of a file" },
 	{ "lang", NULL, "python|shell|node", set_word, AT(request.snippet.language),
 	  "by default, from the file's name or first line", language_words },
-	{ "timeout", NULL, "TIME", set_quantity, AT(request.limits.timeout_ms), "stop it after this long", &duration_quantity },
-	{ "memory", NULL, "SIZE", set_quantity, AT(request.limits.memory), "the memory limit", &memory_quantity },
-	{ "cpus", NULL, "N", set_quantity, AT(request.limits.millicpus), "the CPU limit", &cpus_quantity },
-	{ "pids", NULL, "N", set_quantity, AT(request.limits.pids), "the most processes and threads", &pids_quantity },
-	{ "max-output", NULL, "SIZE", set_quantity, AT(request.limits.output), "stop it once it has printed more", &size_quantity },
-	{ "env", NULL, "NAME[=VALUE]", add_text, AT(request.env), "set a variable, or pass on ours" },
-	{ "ro", NULL, "SRC[:DST]", add_text, AT(request.read_only), "let it read a file or directory" },
-	{ "rw", NULL, "SRC[:DST]", add_text, AT(request.writable), "let it change a file or directory" },
+	SANDBOX_OPTIONS(struct values),
 	{ "out", NULL, "DIR", set_text, AT(request.out), "copy here the files that it leaves in /work" },
-	{ "rootfs", NULL, "DIR", set_text, AT(request.rootfs), "take programs and libraries from here, not the host" },
-	{ "isolation", NULL, "namespaces|gvisor", set_word, AT(request.isolation), "gvisor adds a kernel of its own, from runsc",
-	  isolation_words },
 	{ "stats", NULL, NULL, set_switch, AT(stats), "print its usage on stderr every second" },
 	{ "json", NULL, NULL, set_switch, AT(as_json), "print one JSON object with the output and the outcome" },
 	{ 0 },
