@@ -16,12 +16,14 @@
 
 struct hook_state {
 	const char *id, *status, *bundle;
+	struct pairs annotations;
 };
 
 static const struct field state_fields[] = {
 	REQUIRED(hook_state, "id", id, AS_STRING),
 	REQUIRED(hook_state, "status", status, AS_STRING),
 	REQUIRED(hook_state, "bundle", bundle, AS_ABSOLUTE_PATH),
+	FIELD(hook_state, "annotations", annotations, AS_MAP(AS_STRING)),
 	{ 0 },
 };
 
@@ -68,16 +70,15 @@ static int save_memo(const struct container *c, const struct task *task, struct 
 static int record_creation(struct container *c, struct error *err)
 {
 	struct task task = task_new(c->arena);
-	struct process process = { 0 };
 	struct json *config, *section;
 
-	task.process = &process;
+	task.process = c->spec->process = arena_alloc(c->arena, sizeof(struct process));
 	if (policy_level(c->policy, "oci", &c->level, err) < 0 ||
 	    json_parse_file(c->arena, AT_FDCWD, path_join(c->arena, c->state.bundle, "config.json"),
 			    &c->config_text, &config, err) < 0)
 		return -1;
 	if ((section = json_get(config, "process")) &&
-	    schema_decode(AS_OBJECT(struct process, process_fields, NULL), section, &process, err) < 0)
+	    schema_decode(AS_OBJECT(struct process, process_fields, NULL), section, task.process, err) < 0)
 		return fail_while(err, "config.json");
 	return record_decision(c, &task, NULL, err) < 0 ? -1 : save_memo(c, &task, err);
 }
@@ -117,6 +118,7 @@ static int prepare(struct container *c, struct settings *s, const char **status,
 		return -1;
 	c->state.id = state.id;
 	c->state.bundle = state.bundle;
+	c->spec = arena_value(c->arena, struct spec, .annotations = state.annotations);
 	c->audit.path = is_empty(s->audit_dir) ? default_audit_dir(c->arena) : s->audit_dir;
 	*status = state.status;
 	return c->audit.path ? absolute_path(c->arena, &c->audit.path, err) : 0;

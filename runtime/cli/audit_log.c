@@ -2,108 +2,27 @@
 #include <poll.h>
 #include <stdio.h>
 
-#include "audit/times.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "cli/audit.h"
-#include "cli/audit_time.h"
+#include "cli/audit_filter.h"
 
 #define FOLLOW_INTERVAL_MS 100
-/* As many digits of a long ID as engines show. */
-#define SHORT_ID_LENGTH 12
 
 struct values {
 	bool as_json, follow;
-	struct strings containers, events, verdicts;
-	const int64_t *since, *until;
+	struct filter filter;
 };
-
-/* The last four are kinds of decision, and another name for `outcome`. */
-static const char *const event_names[] = { "decision", "outcome",      "start",	    "kill",   "pause",
-					   "resume",   "update",       "delete",    "limit",  "egress",
-					   "recovery", ROTATION_EVENT, PRUNE_EVENT, "create", "exec",
-					   "refusal",  "exit",	       NULL };
-
-static int add_event(const struct option_value *value, struct error *err)
-{
-	if (strings_contain(event_names, value->text))
-		return add_text(value, err);
-	return fail(err, "choose from %s", join(value->arena, strings_from(value->arena, event_names), ", "));
-}
-
-static int add_verdict(const struct option_value *value, struct error *err)
-{
-	if (!word_find(verdict_words, value->text))
-		return fail(err, "choose from blocked, high, low, unscanned, none");
-	return add_text(value, err);
-}
-
-static int set_time(const struct option_value *value, struct error *err)
-{
-	int64_t ns;
-
-	if (!parse_moment(value->text, time_ago(0), &ns))
-		return fail(
-			err,
-			"give a time such as today, '2026-01-31 08:00', 2026-01-31T08:00:00Z or '2 hours ago'");
-	*(const int64_t **)value->slot = arena_value(value->arena, int64_t, ns);
-	return 0;
-}
 
 // clang-format off
 #define AT(member) offsetof(struct values, member)
 static const struct option options[] = {
 	{ "json", NULL, NULL, set_switch, AT(as_json), "print the records as they are stored" },
 	{ "follow", "f", NULL, set_switch, AT(follow), "go on printing records as they are written" },
-	{ "container", NULL, "ID", add_text, AT(containers), "only those of this container" },
-	{ "event", NULL, "NAME", add_event, AT(events), "only those of this kind" },
-	{ "verdict", NULL, "NAME", add_verdict, AT(verdicts), "only decisions with this verdict" },
-	{ "since", NULL, "TIME", set_time, AT(since), "only those from this time on, such as today or '1 hour ago'" },
-	{ "until", NULL, "TIME", set_time, AT(until), "only those before it" },
+	FILTER_OPTIONS(struct values),
 	{ 0 },
 };
 // clang-format on
-
-static bool is_of_container(const struct record *record, const char *id)
-{
-	const char *whole = json_get_string(record->fields, "container");
-	bool is_short = strlen(id) >= SHORT_ID_LENGTH && consists_of(id, DIGITS "abcdef");
-
-	return whole && (is_short ? after_prefix(whole, id) != NULL : same(whole, id));
-}
-
-static bool is_event(const struct record *record, const char *name)
-{
-	if (same(name, "refusal"))
-		return same(record->event, "decision") &&
-		       same(json_get_string(record->fields, "decision"), "refused");
-	return same(record->event, same(name, "exit") ? "outcome" : name) ||
-	       same(json_get_string(record->fields, "action"), name);
-}
-
-static bool has_verdict(const struct record *record, const char *name)
-{
-	return same(json_get_string(record->fields, "verdict"), name);
-}
-
-static bool fits_any(const struct record *record, struct strings choices,
-		     bool (*fits)(const struct record *record, const char *choice))
-{
-	for_each(choice, choices)
-		if (fits(record, *choice))
-			return true;
-	return choices.count == 0;
-}
-
-static bool is_wanted(const struct values *values, const struct record *record)
-{
-	int64_t time = 0;
-
-	parse_time(json_get_string(record->fields, "time"), &time);
-	return (!values->since || time >= *values->since) && (!values->until || time < *values->until) &&
-	       fits_any(record, values->containers, is_of_container) &&
-	       fits_any(record, values->events, is_event) && fits_any(record, values->verdicts, has_verdict);
-}
 
 static void add_member(struct buffer *line, const struct json *record, const char *key, const char *label)
 {
@@ -139,6 +58,9 @@ static const char *summarise(struct arena *arena, const struct record *record)
 			arena_format(arena, "%6" PRIu64 " %.19sZ", record->link.seq, time ? time : ""));
 	for_each_row(member, members)
 		add_member(&line, record->fields, member->key, member->value);
+	/* Every record has them, but once for a run is enough. */
+	if (same(record->event, "decision"))
+		add_member(&line, record->fields, "labels", "labels=");
 	return printable(arena, line.data);
 }
 
@@ -177,7 +99,7 @@ static int print_line(const struct log_line *line, void *context, struct error *
 		printer->offset += line->length + 1;
 	if (!line->is_whole || record_parse(&arena, line->text, line->length, &record, err) < 0)
 		printer->damaged++;
-	else if (is_wanted(printer->values, &record))
+	else if (filter_passes(&printer->values->filter, &record))
 		print_record(&arena, printer, &record, line);
 	return ferror(stdout) ? fail_output(err) : 0;
 }

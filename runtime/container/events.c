@@ -1,15 +1,36 @@
 #include "container/events.h"
 
 #include "audit/event.h"
+#include "audit/labels.h"
 #include "base/log.h"
+#include "container/config.h"
+#include "policy/secrets.h"
+
+struct json *container_event(const struct container *c, struct arena *arena, const char *event,
+			     struct json *details)
+{
+	struct json *body = event_new(arena, event, c->state.id, details);
+
+	if (c->spec && has_labels(c->spec->annotations)) {
+		struct strings env = c->spec->process ? c->spec->process->env : (struct strings){ 0 };
+
+		labels_record(body, c->spec->annotations,
+			      secrets_find(arena, env, &(struct level){ .strictness = 1 }).values);
+	}
+	return body;
+}
 
 void record_event(struct container *c, const char *event, struct json *details)
 {
 	scoped_arena struct arena arena = { 0 };
 	struct error err;
 
-	if (is_recorded(c) &&
-	    audit_note(container_log(c), event_new(&arena, event, c->state.id, details), &err) < 0)
+	if (!is_recorded(c))
+		return;
+	/* For the labels. `kill` and `pause` must work without it. */
+	if (!c->spec && c->dir_fd >= 0)
+		config_restore(c, &err);
+	if (audit_note(container_log(c), container_event(c, &arena, event, details), &err) < 0)
 		log_warning("the %s event was not recorded: %s", event, err.text);
 }
 

@@ -3,6 +3,9 @@
 
 #include "container/container.h"
 
+/* The body of a record about the container, with its labels. It takes the members of `details`, if any. */
+struct json *container_event(const struct container *c, struct arena *arena, const char *event,
+			     struct json *details);
 /* With the members of `details`, which may be NULL. */
 void record_event(struct container *c, const char *event, struct json *details);
 void record_kill(struct container *c, int signal, bool all);

@@ -7,13 +7,13 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "audit/event.h"
 #include "base/aside.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/redact.h"
 #include "base/syscalls.h"
 #include "container/config.h"
+#include "container/events.h"
 #include "linux/channel.h"
 #include "network/protocol.h"
 #include "network/secret.h"
@@ -63,7 +63,7 @@ static _Noreturn void become_gate(const struct container *c, int status_fd)
 
 static int note(struct container *c, struct json *details, struct error *err)
 {
-	return audit_note(container_log(c), event_new(details->arena, "egress", c->state.id, details), err);
+	return audit_note(container_log(c), container_event(c, details->arena, "egress", details), err);
 }
 
 static struct json *begin_note(struct arena *arena, const char *action)

@@ -1,6 +1,5 @@
 #include "task/records.h"
 
-#include "audit/event.h"
 #include "base/redact.h"
 #include "container/events.h"
 #include "policy/secrets.h"
@@ -24,7 +23,7 @@ static struct strings secrets_of(const struct container *c, const struct task *t
 
 static struct json *begin_record(const struct container *c, const struct task *task, const char *event)
 {
-	struct json *body = event_new(c->arena, event, c->state.id, NULL);
+	struct json *body = container_event(c, c->arena, event, NULL);
 
 	json_add_string(body, "run", task->run);
 	return body;
