@@ -18,6 +18,7 @@
 	{ "env", NULL, "NAME[=VALUE]", add_text, offsetof(type, request.env), "set a variable, or pass on ours" }, \
 	{ "ro", NULL, "SRC[:DST]", add_text, offsetof(type, request.read_only), "let it read a file or directory" }, \
 	{ "rw", NULL, "SRC[:DST]", add_text, offsetof(type, request.writable), "let it change a file or directory" }, \
+	{ "label", NULL, "KEY=VALUE", add_text, offsetof(type, request.labels), "put this in its audit records" }, \
 	{ "rootfs", NULL, "DIR", set_text, offsetof(type, request.rootfs), "take programs and libraries from here, not the host" }, \
 	{ "isolation", NULL, "namespaces|gvisor", set_word, offsetof(type, request.isolation), \
 	  "gvisor adds a kernel of its own, from runsc", isolation_words }

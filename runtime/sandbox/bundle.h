@@ -10,7 +10,7 @@
 
 struct sandbox_request {
 	struct snippet_request snippet;
-	struct strings env, read_only, writable;
+	struct strings env, read_only, writable, labels;
 	const char *rootfs, *out;
 	struct limits limits;
 	/* A scanner gets only what it needs. Any other program gets a whole machine. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "audit/labels.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/path.h"
@@ -65,7 +66,8 @@ static int plan(struct sandbox *box, const struct sandbox_request *request, stru
 		return fail(err, "trust level %s confines nothing: choose untrusted, unknown or trusted",
 			    level.name);
 	box->bundle.has_network = level.allow.count + settings->overrides.allow.count > 0;
-	if (bundle_plan(&box->bundle, request, err) < 0)
+	if (bundle_plan(&box->bundle, request, err) < 0 ||
+	    labels_annotate(box->bundle.config, request->labels, err) < 0)
 		return -1;
 	if (request->out && box->bundle.shares_work)
 		return fail(err, "--out copies from the sandbox's own " WORK_DIRECTORY
