@@ -55,7 +55,13 @@ int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const cha
 /* A bare sub-group in each of its hierarchies, for which no controller is enabled. */
 int cgroup_make_child(struct arena *arena, const struct cgroup *cgroup, const char *name,
 		      struct cgroup *child, struct error *err);
-/* Gives each part the memory and CPU limits of the whole. Programs look for them in their own cgroup. */
+/* Gives a part, and the processes that it has, tighter limits than the whole's. */
+int cgroup_limit_part(const struct cgroup *cgroup, const struct cgroup *part,
+		      const struct resources *resources, struct error *err);
+/* Undoes that. */
+void cgroup_unlimit_part(const struct cgroup *cgroup, const struct cgroup *part);
+/* Gives each other part the memory and CPU limits of the whole. Programs look for them in their own cgroup.
+ */
 void cgroup_share_limits(const struct cgroup *cgroup);
 /* The v2 cgroup at a path, which may climb, from this one. */
 struct cgroup cgroup_relative(struct arena *arena, const struct cgroup *cgroup, const char *path);

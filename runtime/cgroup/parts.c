@@ -1,7 +1,7 @@
 /* The sub-groups that we make in a container's cgroup: one for each exec. */
 #include <sys/stat.h>
 
-#include "base/text.h"
+#include "base/path.h"
 #include "cgroup/driver.h"
 
 /* On v2, where the container's earlier processes go. */
@@ -84,6 +84,15 @@ int cgroup_make_part(struct arena *arena, const struct cgroup *cgroup, const cha
 	return 0;
 }
 
+static bool has_own_limits(struct arena *arena, const struct cgroup *cgroup, const char *name)
+{
+	struct cgroup part = { .version = cgroup->version };
+
+	for_each(dir, cgroup->dirs)
+		*list_add(arena, &part.dirs) = below(arena, dir, name);
+	return cgroup_count(&part, (struct counter){ .file = "pids.max" }) >= 0;
+}
+
 static void share_limit(const struct cgroup *cgroup, const char *file)
 {
 	scoped_arena struct arena arena = { 0 };
@@ -96,11 +105,77 @@ static void share_limit(const struct cgroup *cgroup, const char *file)
 		return;
 	list_directory(&arena, fd, DT_DIR, &parts);
 	for_each(part, parts)
-		write_control(fd, arena_format(&arena, "%s/%s", *part, file), limit.data);
+		if (!has_own_limits(&arena, cgroup, *part))
+			write_control(fd, arena_format(&arena, "%s/%s", *part, file), limit.data);
 }
 
 void cgroup_share_limits(const struct cgroup *cgroup)
 {
 	share_limit(cgroup, driver_of(cgroup)->memory_limit.file);
 	share_limit(cgroup, driver_of(cgroup)->cpu_quota.file);
+}
+
+/* Where a part's quota goes while it has one, if the CPU's hierarchy was left whole. Else it is empty. */
+static struct cgroup quota_group(struct arena *arena, const struct cgroup *cgroup, const struct cgroup *part)
+{
+	const struct cgroup_dir *dir = cgroup_dir_for(cgroup, "cpu");
+	struct cgroup group = { .version = cgroup->version };
+
+	if (dir && !cgroup_dir_for(part, "cpu"))
+		*list_add(arena, &group.dirs) = below(arena, dir, base_name(part->dirs.items->path));
+	return group;
+}
+
+static int move_processes(struct arena *arena, const struct cgroup *part, const struct cgroup_dir *to,
+			  struct error *err)
+{
+	scoped_fd int fd = cgroup_open_dir(to);
+	struct strings moved = { 0 };
+
+	for (int round = 0; round < MAX_ROUNDS; round++) {
+		size_t earlier = moved.count;
+		struct pids pids = { 0 };
+
+		if (cgroup_list(arena, part, &pids, err) < 0)
+			return -1;
+		for_each(pid, pids) {
+			const char *number = arena_format(arena, "%d", *pid);
+
+			add_once(arena, &moved, number);
+			if (write_control(fd, "cgroup.procs", number) < 0 && errno != ESRCH)
+				return fail_errno(err, "move process %s into " CGROUP_ROOT "/%s", number,
+						  to->path);
+		}
+		if (moved.count == earlier)
+			return 0;
+	}
+	return fail(err, "its processes fork faster than they can be moved");
+}
+
+int cgroup_limit_part(const struct cgroup *cgroup, const struct cgroup *part,
+		      const struct resources *resources, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct cgroup all = quota_group(&arena, cgroup, part);
+
+	if (all.dirs.count > 0 &&
+	    (cgroup_create(&all, err) < 0 || move_processes(&arena, part, all.dirs.items, err) < 0))
+		return -1;
+	for_each(dir, part->dirs)
+		*list_add(&arena, &all.dirs) = *dir;
+	return cgroup_set_resources(&all, resources, true, err);
+}
+
+void cgroup_unlimit_part(const struct cgroup *cgroup, const struct cgroup *part)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct cgroup quota = quota_group(&arena, cgroup, part);
+	const struct resources none = { .memory.limit = -1, .pids.limit = &(int64_t){ -1 } };
+	struct error ignored;
+
+	if (quota.dirs.count > 0 &&
+	    move_processes(&arena, &quota, cgroup_dir_for(cgroup, "cpu"), &ignored) == 0)
+		cgroup_remove(&quota, 0, &ignored);
+	cgroup_set_resources(part, &none, false, &ignored);
+	cgroup_share_limits(cgroup);
 }

@@ -1,5 +1,6 @@
 #include "container/control.h"
 
+#include <inttypes.h>
 #include <signal.h>
 
 #include "base/file.h"
@@ -84,6 +85,23 @@ int container_set_limits(const struct container *c, const struct resources *reso
 		return -1;
 	/* Again, as systemd has just written its rounded values. */
 	return cgroup_set_resources(&state->cgroup, resources, false, err);
+}
+
+int container_plan_tighter_limits(const struct container *c, const struct cgroup *cgroup,
+				  struct resources *limits, struct error *err)
+{
+	int64_t held = cgroup_memory_held(cgroup);
+
+	*limits = cgroup_limits(c->arena, &c->state.cgroup);
+	if (tighten_update(c->arena, limits, &c->level, err) < 0)
+		return -1;
+	/* cgroup v2 would take the limit, and kill to meet it. */
+	if (held > limits->memory.limit)
+		return fail_as(err, ERROR_REFUSED,
+			       "it holds %" PRIu64
+			       " MiB of memory, and that level allows %s: free some, or change the code",
+			       (uint64_t)held / MIB, format_size(c->arena, (uint64_t)limits->memory.limit));
+	return 0;
 }
 
 /* A level judges a quota by its period, so it needs both. */

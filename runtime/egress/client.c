@@ -1,6 +1,7 @@
 #include "egress/client.h"
 
 #include "egress/keeper.h"
+#include "network/protocol.h"
 
 int client_refuse(struct client *client, const char *denied, struct error *err, const char *format, ...)
 {
@@ -34,6 +35,14 @@ static struct secret *secret_at(const struct gate *gate, const char *host)
 	return index < gate->secrets.count ? &gate->secrets.items[index] : NULL;
 }
 
+/* Also once the pause is over: a restricted command may have written what is still to be read. */
+static int check_pause(struct client *client, struct error *err)
+{
+	if (client->era % 2 == 0 && client->era == client->gate->era)
+		return 0;
+	return client_refuse(client, DENIED_IN_PAUSE, err, PAUSE_REASON);
+}
+
 int client_aim(struct client *client, struct endpoint asked, struct error *err)
 {
 	struct gate *gate = client->gate;
@@ -48,7 +57,7 @@ int client_aim(struct client *client, struct endpoint asked, struct error *err)
 		client->to = (struct endpoint){ arena_format(&client->arena, "%s", to.host), to.port };
 	}
 	if (secret || allow_permits(gate->rules, to))
-		return 0;
+		return check_pause(client, err);
 	return client_refuse(client, client_denied_host(client, to), err, "%s is not on the allow-list",
 			     allow_entry_for(&client->arena, to));
 }
@@ -70,6 +79,8 @@ int client_spend(struct client *client, size_t bytes, struct error *err)
 {
 	uint64_t most = client->gate->network.max_sent;
 
+	if (bytes > 0 && check_pause(client, err) < 0)
+		return -1;
 	if (atomic_fetch_add(&client->gate->sent, bytes) + bytes <= most || bytes == 0)
 		return 0;
 	return client_refuse(client, "limit:sent", err, "the limit of %s sent was reached",

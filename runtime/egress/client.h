@@ -18,6 +18,7 @@ struct client {
 	struct secret *secret;	 /* set when `to` is a credential's upstream */
 	const struct url *proxy; /* set when `server` is the company's proxy, and wants whole URLs */
 	enum language language;
+	uint64_t era; /* the gate's, when it took this connection */
 	struct strings denied;
 	struct stream own, server;
 };

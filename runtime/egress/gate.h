@@ -16,4 +16,5 @@ struct gate {
 	struct names names;
 	SSL_CTX *hello_context;
 	_Atomic uint64_t open, connections, sent;
+	_Atomic uint64_t era; /* counts each pause and each end of one, so it is odd during a pause */
 };

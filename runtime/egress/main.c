@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "base/log.h"
 #include "base/signals.h"
@@ -103,11 +104,33 @@ static void prepare_process(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 }
 
-/* The keeper sends nothing unasked, so an event on the link is its end. */
+/* What connected during a pause must be taken before its end. */
+static void take_backlogs(struct gate *gate, struct sockets sockets)
+{
+	for (size_t index = DNS_INDEX + 1; index < sockets.count; index++)
+		for (int taken = 0; taken <= SOMAXCONN && wait_readable(sockets.items[index].fd, 0); taken++)
+			serve_next(gate, sockets.items[index].fd);
+}
+
+/* Returns false once the keeper has gone. */
+static bool obey_keeper(struct gate *gate, struct sockets sockets)
+{
+	scoped_fd int answer_fd = -1;
+	bool pauses, is_paused = gate->era % 2;
+
+	if (receive_with_fd(KEEPER_FD, &pauses, sizeof(pauses), &answer_fd) != sizeof(pauses))
+		return false;
+	if (is_paused && !pauses)
+		take_backlogs(gate, sockets);
+	gate->era += pauses != is_paused;
+	channel_say(answer_fd, MSG_READY, &(struct error){ 0 });
+	return true;
+}
+
 static void serve_all(struct gate *gate, struct sockets sockets)
 {
 	while (TEMP_FAILURE_RETRY(poll(sockets.items, sockets.count, -1)) > 0 &&
-	       !sockets.items[LINK_INDEX].revents) {
+	       (!sockets.items[LINK_INDEX].revents || obey_keeper(gate, sockets))) {
 		if (sockets.items[DNS_INDEX].revents)
 			lookup_serve(gate, sockets.items[DNS_INDEX].fd);
 		for (size_t index = DNS_INDEX + 1; index < sockets.count; index++)

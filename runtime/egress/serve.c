@@ -216,6 +216,7 @@ void serve_next(struct gate *gate, int listener_fd)
 	struct client *client = memset(xrealloc(NULL, sizeof(*client)), 0, offsetof(struct client, own));
 
 	client->gate = gate;
+	client->era = gate->era;
 	client->server.fd = -1;
 	stream_open(&client->own, fd);
 	if (start_thread(client, &err) < 0) {

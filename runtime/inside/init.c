@@ -80,14 +80,15 @@ static int follow_demotion(const struct init *init, struct error *err)
 
 static int await_proceed(struct init *init, struct error *err)
 {
-	int32_t demoted;
+	int32_t flags;
 
 	if (init->may_proceed)
 		return 0;
-	if (channel_expect(init->launch->channel, MSG_PROCEED, &demoted, NULL, err) < 0)
+	if (channel_expect(init->launch->channel, MSG_PROCEED, &flags, NULL, err) < 0)
 		return -1;
 	init->may_proceed = true;
-	return demoted ? follow_demotion(init, err) : 0;
+	init->launch->task.is_held = flags & PROCEED_HELD;
+	return flags & PROCEED_DEMOTED ? follow_demotion(init, err) : 0;
 }
 
 static int pass_hooks_and_scan(struct init *init, struct error *err)

@@ -31,6 +31,8 @@ static int claim(struct launch *l, struct error *err)
 	namespaces_make_ahead(c->arena, &l->namespaces);
 	root_plan(c, &l->task.notices);
 	closed_network_plan(c);
+	porter_plan(c);
+	c->state.helpers_version = HELPERS_VERSION;
 	/* The state names the cgroup before it is made, so that `delete` can always find it. */
 	if (placement_plan(c, &cgroup, err) < 0 || container_claim(c, err) < 0 ||
 	    cgroup_check_unused(&cgroup, err) < 0)
@@ -110,6 +112,14 @@ static int scan(struct launch *l, int root_fd, struct error *err)
 	return 0;
 }
 
+static int tell_to_proceed(struct launch *l, struct error *err)
+{
+	return launch_tell(l, MSG_PROCEED,
+			   (l->container->state.demoted ? PROCEED_DEMOTED : 0) |
+				   (l->task.is_held ? PROCEED_HELD : 0),
+			   err);
+}
+
 static int remember_init(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
@@ -135,7 +145,7 @@ static int guide_init(struct launch *l, struct error *err)
 	    set_devices(c, err) < 0 ||
 	    run_hooks(l, err) < 0 ||
 	    scan(l, root_fd, err) < 0 ||
-	    launch_tell(l, MSG_PROCEED, c->state.demoted, err) < 0 ||
+	    tell_to_proceed(l, err) < 0 ||
 	    task_admit(c, &l->task, err) < 0 ||
 	    remember_init(l, err) < 0)
 		return -1;

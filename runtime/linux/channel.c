@@ -2,7 +2,10 @@
 
 #include <sys/socket.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
+
+#define ERRAND_TIMEOUT_MS (10 * SECOND_MS)
 
 int channel_open(int *parent_end, int *child_end, struct error *err)
 {
@@ -71,4 +74,29 @@ int channel_expect(int channel, enum message_kind kind, int32_t *value, int *fd,
 	if (value)
 		*value = message.value;
 	return 0;
+}
+
+int channel_send_errand(int socket_fd, const void *data, size_t length, int fd)
+{
+	uint64_t deadline = now_ms() + ERRAND_TIMEOUT_MS;
+
+	while (send_with_fd(socket_fd, data, length, fd) < 0)
+		if (errno != EAGAIN || !pause_before_retry(deadline))
+			return -1;
+	return 0;
+}
+
+int channel_ask(int socket_fd, char errand, const char *helper, struct error *err)
+{
+	scoped_fd int near_fd = -1;
+	scoped_fd int far_fd = -1;
+
+	if (channel_open(&near_fd, &far_fd, err) < 0)
+		return -1;
+	if (channel_send_errand(socket_fd, &errand, 1, far_fd) < 0)
+		return errno == ECONNREFUSED ? 0 : fail_errno(err, "reach %s", helper);
+	release_fd(&far_fd);
+	if (!wait_readable(near_fd, now_ms() + ERRAND_TIMEOUT_MS))
+		return fail(err, "%s did not answer", helper);
+	return channel_receive(near_fd, &(struct message){ 0 }, NULL, err);
 }

@@ -204,7 +204,10 @@ int seccomp_compile(struct arena *arena, const struct seccomp_profile *profile, 
 
 int seccomp_install(const struct seccomp_filter *filter, struct error *err)
 {
-	long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, filter->flags, &filter->program);
+	long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, filter->flags | filter->wanted_flags,
+			      &filter->program);
 
+	if (result < 0 && errno == EINVAL && filter->wanted_flags)
+		result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, filter->flags, &filter->program);
 	return result < 0 ? fail_errno(err, "load the seccomp filter") : (int)result;
 }

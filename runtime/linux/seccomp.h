@@ -10,6 +10,7 @@ struct seccomp_filter {
 	struct sock_fprog
 		without_listener; /* if set, for a process that already has one: it can have no second */
 	unsigned flags;
+	unsigned wanted_flags; /* left out where the kernel is too old for them */
 	bool has_listener, allows_sendmsg;
 };
 

@@ -22,30 +22,15 @@ static const struct chmod_call {
 	{ "fchmodat2", 0, 1, 2, 3 },
 };
 
-const struct seccomp_profile *setgid_hold(struct arena *arena, const struct seccomp_profile *strict,
-					  struct held_calls *calls)
+void setgid_hold(struct arena *arena, struct held_calls *calls)
 {
-	struct seccomp_profile *profile = arena_copy(arena, strict, sizeof(*strict));
-
-	memset(&profile->rules, 0, sizeof(profile->rules));
-	for_each(rule, strict->rules)
-		*list_add(arena, &profile->rules) = *rule;
 	for_each_row(kind, chmod_calls) {
 		int number = seccomp_syscall_resolve_name(kind->name);
 
-		if (number < 0)
-			continue;
-		struct seccomp_rule *rule = list_add(arena, &profile->rules);
-
-		*list_add(arena, calls) = (struct held_call){ (uint32_t)number, (uint32_t)kind->mode, S_ISGID,
-							      SECCOMP_RET_ERRNO | EPERM };
-		rule->action = SCMP_ACT_ALLOW;
-		*list_add(arena, &rule->names) = kind->name;
-		*list_add(arena, &rule->conditions) =
-			(struct seccomp_condition){ (uint32_t)kind->mode, SCMP_CMP_MASKED_EQ,
-						    S_ISUID | S_ISGID, S_ISGID };
+		if (number >= 0)
+			*list_add(arena, calls) = (struct held_call){ (uint32_t)number, (uint32_t)kind->mode,
+								      S_ISGID, SECCOMP_RET_ERRNO | EPERM };
 	}
-	return profile;
 }
 
 static int read_path(int process_fd, uint64_t address, char *path)

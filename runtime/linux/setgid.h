@@ -7,8 +7,7 @@
 
 #include "linux/held_calls.h"
 
-/* Adds those calls to `calls`, and returns a copy of the strict profile that lets them come that far. */
-const struct seccomp_profile *setgid_hold(struct arena *arena, const struct seccomp_profile *strict,
-					  struct held_calls *calls);
-/* Returns the errno for the caller, or 0. */
+/* Adds those calls to `calls`. */
+void setgid_hold(struct arena *arena, struct held_calls *calls);
+/* Returns the errno for the caller, or 0. For any other call that is EPERM. */
 int setgid_carry_out(int listener, const struct seccomp_notif *call);

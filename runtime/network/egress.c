@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "linux/channel.h"
@@ -118,6 +119,17 @@ int egress_close(const struct container *c, struct error *err)
 	if (TEMP_FAILURE_RETRY(poll(&(struct pollfd){ .fd = fd }, 1, CLOSE_TIMEOUT_MS)) <= 0)
 		return fail(err, "close the network: the gate is still running");
 	return 0;
+}
+
+int egress_review_pause(const struct container *c, struct error *err)
+{
+	scoped_fd int fd = connect_unix(container_socket_path(c, EGRESS_SOCKET), SOCK_DGRAM | SOCK_NONBLOCK);
+
+	/* There never was a keeper, or it has gone, and the gate with it. */
+	if (fd < 0)
+		return errno == ENOENT || errno == ECONNREFUSED ? 0
+								: fail_errno(err, "reach the gate's keeper");
+	return channel_ask(fd, 0, "the gate", err);
 }
 
 uint64_t egress_mark_refusals(const struct container *c)

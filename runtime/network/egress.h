@@ -27,6 +27,8 @@ int egress_start(struct container *c, int init_pidfd, struct error *err);
 int egress_add_variables(struct container *c, struct process *process, struct error *err);
 /* The network is closed, and the gate's records are in the log, when this returns 0. */
 int egress_close(const struct container *c, struct error *err);
+/* Once this returns 0, the gate is paused if a command is restricted, and else is not. */
+int egress_review_pause(const struct container *c, struct error *err);
 /* How far the gate's list of refusals goes now. */
 uint64_t egress_mark_refusals(const struct container *c);
 /* Adds what was refused, and why anything failed, since that mark. The gate cannot tell whose it was. */

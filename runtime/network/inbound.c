@@ -3,7 +3,6 @@
 #include <ifaddrs.h>
 #include <sched.h>
 #include <sys/epoll.h>
-#include <sys/wait.h>
 
 #include "base/file.h"
 #include "linux/net_devices.h"
@@ -180,8 +179,6 @@ bool inbound_admit(struct inbound *in)
 					       SOCK_NONBLOCK | SOCK_CLOEXEC)
 				     : -1;
 
-	while (waitpid(-1, NULL, WNOHANG) > 0)
-		in->children--;
 	if (outside < 0 || !admits(in, &client) || in->children >= MAX_CONNECTIONS)
 		return false;
 	scoped_fd int inside = connect_inside(in, door);

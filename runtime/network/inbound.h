@@ -25,7 +25,7 @@ struct inbound {
 	struct LIST(struct door) doors;
 	struct LIST(struct in6_addr) host_addresses;
 	struct pairs stand_ins;
-	unsigned children;
+	unsigned children; /* the porter collects them */
 };
 #define NO_INBOUND \
 	{ \

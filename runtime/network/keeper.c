@@ -33,7 +33,7 @@ static const char *const passed_variables[] = {
 
 struct keeper {
 	struct container *container;
-	int link_fd, stop_fd, refusals_fd, init_pidfd, gate_pidfd;
+	int link_fd, stop_fd, refusals_fd, init_pidfd, socket_fd, dir_fd, gate_pidfd;
 	uint64_t refusals;
 	struct strings refused_names;
 	struct strings masked; /* secrets that the code was given, and may put in a host's name */
@@ -173,17 +173,36 @@ static int serve_gate(struct keeper *k, struct error *err)
 	return 0;
 }
 
+static void review_pause(const struct keeper *k)
+{
+	scoped_arena struct arena arena = { 0 };
+	scoped_fd int dir_fd = open_directory(k->dir_fd, ".");
+	scoped_fd int answer_fd = -1;
+	struct strings names = { 0 };
+
+	if (receive_with_fd(k->socket_fd, &(char){ 0 }, 1, &answer_fd) != 1)
+		return;
+	bool pauses = list_directory(&arena, dir_fd, DT_REG, &names) < 0;
+
+	for_each(name, names)
+		pauses |= after_prefix(*name, RESTRICTED_PREFIX) != NULL;
+	send_with_fd(k->link_fd, &pauses, sizeof(pauses), answer_fd);
+}
+
 /* Fails unless the network was meant to close. */
 static int serve(struct keeper *k, struct error *err)
 {
 	struct pollfd events[] = { { .fd = k->stop_fd, .events = POLLIN },
 				   { .fd = k->init_pidfd, .events = POLLIN },
-				   { .fd = k->link_fd, .events = POLLIN } };
+				   { .fd = k->link_fd, .events = POLLIN },
+				   { .fd = k->socket_fd, .events = POLLIN } };
 
 	while (TEMP_FAILURE_RETRY(poll(events, ARRAY_SIZE(events), -1)) > 0) {
 		if (events[0].revents || events[1].revents)
 			return 0;
-		if (serve_gate(k, err) < 0)
+		if (events[3].revents)
+			review_pause(k);
+		if (events[2].revents && serve_gate(k, err) < 0)
 			return -1;
 		while (waitpid(-1, NULL, WNOHANG) > 0)
 			continue;
@@ -246,18 +265,21 @@ int keeper_start(struct container *c, int init_pidfd, struct error *err)
 					: openat(c->dir_fd, EGRESS_FIFO, O_RDWR | O_CLOEXEC);
 	scoped_fd int refusals_fd =
 		openat(c->dir_fd, EGRESS_REFUSALS_FILE, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+	scoped_fd int socket_fd = bind_unix(container_socket_path(c, EGRESS_SOCKET), SOCK_DGRAM);
+	scoped_fd int dir_fd = open_directory(c->dir_fd, ".");
 	scoped_fd int status_in = -1;
 	scoped_fd int status_out = -1;
 	scoped_fd int pidfd = -1;
 
-	if (stop_fd < 0 || refusals_fd < 0)
+	if (stop_fd < 0 || refusals_fd < 0 || socket_fd < 0 || dir_fd < 0)
 		return fail_errno(err, "create its files in the container's state");
 	if (channel_open(&status_in, &status_out, err) < 0)
 		return -1;
 
-	struct keeper keeper = { c, link_fd, stop_fd, refusals_fd, init_pidfd };
-	const int kept[] = { link_fd,	     stop_fd, refusals_fd, init_pidfd, status_out, c->egress->gate_fd,
-			     c->audit.dir_fd };
+	struct keeper keeper = { c, link_fd, stop_fd, refusals_fd, init_pidfd, socket_fd, dir_fd };
+	const int kept[] = { link_fd,	      stop_fd,	  refusals_fd,
+			     init_pidfd,      status_out, c->egress->gate_fd,
+			     c->audit.dir_fd, socket_fd,  dir_fd };
 	pid_t pid = fork_aside("maisbx-keeper", kept, ARRAY_SIZE(kept), &pidfd);
 
 	if (pid == 0)

@@ -9,6 +9,8 @@
 #define EGRESS_PLAN_FILE "egress.json"
 /* The keeper reads it for as long as it lives, and ends at the first byte. */
 #define EGRESS_FIFO "egress.fifo"
+/* A message here, with a socket for the answer, has it see whether the gate should pause. */
+#define EGRESS_SOCKET "egress.sock"
 /* The reports of what was refused or failed, one a line. */
 #define EGRESS_REFUSALS_FILE "egress-refusals.jsonl"
 

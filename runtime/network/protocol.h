@@ -54,6 +54,12 @@ struct egress_report {
 
 extern const struct schema egress_report_schema;
 
+/* The keeper sends the gate one bool, whether to pause, with a socket on which the gate then says MSG_READY.
+ */
+#define DENIED_IN_PAUSE "network:restricted"
+#define PAUSE_REASON \
+	"the network is closed while a command that the scan restricted runs: connect again once that has ended"
+
 #define MAX_REPORT_BYTES 4096
 #define MAX_SECRET_BYTES 8192
 

@@ -45,7 +45,7 @@ static struct strings without_first(struct strings words, size_t count)
 	return (struct strings){ words.items + count, words.count - count, 0 };
 }
 
-/* Takes off what only starts the rest: `docker-init --`, `sh -c` and `exec`. */
+/* Takes off what only starts the rest: `docker-init --`, `sh -c`, `cd DIRECTORY &&` and `exec`. */
 static struct strings unwrap(struct arena *arena, struct strings words)
 {
 	if (words.count > 2 && is_init_program(words.items[0]) && same(words.items[1], "--"))
@@ -53,6 +53,9 @@ static struct strings unwrap(struct arena *arena, struct strings words)
 	if (words.count == 3 && is_shell(words.items[0]) && is_installed(arena, words.items[0]) &&
 	    same(words.items[1], "-c"))
 		words = split(arena, words.items[2], " \t");
+	if (words.count > 3 && same(words.items[0], "cd") &&
+	    consists_of(words.items[1], LETTERS DIGITS "/._-~") && same(words.items[2], "&&"))
+		words = without_first(words, 3);
 	return words.count > 1 && same(words.items[0], "exec") ? without_first(words, 1) : words;
 }
 

@@ -10,7 +10,9 @@ const struct word inbound_words[] = {
 #define STRINGS(...) { (const char *[]){ __VA_ARGS__, NULL }, sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *) }
 // clang-format on
 #define USUAL_SCRATCH "/tmp", "/var/tmp", "/run", SCRATCH_HOME, SCRATCH_WORKDIR
-#define SANDBOX_LEVEL .read_only_root = true, .no_new_privileges = true, .redacts = true, .has_sessions = true
+#define SANDBOX_LEVEL \
+	.read_only_root = true, .no_new_privileges = true, .redacts = true, .has_sessions = true, \
+	.scans_starts = true
 
 /* What a service needs to make its files and hand its work to another user. None acts beyond the container.
  */
@@ -51,8 +53,8 @@ const struct level builtin_levels[] = {
 		.no_network = true,
 		.inbound = INBOUND_HOST,
 		.scratch = STRINGS(USUAL_SCRATCH),
-		.on_verdict = { [VERDICT_HIGH] = ACTION_DEMOTE,
-				[VERDICT_UNSCANNED] = ACTION_DEMOTE | ACTION_WARN,
+		.on_verdict = { [VERDICT_HIGH] = ACTION_RESTRICT,
+				[VERDICT_UNSCANNED] = ACTION_RESTRICT | ACTION_WARN,
 				[VERDICT_BLOCKED] = ACTION_REFUSE },
 	},
 	{
@@ -129,6 +131,7 @@ static void narrow_values(struct arena *arena, struct level *level, const struct
 	level->no_new_privileges |= other->no_new_privileges;
 	level->replaces_root |= other->replaces_root;
 	level->redacts |= other->redacts;
+	level->scans_starts |= other->scans_starts;
 	level->has_sessions &= other->has_sessions;
 	level->scratch = in_common(arena, level->scratch, other->scratch);
 	if (level_inbound(other) <= level_inbound(level))
@@ -148,7 +151,7 @@ static void narrow_values(struct arena *arena, struct level *level, const struct
 	for (int verdict = 0; verdict < VERDICTS; verdict++) {
 		level->on_verdict[verdict] |= other->on_verdict[verdict];
 		if (same(other->name, STRICTEST_LEVEL))
-			level->on_verdict[verdict] &= ~(uint32_t)ACTION_DEMOTE;
+			level->on_verdict[verdict] &= ~(uint32_t)(ACTION_DEMOTE | ACTION_RESTRICT);
 	}
 }
 
@@ -195,6 +198,7 @@ struct json *level_to_json(struct arena *arena, const struct level *level)
 	json_add_bool(node, "no_network", level->no_network);
 	json_add_string(node, "inbound", word_name(inbound_words, level_inbound(level)));
 	json_add_bool(node, "sessions", level->has_sessions);
+	json_add_bool(node, "scan_starts", level->scans_starts);
 	json_add_strings(node, "scratch", level->scratch.items);
 	json_add_unsigned(node, "capabilities", level->capabilities);
 	json_add_strings(node, "allow", level->allow.items);

@@ -14,6 +14,7 @@ enum verdict_action {
 	ACTION_WARN = 1,
 	ACTION_DEMOTE = 2, /* run at the strictest level instead */
 	ACTION_REFUSE = 4,
+	ACTION_RESTRICT = 8, /* the same as a demotion, for that command alone */
 };
 
 /* Whose connections are passed in to a container that has no network. Each lets in more than the last. */
@@ -46,6 +47,7 @@ struct level {
 	unsigned strictness;
 	uint32_t strict_seccomp, no_network, inbound, on_verdict[VERDICTS];
 	bool read_only_root, no_new_privileges, replaces_root, redacts, has_sessions;
+	bool scans_starts; /* at each execve, and not only ahead of a command */
 };
 
 static inline bool is_sandbox(const struct level *level)

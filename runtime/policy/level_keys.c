@@ -8,9 +8,10 @@
 static const struct word seccomp_words[] = { { "strict", true }, { "default", false }, { 0 } };
 static const struct word network_words[] = { { "none", true }, { "configured", false }, { 0 } };
 static const struct word action_words[] = {
-	{ "run", ACTION_RUN },	     { "warn", ACTION_WARN },
-	{ "demote", ACTION_DEMOTE }, { "warn_and_demote", ACTION_WARN | ACTION_DEMOTE },
-	{ "refuse", ACTION_REFUSE }, { 0 },
+	{ "run", ACTION_RUN },		 { "warn", ACTION_WARN },
+	{ "restrict", ACTION_RESTRICT }, { "warn_and_restrict", ACTION_WARN | ACTION_RESTRICT },
+	{ "demote", ACTION_DEMOTE },	 { "warn_and_demote", ACTION_WARN | ACTION_DEMOTE },
+	{ "refuse", ACTION_REFUSE },	 { 0 },
 };
 
 struct actions {
@@ -149,6 +150,7 @@ static const struct field fields[] = {
 	FIELD(level, "deny_arguments", deny_arguments, AS_LIST(AS_CHECKED_STRING(check_rule))),
 	FIELD(level, "keep_env", keep_env, AS_LIST(AS_CHECKED_STRING(check_variable))),
 	FIELD(level, "redact", redacts, AS_BOOL),
+	FIELD(level, "scan_starts", scans_starts, AS_BOOL),
 	FIELD(level, "verdicts", on_verdict, AS_OBJECT(struct actions, action_fields, NULL)),
 	{ 0 },
 };

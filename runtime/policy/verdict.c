@@ -94,6 +94,29 @@ enum verdict verdict_of(const struct scan_report *report)
 	return verdict;
 }
 
+struct scan_report report_on_start(struct arena *arena, const struct scan_report *whole)
+{
+	struct scan_report report = *whole;
+
+	report.findings = (struct findings){ 0 };
+	report.skipped = (struct strings){ 0 };
+	for_each(finding, whole->findings)
+		if (finding->severity == SEVERITY_HIGH || after_prefix(finding->rule, "maisbx."))
+			*list_add(arena, &report.findings) = *finding;
+	if (report.failure)
+		*list_add(arena, &report.skipped) = report.failure;
+	report.verdict = verdict_of(&report);
+	return report;
+}
+
+const struct finding *verdict_finding(const struct scan_report *report)
+{
+	for_each(finding, report->findings)
+		if (verdict_for_severity[finding->severity] == report->verdict)
+			return finding;
+	return NULL;
+}
+
 const char *finding_text(struct arena *arena, const struct finding *finding)
 {
 	return arena_format(arena, "%s:%u: %s (%s, %s): %s", finding->file, finding->line, finding->rule,
@@ -102,8 +125,7 @@ const char *finding_text(struct arena *arena, const struct finding *finding)
 
 const char *verdict_reason(struct arena *arena, const struct scan_report *report)
 {
-	for_each(finding, report->findings)
-		if (verdict_for_severity[finding->severity] == report->verdict)
-			return finding_text(arena, finding);
+	if (verdict_finding(report))
+		return finding_text(arena, verdict_finding(report));
 	return report->skipped.count > 0 ? report->skipped.items[0] : "no findings";
 }

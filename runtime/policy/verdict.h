@@ -53,6 +53,11 @@ extern const struct word verdict_words[], severity_words[];
 extern const struct schema finding_schema, scan_report_schema, scanner_state_schema;
 
 enum verdict verdict_of(const struct scan_report *report);
+/* What counts of a report on a program that running code started. Tools start interpreters for their own
+ * work, so that is only what blocks, and what our rules for hostile code have found. */
+struct scan_report report_on_start(struct arena *arena, const struct scan_report *whole);
+/* The finding that decided the verdict, or NULL. */
+const struct finding *verdict_finding(const struct scan_report *report);
 /* "job.py:3: B602 (bandit, high): subprocess call with shell=True" */
 const char *finding_text(struct arena *arena, const struct finding *finding);
 /* The finding or the gap that decided the verdict. */

@@ -128,5 +128,6 @@ int seccomp_builtin(struct arena *arena, const char *name, struct seccomp_profil
 
 	if (schema_parse(arena, AS_OPTIONAL(&seccomp_schema), text, strlen(text), profile, err) < 0)
 		return fail_while(err, "built-in seccomp profile %s", name);
+	(*profile)->is_builtin = true;
 	return 0;
 }

@@ -25,6 +25,7 @@ struct seccomp_profile {
 	struct LIST(uint32_t) architectures;
 	struct LIST(struct seccomp_rule) rules;
 	const char *listener_path, *listener_metadata;
+	bool is_builtin;
 };
 
 extern const struct schema seccomp_schema;

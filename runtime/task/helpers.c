@@ -9,7 +9,7 @@ static bool can_judge_later(const struct container *c, const struct task *task)
 {
 	struct level demoted = c->level;
 
-	if (!(c->level.on_verdict[VERDICT_UNSCANNED] & ACTION_DEMOTE))
+	if (!(c->level.on_verdict[VERDICT_UNSCANNED] & (ACTION_DEMOTE | ACTION_RESTRICT)))
 		return true;
 	policy_demote(c->arena, c->policy, &demoted);
 	return task->secrets.kept.count == 0 && level_keeps_privileges(&c->level, &demoted);

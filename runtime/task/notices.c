@@ -8,6 +8,8 @@
 #include "linux/network.h"
 #include "network/egress.h"
 #include "root/engine_root.h"
+#include "task/ledger.h"
+#include "task/restriction.h"
 #include "task/symptoms.h"
 
 /* What Podman asks for when its user says nothing. */
@@ -32,8 +34,10 @@ int notices_use_terminal(struct task *task, int master_fd, struct error *err)
 	return task->caller_fd < 0 ? fail_errno(err, "open the container's terminal") : 0;
 }
 
-static const char *how_to_raise(const struct container *c, const char *key)
+static const char *how_to_raise(const struct container *c, const struct task *task, const char *key)
 {
+	if (task->is_restricted)
+		return "To allow more, change the code that the scan restricted it for.";
 	return arena_format(c->arena, "To allow more, %sraise `%s` for the trust level %s in the policy.",
 			    c->state.demoted ? "change the code that the scan demoted it for, or " : "", key,
 			    c->level.name);
@@ -51,20 +55,20 @@ void notices_add_cuts(const struct container *c, struct task *task)
 	if (asked->memory.limit > (int64_t)most->memory)
 		add(c, task, "this container has %s of memory, not the %s that it asked for. %s",
 		    format_size(c->arena, most->memory), format_size(c->arena, (uint64_t)asked->memory.limit),
-		    how_to_raise(c, "memory"));
+		    how_to_raise(c, task, "memory"));
 	if (asked->cpu.quota > (int64_t)(most->millicpus * period / 1000))
 		add(c, task, "this container has %g of the %g CPUs that it asked for. %s",
 		    (double)most->millicpus / 1000, (double)asked->cpu.quota / (double)period,
-		    how_to_raise(c, "cpus"));
+		    how_to_raise(c, task, "cpus"));
 	if (pids > (int64_t)most->pids && pids != PODMAN_PIDS_LIMIT)
 		add(c, task,
 		    "this container has %" PRIu64 " of the %" PRId64 " processes that it asked for. %s",
-		    most->pids, pids, how_to_raise(c, "pids"));
+		    most->pids, pids, how_to_raise(c, task, "pids"));
 }
 
-static const char *how_to_get_network(const struct container *c)
+static const char *how_to_get_network(const struct container *c, const struct task *task)
 {
-	return c->state.demoted
+	return c->state.demoted || task->is_restricted
 		       ? "Code with this verdict gets none."
 		       : "List the hosts that it needs under `allow` in the policy, or use the trust level trusted.";
 }
@@ -95,14 +99,24 @@ static struct strings newly_withheld(const struct container *c, const struct tas
 	return names;
 }
 
-void notices_add_verdict(const struct container *c, struct task *task)
+const char *notice_of_verdict(const struct container *c, const struct task *task)
 {
 	bool is_cut_off = c->state.demoted && level_inbound(&c->level) == INBOUND_NONE;
 
-	if (task->warning)
-		add(c, task, "%s%s %sTo avoid this, change the code, or `verdicts` in the policy.",
-		    task->warning, ends_with(task->warning, ".") ? "" : ".",
-		    is_cut_off ? "No connection goes in or out. " : "");
+	if (!task->warning)
+		return NULL;
+	return arena_format(
+		c->arena, "%s%s %sTo avoid this, change the code, or `verdicts` in the policy.",
+		task->warning, ends_with(task->warning, ".") ? "" : ".",
+		task->is_restricted
+			? "What it leaves running is ended with it. Later commands are not affected. "
+		: is_cut_off ? "No connection goes in or out. "
+			     : "");
+}
+
+void notices_add_verdict(const struct container *c, struct task *task)
+{
+	add_once(c->arena, &task->notices, notice_of_verdict(c, task));
 }
 
 void notices_add_beginning(const struct container *c, struct task *task)
@@ -121,26 +135,29 @@ void notices_add_beginning(const struct container *c, struct task *task)
 	if (!task->is_exec && c->level.allow.count == 0 && asked_for_network(c)) {
 		add(c, task,
 		    "this container runs without the network that it asked for, as trust level %s has none. %s",
-		    c->level.name, how_to_get_network(c));
+		    c->level.name, how_to_get_network(c, task));
 		return;
 	}
 	task->routes_fd = network_open_counters((pid_t)task->id.pid);
 	task->earlier_unrouted = network_count_unrouted(task->routes_fd);
 }
 
-static const char *advice_for_ending(const struct container *c, const struct outcome *outcome)
+static const char *advice_for_ending(const struct container *c, const struct task *task)
 {
+	const struct outcome *outcome = &task->outcome;
+
 	if (outcome->ending == ENDED_TIMEOUT)
-		return how_to_raise(c, strstr(outcome->message, "lifetime") ? "lifetime" : "timeout");
-	return outcome->ending == ENDED_OUTPUT ? how_to_raise(c, "max_output") : NULL;
+		return how_to_raise(c, task, strstr(outcome->message, "lifetime") ? "lifetime" : "timeout");
+	return outcome->ending == ENDED_OUTPUT ? how_to_raise(c, task, "max_output") : NULL;
 }
 
 /* The limit in force may be the config's own. */
-static const char *advice_for_limit(const struct container *c, const char *key, int64_t in_force,
-				    uint64_t most)
+static const char *advice_for_limit(const struct container *c, const struct task *task, const char *key,
+				    int64_t in_force, uint64_t most)
 {
-	return in_force < (int64_t)most ? "To allow more, ask the engine for a higher limit."
-					: how_to_raise(c, key);
+	return in_force < (int64_t)most && !task->is_restricted
+		       ? "To allow more, ask the engine for a higher limit."
+		       : how_to_raise(c, task, key);
 }
 
 static void explain_symptoms(const struct container *c, struct task *task)
@@ -165,37 +182,52 @@ static void explain_symptoms(const struct container *c, struct task *task)
 		    SANDBOX_ID, for_root);
 }
 
+static void explain_gate(const struct container *c, struct task *task)
+{
+	struct strings denied = { 0 }, troubles = { 0 }, refused = { 0 };
+
+	egress_list_refusals(c, task->earlier_refusals, &denied, &troubles);
+	for_each(entry, denied) {
+		if (!same(*entry, DENIED_IN_PAUSE))
+			*list_add(c->arena, &refused) = *entry;
+		else if (!task->is_restricted)
+			add(c, task, PAUSE_REASON ".");
+	}
+	if (refused.count > 0)
+		add(c, task,
+		    "the network's allow-list refused %s%s. To let the code reach it, add it to `allow` in the policy.",
+		    refused.items[0],
+		    refused.count > 1 ? arena_format(c->arena, " and %zu more", refused.count - 1) : "");
+}
+
 void notices_add_ending(const struct container *c, struct task *task)
 {
 	if (task->caller_fd < 0)
 		return;
 	const struct outcome *outcome = &task->outcome;
 	struct cgroup_usage usage = task_usage(c, task);
-	struct strings refused = { 0 }, troubles = { 0 };
-	struct resources in_force = cgroup_limits(c->arena, &c->state.cgroup);
-	const char *advice = advice_for_ending(c, outcome);
+	struct strings from_porter = ledger_notices(c->arena, task);
+	struct resources in_force = limits_of_task(c, task);
+	const char *advice = advice_for_ending(c, task);
 
 	if (usage.oom_kills > 0)
 		add(c, task, "%s at the memory limit of %s. %s",
 		    outcome->ending == ENDED_MEMORY ? "stopped" : "a process was killed",
 		    format_size(c->arena, (uint64_t)in_force.memory.limit),
-		    advice_for_limit(c, "memory", in_force.memory.limit, c->level.limits.memory));
+		    advice_for_limit(c, task, "memory", in_force.memory.limit, c->level.limits.memory));
 	if (usage.refused_forks > 0)
 		add(c, task, "the container reached its limit of %" PRId64 " processes and threads. %s",
 		    *in_force.pids.limit,
-		    advice_for_limit(c, "pids", *in_force.pids.limit, c->level.limits.pids));
+		    advice_for_limit(c, task, "pids", *in_force.pids.limit, c->level.limits.pids));
 	if (task_ran_out_of_space(task))
 		add(c, task, "the container reached the limit on a file or on its temporary files. %s",
-		    how_to_raise(c, "file_size"));
+		    how_to_raise(c, task, "file_size"));
 	if (network_count_unrouted(task->routes_fd) > task->earlier_unrouted)
 		add(c, task, "the code tried to reach a network that trust level %s does not allow. %s",
-		    c->level.name, how_to_get_network(c));
-	egress_list_refusals(c, task->earlier_refusals, &refused, &troubles);
-	if (refused.count > 0)
-		add(c, task,
-		    "the network's allow-list refused %s%s. To let the code reach it, add it to `allow` in the policy.",
-		    refused.items[0],
-		    refused.count > 1 ? arena_format(c->arena, " and %zu more", refused.count - 1) : "");
+		    c->level.name, how_to_get_network(c, task));
+	explain_gate(c, task);
+	for_each(notice, from_porter)
+		add(c, task, "%s", *notice);
 	explain_symptoms(c, task);
 	if (outcome->message && outcome->ending != ENDED_MEMORY)
 		add(c, task, "%s%s%s", outcome->message, advice ? ". " : "", advice ? advice : "");

@@ -13,6 +13,8 @@ int notices_use_terminal(struct task *task, int master_fd, struct error *err);
 
 /* What the config asks for and the level will cut. Comes before the spec is tightened. */
 void notices_add_cuts(const struct container *c, struct task *task);
+/* The task's warning with the next step, or NULL. */
+const char *notice_of_verdict(const struct container *c, const struct task *task);
 void notices_add_verdict(const struct container *c, struct task *task);
 /* The verdict, withheld secrets and a network that was asked for. Comes once the level is final. */
 void notices_add_beginning(const struct container *c, struct task *task);

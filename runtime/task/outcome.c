@@ -9,8 +9,10 @@
 #include "container/control.h"
 #include "container/events.h"
 #include "network/egress.h"
+#include "task/ledger.h"
 #include "task/notices.h"
 #include "task/records.h"
+#include "task/restriction.h"
 
 /* A file with this prefix stands for an outcome that is owed. It holds any reason for stopping it. */
 #define PENDING "pending-"
@@ -51,9 +53,9 @@ static void end_own_cgroup(const struct task *task)
 		cgroup_remove(&task->own_cgroup, now_ms() + SETTLE_TIMEOUT_MS, &ignored);
 }
 
-static const char *memory_message(const struct container *c)
+static const char *memory_message(const struct container *c, const struct task *task)
 {
-	int64_t limit = cgroup_limits(c->arena, &c->state.cgroup).memory.limit;
+	int64_t limit = limits_of_task(c, task).memory.limit;
 
 	if (limit <= 0)
 		return "stopped for lack of memory";
@@ -61,8 +63,9 @@ static const char *memory_message(const struct container *c)
 			    format_size(c->arena, (uint64_t)limit));
 }
 
-static void explain_exit(const struct container *c, struct outcome *outcome)
+static void explain_exit(const struct container *c, struct task *task)
 {
+	struct outcome *outcome = &task->outcome;
 	/* A shell whose command was killed exits with that status itself. */
 	bool was_killed = shell_status(outcome->exit) == 128 + SIGKILL;
 
@@ -70,7 +73,7 @@ static void explain_exit(const struct container *c, struct outcome *outcome)
 	    (was_killed || (isolation_of(c)->fails_at_oom && outcome->exit.code != 0)) &&
 	    !file_exists(c->dir_fd, KILLED_FILE)) {
 		outcome->ending = ENDED_MEMORY;
-		outcome->message = memory_message(c);
+		outcome->message = memory_message(c, task);
 	} else if (outcome->exit.signal > 0) {
 		outcome->ending = ENDED_SIGNAL;
 	} else if (outcome->exit.code >= 0) {
@@ -149,13 +152,15 @@ void task_conclude(struct container *c, struct task *task, struct exit_status ex
 	if (!task->is_exec)
 		egress_close(c, &(struct error){ 0 });
 	egress_list_refusals(c, task->earlier_refusals, &task->denied, &task->network_troubles);
+	ledger_collect(c, task);
 	if (task_read_stop_reason(c, task))
 		end_own_cgroup(task);
 	else
-		explain_exit(c, &task->outcome);
+		explain_exit(c, task);
 	if (is_sandbox(&c->level))
 		note_limits(c, task);
 	notices_add_ending(c, task);
+	restriction_lift(c, task);
 	pay(c, task, syncs_meanwhile);
 }
 
@@ -166,6 +171,8 @@ void task_conclude_failed(struct container *c, struct task *task, const struct e
 	task->outcome.ending = cause->kind == ERROR_REFUSED ? ENDED_BLOCKED : ENDED_ERROR;
 	task->outcome.message = arena_format(c->arena, "%s", cause->text);
 	end_own_cgroup(task);
+	ledger_collect(c, task);
+	restriction_lift(c, task);
 	if (task->pending_fd >= 0)
 		pay(c, task, false);
 	else if ((cause->kind == ERROR_REFUSED || task->scanned) && is_recorded(c) &&

@@ -108,6 +108,8 @@ int record_decision(struct container *c, struct task *task, const char *refusal,
 	json_add_string(body, "reason", redact(c->arena, secrets, refusal));
 	add_command(body, task->process->args, secrets);
 	add_grounds(body, c, task, secrets);
+	if (task->is_restricted)
+		json_add_bool(body, "restricted", true);
 	json_add_string(body, "isolation", word_name(isolation_words, c->state.isolation));
 	json_add_strings(body, "dropped_env", strings_or_none(task->secrets.dropped));
 	add_findings(body, &task->scan, secrets);
@@ -165,6 +167,21 @@ static struct strings redact_all(const struct container *c, const struct task *t
 	for (size_t i = 0; i < texts.count && i < MAX_RECORDED_FINDINGS; i++)
 		*list_add(c->arena, &masked) = redact(c->arena, secrets, texts.items[i]);
 	return masked;
+}
+
+int record_start(struct container *c, const struct task *start, const char *decision, const char *reason,
+		 struct error *err)
+{
+	struct json *body = begin_record(c, start, "execve");
+	struct strings secrets = secrets_of(c, start);
+
+	json_add_string(body, "decision", decision);
+	json_add_string(body, "reason", redact(c->arena, secrets, reason));
+	add_command(body, start->process->args, secrets);
+	add_grounds(body, c, start, secrets);
+	add_findings(body, &start->scan, secrets);
+	json_add_strings(body, "skipped", redact_all(c, start, start->scan.skipped).items);
+	return audit_note(container_log(c), body, err);
 }
 
 int record_outcome_of(struct container *c, struct task *task, struct json *decided, struct error *err)

@@ -7,6 +7,9 @@
 bool record_is_required(const struct container *c);
 /* `refusal` is the reason, or NULL when the task may run. Leaves the receipt in the task. */
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err);
+/* A program that a task started. `start` is that task, with the program's process and scan. */
+int record_start(struct container *c, const struct task *start, const char *decision, const char *reason,
+		 struct error *err);
 /* The caller must finish `task->unsynced`. */
 int record_outcome(struct container *c, struct task *task, struct error *err);
 /* What the outcome repeats of the decision, so that one signature binds both. Null if unrecorded. */

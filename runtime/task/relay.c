@@ -8,6 +8,7 @@
 
 #include "container/status.h"
 #include "task/helpers.h"
+#include "task/ledger.h"
 #include "task/notices.h"
 #include "task/output.h"
 #include "task/prompt.h"
@@ -46,6 +47,8 @@ static pid_t make_zombie(int init_pidfd)
 static void tell_ending(struct relay *r)
 {
 	task_read_stop_reason(r->c, r->task);
+	ledger_read(r->c->arena, r->task);
+	r->task->outcome.exit = process_learn_status(r->task->id, r->task->pidfd);
 	notices_add_ending(r->c, r->task);
 	notices_tell(r->c, r->task);
 	release_fd(&r->task->caller_fd);

@@ -6,13 +6,21 @@
 #include "base/subprocess.h"
 #include "container/config.h"
 #include "container/status.h"
+#include "task/restriction.h"
 
 #define HOOK_NAME "maisbx-scan-hook"
 /* The hook bounds each of its own steps. This is for one that is stuck, beyond the scanners' timeout. */
 #define HOOK_OWN_TIME_MS (60 * MINUTE_MS)
 
+/* What a scan need not guess, as someone will see it later. */
+struct outlook {
+	bool input_is_held; /* by the relay */
+	bool is_start;	    /* this is the porter's scan, at an execve */
+	const char *input;  /* for that: the path of what came on standard input */
+};
+
 /* A prestart hook's state, plus what a hook would otherwise take from a bundle that may have changed. */
-static void describe(const struct container *c, const struct task *task, int root_fd, bool input_is_held,
+static void describe(const struct container *c, const struct task *task, int root_fd, struct outlook outlook,
 		     struct buffer *out)
 {
 	struct json *state = container_describe(c, STATUS_CREATING, (pid_t)task->id.pid);
@@ -22,7 +30,13 @@ static void describe(const struct container *c, const struct task *task, int roo
 	json_add_strings(process, "args", task->process->args.items);
 	json_add_strings(process, "env", strings_or_none(task->process->env));
 	json_add_string(process, "cwd", task->process->cwd);
-	json_add_bool(process, "input_is_held", input_is_held);
+	json_add_bool(process, "input_is_held", outlook.input_is_held);
+	json_add_bool(process, "terminal", task->process->terminal);
+	json_add_string(process, "input", outlook.input);
+	json_add_string(process, "watch",
+			outlook.is_start	? "start"
+			: c->state.holds_starts ? "ahead"
+						: NULL);
 	json_print(state, JSON_ONE_LINE, out);
 }
 
@@ -69,7 +83,7 @@ static int ask_hook(const struct container *c, struct question question, void *a
 	return schema_parse(c->arena, question.schema, hook.output.data, hook.output.length, answer, err);
 }
 
-static void scan_task(const struct container *c, struct task *task, int root_fd, bool input_is_held)
+static void scan_task(const struct container *c, struct task *task, int root_fd, struct outlook outlook)
 {
 	scoped_buffer struct buffer state = { 0 };
 	struct error err;
@@ -77,7 +91,7 @@ static void scan_task(const struct container *c, struct task *task, int root_fd,
 	if (c->state.maker == MADE_BY_SCAN)
 		return;
 	task->scanned = true;
-	describe(c, task, root_fd, input_is_held, &state);
+	describe(c, task, root_fd, outlook, &state);
 	if (ask_hook(c, (struct question){ config_policy_path(c), NULL, state, &scan_report_schema },
 		     &task->scan, &err) == 0)
 		return;
@@ -89,14 +103,36 @@ static void scan_task(const struct container *c, struct task *task, int root_fd,
 				  SCAN_USUAL_ADVICE);
 }
 
+void scan_hook_forgo_input(const struct container *c, struct task *task)
+{
+	if (!task->scan.reads_input)
+		return;
+	*list_add(c->arena, &task->scan.skipped) = "the code comes from standard input";
+	task->scan.verdict = verdict_of(&task->scan);
+}
+
 void scan_hook_on_task(const struct container *c, struct task *task, int root_fd)
 {
-	scan_task(c, task, root_fd, false);
+	scan_task(c, task, root_fd, (struct outlook){ 0 });
+	/* Until its execve the process is ours, and only a root may look into that. */
+	task->is_held = task->scan.reads_input && geteuid() == 0;
+	if (!task->is_held)
+		scan_hook_forgo_input(c, task);
+	task->scan.reads_input = false;
 }
 
 void scan_hook_on_held_task(const struct container *c, struct task *task, int root_fd)
 {
-	scan_task(c, task, root_fd, true);
+	scan_task(c, task, root_fd, (struct outlook){ .input_is_held = true });
+}
+
+void scan_hook_on_start(const struct container *c, struct task *start, int root_fd, int input_fd)
+{
+	const char *input =
+		input_fd < 0 ? NULL : arena_format(c->arena, "/proc/%d/fd/%d", getpid(), input_fd);
+
+	start->scan = (struct scan_report){ 0 };
+	scan_task(c, start, root_fd, (struct outlook){ .is_start = true, .input = input });
 }
 
 /* With no container there is no saved copy of the policy, and its file may have been a pipe. */
@@ -133,14 +169,21 @@ int scan_hook_decide(const struct container *c, struct task *task, bool *demote,
 	const char *reason = verdict_reason(c->arena, &task->scan);
 	const char *refusal = task->scanned ? scan_refusal(c->arena, &c->level, &task->scan) : NULL;
 
-	*demote = action & ACTION_DEMOTE;
+	task->is_restricted =
+		(action & ACTION_RESTRICT) && !(action & ACTION_DEMOTE) && restriction_is_possible(c, task);
+	*demote = (action & (ACTION_DEMOTE | ACTION_RESTRICT)) && !task->is_restricted;
 	/* It may have cut the scan short. */
 	if (check_interrupts(err) < 0)
 		return -1;
 	if (refusal)
 		return fail_as(err, ERROR_REFUSED, "refused by the scan (verdict %s, trust level %s): %s",
 			       verdict, c->level.name, refusal);
-	if (action & ACTION_DEMOTE)
+	if (task->is_restricted)
+		task->warning = arena_format(
+			c->arena,
+			"this command runs restricted, without the network and within the limits of %s (verdict %s): %s",
+			STRICTEST_LEVEL, verdict, reason);
+	else if (*demote)
 		task->warning = arena_format(c->arena, "running as %s (verdict %s): %s", STRICTEST_LEVEL,
 					     verdict, reason);
 	else if (action & ACTION_WARN)

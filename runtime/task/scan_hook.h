@@ -8,7 +8,13 @@ void scan_hook_on_task(const struct container *c, struct task *task, int root_fd
 /* The same, when nothing unscanned will reach the task's standard input. A bare prompt is then no gap, and
  * sets the report's `reads_input`. */
 void scan_hook_on_held_task(const struct container *c, struct task *task, int root_fd);
-/* Fails with ERROR_REFUSED, or says whether the task may only run at the strictest level. */
+/* For the porter: `start` is a task, with the process that it is starting. Where that would read its code
+ * from standard input, the code is in `input_fd`. Without one, the report's `reads_input` is set. */
+void scan_hook_on_start(const struct container *c, struct task *start, int root_fd, int input_fd);
+/* Where that code cannot be had after all, this makes it a gap. */
+void scan_hook_forgo_input(const struct container *c, struct task *task);
+/* Fails with ERROR_REFUSED, or says whether the container must be demoted, or sets the task's
+ * `is_restricted`. */
 int scan_hook_decide(const struct container *c, struct task *task, bool *demote, struct error *err);
 
 /* The same scan, of files and trees on the host, by the policy in `settings`. */

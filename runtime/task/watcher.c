@@ -10,8 +10,8 @@ pid_t watcher_fork(struct container *c, const struct task *task, const char *nam
 		   size_t count, int *pidfd)
 {
 	scoped_fd int dir_fd = open_directory(c->dir_fd, ".");
-	const int needed[] = { dir_fd,	    c->pidfd,	      c->audit.dir_fd,
-			       task->pidfd, task->pending_fd, task->lifeline_fd };
+	const int needed[] = { dir_fd,		 c->pidfd,	    c->audit.dir_fd, task->pidfd,
+			       task->pending_fd, task->lifeline_fd, task->ledger_fd };
 	struct fds all = { 0 };
 
 	for_each_row(fd, needed)

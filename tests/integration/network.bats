@@ -303,6 +303,7 @@ server = socket.socket(type=socket.SOCK_DGRAM); server.bind(("127.0.0.11", 0)); 
 }
 
 @test "a verdict that demotes a session closes its network first" {
+	use_policy <<<'levels: {unknown: {verdicts: {high: demote}}}'
 	add_python
 	start_idle --trust unknown --allow good.test --allow "$WEB"
 	fetch_by_exec http://good.test/hello

@@ -102,5 +102,5 @@ start_in_scope() {
 	USER_ENV=XDG_RUNTIME_DIR=$USER_HOME run -125 as_user "${sandbox[@]}"
 	output_has "systemd-run --user --scope"
 	run -137 as_user_with_cgroup "${sandbox[@]}"
-	output_is "maisbx: stopped at the memory limit of 32 MiB"
+	output_is "maisbx: stopped at the memory limit of 32 MiB: raise it with --memory"
 }

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/utf8.h"
+#include "policy/interpreters.h"
 
 #define HEAD_BYTES 256
 #define MAX_SKIPPED 100
@@ -96,6 +97,30 @@ const struct source *code_add(struct code *code, struct source source, enum role
 	return *list_add(code->arena, &code->sources) = arena_copy(code->arena, &source, sizeof(source));
 }
 
+static void note_too_large(struct code *code, enum role role, const char *name)
+{
+	note_limit(code, role,
+		   arena_format(code->arena, "%s is larger than %s", name,
+				format_size(code->arena, MAX_SOURCE_BYTES)));
+}
+
+const struct source *code_add_input(struct code *code, struct buffer input, uint32_t language)
+{
+	if (input.length <= MAX_SOURCE_BYTES)
+		return code_add(code, (struct source){ "<stdin>", input.data, input.length, language },
+				AS_SCRIPT);
+	note_too_large(code, AS_SCRIPT, "<stdin>");
+	return NULL;
+}
+
+/* Tools start their own parts all the time. Of a package that the code itself installed, only the script
+ * counts. */
+static bool is_part_of_tool(struct code *code, const char *path, enum role role)
+{
+	return code->watch == WATCH_START &&
+	       (is_installed_tool(code, path) || (role == AS_MODULE && is_in_package(code, path)));
+}
+
 const struct source *code_add_file(struct code *code, const char *path, uint32_t language, enum role role)
 {
 	scoped_buffer struct buffer text = { 0 };
@@ -103,15 +128,15 @@ const struct source *code_add_file(struct code *code, const char *path, uint32_t
 	for_each(known, code->sources)
 		if ((*known)->language == language && !(*known)->lines_before && same((*known)->name, path))
 			return *known;
-	if (!has_room(code, 0, role))
+	if (is_part_of_tool(code, path, role) || !has_room(code, 0, role))
 		return NULL;
 	if (code_head(code, path) &&
 	    read_regular_file_in_root(code->root_fd, path, MAX_SOURCE_BYTES, &text) == 0)
 		return code_add(code, (struct source){ path, text.data, text.length, language }, role);
 	if (errno == EFBIG)
-		note_limit(code, role,
-			   arena_format(code->arena, "%s is larger than %s", path,
-					format_size(code->arena, MAX_SOURCE_BYTES)));
+		note_too_large(code,
+			       code->watch == WATCH_START && is_in_package(code, path) ? AS_MODULE : role,
+			       path);
 	else
 		code_skip(code, "%s is not a file that can be read", path);
 	return NULL;
@@ -149,15 +174,12 @@ const char *code_directory_of(struct code *code, const char *path)
 
 bool is_installed_tool(struct code *code, const char *path)
 {
-	static const char *const places[] = { "/usr/bin",	   "/usr/sbin",
-					      "/usr/lib",	   "/usr/libexec",
-					      "/usr/share/nodejs", "/usr/local/lib/node_modules" };
-	const char *real = code_real_path(code, path);
+	return is_installed_path(code_real_path(code, path));
+}
 
-	for_each_row(place, places)
-		if (path_is_within(real, *place))
-			return true;
-	return false;
+bool is_in_package(struct code *code, const char *path)
+{
+	return is_package_path(code_real_path(code, path));
 }
 
 const char *code_head(struct code *code, const char *path)

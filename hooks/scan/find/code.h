@@ -15,6 +15,13 @@ enum role {
 	AS_MODULE, /* It is only skipped, as the dependencies of ordinary programs are often that large. */
 };
 
+/* Whether the runtime sees each execve. */
+enum watch {
+	WATCH_NONE,
+	WATCH_AHEAD, /* It will, so what a command is going to start need not be known now. */
+	WATCH_START, /* It is holding this one, and will see those that follow from it. */
+};
+
 struct source {
 	const char *name, *text;
 	size_t length;
@@ -41,6 +48,7 @@ struct code {
 	int root_fd;
 	bool is_on_host; /* A user asked about these files, so there is more room, and any limit fails the
 			    scan. */
+	enum watch watch;
 	struct sources sources;
 	struct strings skipped; /* code that is there, and that the scanners do not get */
 	const char *failure;	/* the one of those that made us give up, if any did */
@@ -57,8 +65,9 @@ void code_skip(struct code *code, const char *format, ...) printf_like(2);
 /* Counts a step, and says whether there is room for it. */
 bool code_step(struct code *code);
 
-/* Both add a source only once, and give NULL for code that is skipped. */
+/* These add a source only once, and give NULL for code that is skipped. */
 const struct source *code_add(struct code *code, struct source source, enum role role);
+const struct source *code_add_input(struct code *code, struct buffer input, uint32_t language);
 const struct source *code_add_file(struct code *code, const char *path, uint32_t language, enum role role);
 
 /* 0 when nothing is there. */
@@ -68,5 +77,7 @@ const char *code_real_path(struct code *code, const char *path);
 const char *code_directory_of(struct code *code, const char *path);
 /* Whether it is one of the image's own programs, such as npm or gunzip, and no part of the code. */
 bool is_installed_tool(struct code *code, const char *path);
+/* Whether it belongs to a package that pip or npm installed. */
+bool is_in_package(struct code *code, const char *path);
 /* The first bytes of a regular file, as many as the kernel reads of a `#!` line. NULL on failure. */
 const char *code_head(struct code *code, const char *path);

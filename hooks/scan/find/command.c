@@ -1,6 +1,7 @@
 #include "find/command.h"
 #include "base/path.h"
 #include "find/listing.h"
+#include "policy/interpreters.h"
 
 /* Of wrappers, scripts and `#!` lines. */
 #define MAX_DEPTH 24
@@ -31,11 +32,38 @@ static void examine_unreadable(struct search *s, const char *const *args)
 	search_skip(s, "there is no scanner for the code that %s runs", base_name(args[0]));
 }
 
+/* These do their work by starting other programs. */
+static void examine_starter(struct search *s, const char *const *args)
+{
+	if (!s->code->watch)
+		examine_unreadable(s, args);
+}
+
 /* A program on awk's command line is text of the shell code around it, and is scanned with that. */
 static void examine_awk(struct search *s, const char *const *args)
 {
 	if (!s->script || strings_contain(args, "-f"))
 		examine_unreadable(s, args);
+}
+
+/* The same goes for Perl where it edits lines, as in `perl -pi -e`. */
+static void examine_perl(struct search *s, const char *const *args)
+{
+	bool edits_lines = false, has_text = false;
+
+	for (const char *const *arg = args + 1; *arg && **arg == '-' && !has_text; arg++) {
+		edits_lines |= consists_of(text_before(s->code->arena, *arg, "."), "-aeEilnpw" DIGITS) &&
+			       strpbrk(*arg, "np");
+		has_text = ends_with(*arg, "e") || ends_with(*arg, "E");
+	}
+	(s->script && edits_lines && has_text ? examine_starter : examine_unreadable)(s, args);
+}
+
+/* Which of its words it writes does not matter: the runtime will see whichever is started. */
+static void examine_copier(struct search *s, const char *const *args)
+{
+	for (args++; *args && s->code->watch; args++)
+		search_note_written(s, *args, CONTENT_UNKNOWN);
 }
 
 /* What it makes has no source that we read, like any other compiled program. */
@@ -53,10 +81,6 @@ static const struct {
 	const char *names;
 	examiner *examine;
 } programs[] = {
-	{ "python pypy", examine_python },
-	{ "pytest py.test", examine_test_runner },
-	{ "node nodejs", examine_node },
-	{ "sh ash bash dash ksh mksh rbash zsh", examine_shell },
 	{ "eval trap", examine_eval },
 	{ ". source", examine_source },
 	{ "cd pushd", examine_cd },
@@ -65,10 +89,18 @@ static const struct {
 	{ "find", examine_find },
 	{ "c++ cc clang clang++ g++ gcc gfortran go rustc", examine_compiler },
 	{ "awk gawk mawk", examine_awk },
-	{ "bun chroot csh deno fish ipython lua luajit nsenter perl php Rscript ruby runuser su tclsh tcsh "
-	  "unshare uv",
-	  examine_unreadable },
+	{ "perl", examine_perl },
+	{ "cp curl install ln mv tee wget", examine_copier },
+	{ "chroot nsenter runuser su unshare uv", examine_starter },
+	{ "bun csh deno fish ipython lua luajit php Rscript ruby tclsh tcsh", examine_unreadable },
 };
+
+static examiner *examiner_for(uint32_t language)
+{
+	return language == SCAN_PYTHON	? examine_python
+	       : language == SCAN_SHELL ? examine_shell
+					: examine_node;
+}
 
 /* Says whether the name, less any version, is of a program that runs code. */
 static bool examine_by_name(struct search *s, const char *path, const char *const *args)
@@ -76,6 +108,11 @@ static bool examine_by_name(struct search *s, const char *path, const char *cons
 	struct arena *arena = s->code->arena;
 	const char *name = text_before(arena, base_name(path), DIGITS);
 
+	if (interpreter_language(path) || is_test_runner(path)) {
+		(is_test_runner(path) ? examine_test_runner : examiner_for(interpreter_language(path)))(s,
+													args);
+		return true;
+	}
 	for_each_row(program, programs) {
 		if (is_listed(program->names, name)) {
 			program->examine(s, args);
@@ -88,7 +125,7 @@ static bool examine_by_name(struct search *s, const char *path, const char *cons
 static bool descend(struct search *s)
 {
 	if (s->depth >= MAX_DEPTH)
-		search_skip(s, "the command is wrapped too deeply");
+		search_defer(s, "the command is wrapped too deeply");
 	if (s->depth >= MAX_DEPTH || !code_step(s->code))
 		return false;
 	s->depth++;
@@ -138,7 +175,7 @@ static bool examine_file(struct search *s, const char *path, const char *const *
 	const char *head = code_head(s->code, path);
 
 	if (!head)
-		search_skip(s, "%s is not a file that can be read", path);
+		search_defer(s, "%s is not a file that can be read", path);
 	else if (after_prefix(head, "#!"))
 		examine_script(s, head, path, args);
 	else if (after_prefix(head, ELF_MAGIC))
@@ -203,7 +240,7 @@ static bool examine_program(struct search *s, const char *path, const char *cons
 	bool is_tool = is_installed_tool(s->code, path);
 	size_t gaps = s->code->skipped.count;
 
-	if ((is_tool && s->script) || examine_file(s, path, args))
+	if ((is_tool && (s->script || s->code->watch)) || examine_file(s, path, args))
 		return true;
 	if (is_tool && !s->code->failure && !names_a_program(s, args + 1))
 		s->code->skipped.count = gaps;
@@ -215,7 +252,7 @@ void examine_command(struct search *s, const char *const *args)
 	const char *compiled = NULL;
 
 	args = s->script ? search_take_assignments(s, args) : args;
-	if (!*args || !descend(s))
+	if (!*args || (strchr(args[0], '/') && search_is_rewritten(s, args[0])) || !descend(s))
 		return;
 	struct strings paths = locate(s, args[0]);
 
@@ -232,7 +269,7 @@ void examine_command(struct search *s, const char *const *args)
 		examine_by_name(s, code_real_path(s->code, compiled), args);
 	else if (!is_named && !is_new && paths.count == 0 && s->depth > 1 && is_known(args[0]) &&
 		 (strchr(args[0], '/') || may_be_elsewhere(s, args[0])))
-		search_skip(s, "%s cannot be found before this runs", args[0]);
+		search_defer(s, "%s cannot be found before this runs", args[0]);
 	s->depth--;
 }
 
@@ -245,9 +282,7 @@ static void examine_named_file(struct search *s, const char *path, bool is_in_tr
 	s = &(struct search){ s->code, strings_from(s->code->arena, s->directories.items),
 			      strings_from(s->code->arena, s->env.items), .depth = 1 };
 	if (language)
-		(language == SCAN_PYTHON  ? examine_python
-		 : language == SCAN_SHELL ? examine_shell
-					  : examine_node)(s, args);
+		examiner_for(language)(s, args);
 	else if (head && after_prefix(head, "#!"))
 		examine_script(s, head, path, args + 1);
 	else if (unscanned_language_of_name(path))

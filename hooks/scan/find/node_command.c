@@ -9,6 +9,11 @@ static const char *const plain_node_options[] = {
 	"--input-type=", "--max-",   "--stack-",  "--unhandled-rejections="
 };
 
+/* These run no other code in this process. */
+#define TOOL_OPTIONS \
+	"-c --check --cpu-prof --heap-prof --prof --inspect --inspect-brk --run --watch --test --test-only " \
+	"--test-name-pattern --test-reporter --test-concurrency --test-timeout --env-file"
+
 static void follow_node(struct search *s, const struct source *source, const char *path,
 			const char *const *args)
 {
@@ -25,10 +30,12 @@ static void run_node_module(struct search *s, const char *name)
 {
 	bool found = search_is_written(s, name, CONTENT_SCANNED) && language_of_name(name) == SCAN_JAVASCRIPT;
 
+	if (search_is_rewritten(s, name))
+		return;
 	for_each(directory, s->directories)
 		found |= add_node_module(s->code, name, *directory, AS_SCRIPT);
 	if (!found || s->is_lost)
-		search_skip(s, "a module that Node.js is to load is not a local one");
+		search_defer(s, "a module that Node.js is to load is not a local one");
 }
 
 static bool is_plain_node_option(const char *option)
@@ -54,7 +61,10 @@ static const char *const *take_node_options(struct search *s, const char *const 
 		if (strings_contain(queries, name))
 			return NULL;
 		if (!is_text && !strings_contain(module_options, name)) {
-			if (!is_plain_node_option(*args))
+			/* The test runner starts a process for each file. */
+			has_text |= s->code->watch && (same(name, "--test") || same(name, "--run"));
+			if (!is_plain_node_option(*args) &&
+			    !(s->code->watch && is_listed(TOOL_OPTIONS, name)))
 				search_skip(s, "what Node.js runs with %s is not known", name);
 			continue;
 		}

@@ -58,6 +58,8 @@ static const char *top_module(struct arena *arena, const char *module)
 	return text_before(arena, module, ".");
 }
 
+static void run_python_module(struct search *s, const char *module, const char *const *args);
+
 /* A test runner finds its own code, in the working directory and wherever its arguments point. */
 void examine_test_runner(struct search *s, const char *const *args)
 {
@@ -76,7 +78,7 @@ void examine_test_runner(struct search *s, const char *const *args)
 		}
 	}
 	if (s->is_lost)
-		search_skip(s, "which tests this runs is known only when it runs");
+		search_defer(s, "which tests this runs is known only when it runs");
 	for_each(place, places) {
 		struct strings files = code_list_tree(s->code, *place);
 
@@ -85,6 +87,39 @@ void examine_test_runner(struct search *s, const char *const *args)
 			    !strstr(*file, "/site-packages/") &&
 			    code_add_file(s->code, *file, SCAN_PYTHON, AS_MODULE))
 				run_file(s, python_interpreter, *file, NULL);
+	}
+}
+
+/*
+ * Where the runtime sees each start, any installed module counts as a tool. Some run code in their own
+ * process, which no execve shows: a script or a module that their arguments name, or else the arguments
+ * themselves.
+ */
+static void examine_installed_module(struct search *s, const char *module, const char *const *args)
+{
+	bool runs_script = is_listed(
+		"cProfile coverage debugpy doctest ipdb kernprof memory_profiler memray pdb profile "
+		"pyinstrument runpy trace",
+		module);
+
+	if (is_listed("asyncio code IPython", module))
+		search_skip(s, "what the Python module %s runs is not known", module);
+	for (args++; *args; args++) {
+		if (same(module, "timeit") && **args != '-')
+			run_text(s, python_interpreter, *args, 0, NULL);
+		if (runs_script && same(*args, "-m") && args[1]) {
+			run_python_module(s, args[1], args + 1);
+			return;
+		}
+		if (!runs_script || **args == '-')
+			continue;
+		struct strings paths = search_resolve(s, *args);
+
+		if (search_writes_unseen(s, *args) && ends_with(*args, ".py"))
+			search_skip(s, "%s is written when this runs: run it in a later command", *args);
+		for_each(path, paths)
+			if (ends_with(*path, ".py"))
+				run_file(s, python_interpreter, *path, NULL);
 	}
 }
 
@@ -100,6 +135,8 @@ static void run_python_module(struct search *s, const char *module, const char *
 	add_python_imports(s->code, &(struct source){ .text = "" }, directories);
 	if (same(module, "pytest") || same(module, "unittest"))
 		examine_test_runner(s, args);
+	else if (s->code->watch)
+		examine_installed_module(s, module, args);
 	else if (s->is_lost || !(is_local || strings_contain(python_tools, module)))
 		search_skip(s, "what the Python module %s runs is not known", module);
 }

@@ -33,7 +33,7 @@ struct strings search_resolve(struct search *s, const char *name)
 	struct strings paths = { 0 };
 
 	if (!is_known(name) || (s->is_lost && name[0] != '/'))
-		search_skip(s, "which file this runs is known only when it runs");
+		search_defer(s, "which file this runs is known only when it runs");
 	if (is_known(name))
 		add_resolved(s, name, &paths);
 	return paths;
@@ -50,7 +50,7 @@ struct strings search_variable(struct search *s, const char *variable)
 				     : NULL;
 
 		if (rest && !is_known(rest) && !same(variable, "PATH"))
-			search_skip(s, "%s is known only when this runs", variable);
+			search_defer(s, "%s is known only when this runs", variable);
 		/* An empty name is the working directory, and an unknown one may well be. */
 		for (const char *name; (name = strsep(&rest, ":"));)
 			add_resolved(s, *name && is_known(name) ? name : ".", &paths);
@@ -95,9 +95,22 @@ bool search_is_written(struct search *s, const char *name, enum content content)
 
 		for_each(file, s->written) {
 			if (same(file->path, path) && file->content != content)
-				search_skip(s, "%s is written when this runs", path);
+				search_defer(s, "%s is written when this runs", path);
 			found |= same(file->path, path);
 		}
 	}
 	return found;
+}
+
+bool search_writes_unseen(const struct search *s, const char *name)
+{
+	for_each(file, s->written)
+		if (file->content != CONTENT_SCANNED && same(base_name(file->path), base_name(name)))
+			return true;
+	return false;
+}
+
+bool search_is_rewritten(struct search *s, const char *name)
+{
+	return s->code->watch && search_is_written(s, name, CONTENT_UNKNOWN);
 }

@@ -16,10 +16,13 @@ static bool keeps_arguments(const struct shell_script *script)
 	return !script->has_functions;
 }
 
-/* Whether its one command surely has the shell's own standard input. */
+/* Whether its one command, after any `cd`, surely has the shell's own standard input. */
 static bool passes_input_on(const struct source *source, const struct shell_script *script)
 {
-	return script->commands.count == 1 && !strpbrk(source->text, "|<>\\") &&
+	for (size_t i = 0; i + 1 < script->commands.count; i++)
+		if (!same(script->commands.items[i]->words.items[0], "cd"))
+			return false;
+	return script->commands.count > 0 && !strpbrk(source->text, "|<>\\") &&
 	       !strstr(source->text, "coproc");
 }
 
@@ -39,6 +42,13 @@ static void note_output(struct search *s, const struct shell_command *command)
 	search_note_written(s, command->output_file, is_code ? CONTENT_SCANNED : CONTENT_UNKNOWN);
 }
 
+/* At a start, the programs that the shell will start are left for their own. */
+static bool is_followed(const struct search *s, const struct shell_command *command)
+{
+	return s->code->watch != WATCH_START ||
+	       is_listed(". source cd pushd eval trap", command->words.items[0]);
+}
+
 static void follow_shell(struct search *s, const struct source *source, const char *path,
 			 const char *const *args)
 {
@@ -53,6 +63,8 @@ static void follow_shell(struct search *s, const struct source *source, const ch
 	for_each(command, script.commands) {
 		struct strings words = { 0 };
 
+		if (!is_followed(s, *command))
+			continue;
 		for_each(word, (*command)->words) {
 			const char *const *values = args && same(*word, ALL_ARGUMENTS)
 							    ? args
@@ -145,6 +157,10 @@ void examine_source(struct search *s, const char *const *args)
 		if (S_ISREG(code_mode(s->code, path)))
 			run_file(s, shell_interpreter, path, NULL);
 	}
+	/* No execve shows this. A file that a tool makes, as `venv` does, is left at what it starts. */
+	if (s->code->watch && args[1] && search_writes_unseen(s, args[1]))
+		search_skip(s, "%s is written when this runs: run it with `sh`, or in a later command",
+			    base_name(args[1]));
 	struct strings paths = args[1] ? find_script(s, args[1], SCAN_SHELL) : (struct strings){ 0 };
 
 	for_each(path, paths)

@@ -56,7 +56,7 @@ static void follow(struct search *s, const struct wrapper *wrapper, const char *
 			search_change_directory(s, value);
 		/* It has quotes and variables of its own. */
 		if (same(name, "env") && letter == 'S' && strpbrk(value, "\"'\\$#"))
-			search_skip(s, "what env -S runs is not known");
+			search_defer(s, "what env -S runs is not known");
 		if (same(name, "env") && letter == 'S')
 			args = followed_by(arena, split(arena, value, " \t"), args);
 	}
@@ -64,7 +64,7 @@ static void follow(struct search *s, const struct wrapper *wrapper, const char *
 		args++;
 	args = search_take_assignments(s, args);
 	if (*args && (*args)[0] == '-')
-		search_skip(s, "what %s runs is not known", name);
+		search_defer(s, "what %s runs is not known", name);
 	else if (*args && same(name, "xargs"))
 		examine_command(s, followed_by(arena, strings_from(arena, args),
 					       (const char *[]){ UNKNOWN_TEXT, NULL }));

@@ -1,0 +1,51 @@
+#include "porter/refused_calls.h"
+
+#include <seccomp.h>
+
+#include "task/ledger.h"
+
+// clang-format off
+static const char *const probes[] = {
+	"mbind", "set_mempolicy", "migrate_pages", "move_pages", /* OpenBLAS, libnuma and the JVM place memory */
+	"name_to_handle_at", "statmount", "listmount",           /* systemd's library and util-linux look at mounts */
+	"add_key", "keyctl", "request_key",                      /* Kerberos and PAM */
+	"getxattrat", "listxattrat", "cachestat", "kcmp",        /* each has an older way */
+	"adjtimex", "clock_adjtime",                             /* asking whether the clock is set */
+	"io_setup", "vmsplice", "process_madvise",               /* quicker ways, where they are there */
+	NULL,
+};
+// clang-format on
+
+#define FOR_DEBUGGERS "A debugger needs the trust level trusted"
+
+static const char *next_step(const char *name)
+{
+	if (same(name, "ptrace"))
+		return FOR_DEBUGGERS ". For AddressSanitizer, set ASAN_OPTIONS=detect_leaks=0";
+	if (after_prefix(name, "process_vm_"))
+		return FOR_DEBUGGERS;
+	if (strstr(name, "chmod"))
+		return "Leave out the set-user-ID and set-group-ID bits";
+	if (same(name, "clone") || same(name, "unshare"))
+		return "Turn off the program's own sandbox, as with --no-sandbox";
+	return "Do without it: trying again will not help";
+}
+
+void refused_call_note(const struct container *c, const struct task *task, const struct seccomp_notif *call)
+{
+	scoped_arena struct arena arena = { 0 };
+	scoped_mem char *known = seccomp_syscall_resolve_num_arch(call->data.arch, call->data.nr);
+	const char *name = known ? known : arena_format(&arena, "%d", call->data.nr);
+
+	if (strings_contain(probes, name))
+		return;
+	ledger_add(&arena, c->dir_fd, task,
+		   (struct ledger_entry){
+			   arena_format(&arena, "syscall:%s", name),
+			   arena_format(
+				   &arena,
+				   "trust level %s does not allow the system call %s that the code made. %s.",
+				   c->level.name, name, next_step(name)),
+			   .only_on_failure = true,
+		   });
+}
