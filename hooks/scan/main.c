@@ -45,7 +45,10 @@ static const struct option options[] = {
 struct command {
 	struct strings args, env;
 	const char *cwd;
-	bool input_is_held;
+	/* Only a runtime can promise these, and not the config's author. */
+	bool input_is_held, has_terminal;
+	uint32_t watch;
+	const char *input; /* the path of what came on standard input */
 };
 
 /* maisbx adds `rootfs` and `process` to the standard state. Else they come from the bundle. */
@@ -55,11 +58,16 @@ struct hook_state {
 	struct command process;
 };
 
+static const struct word watch_words[] = { { "ahead", WATCH_AHEAD }, { "start", WATCH_START }, { 0 } };
+
 static const struct field command_fields[] = {
 	REQUIRED(command, "args", args, AS_STRINGS),
 	FIELD(command, "env", env, AS_STRINGS),
 	REQUIRED(command, "cwd", cwd, AS_ABSOLUTE_PATH),
 	FIELD(command, "input_is_held", input_is_held, AS_BOOL),
+	FIELD(command, "terminal", has_terminal, AS_BOOL),
+	FIELD(command, "watch", watch, AS_WORD(uint32_t, watch_words)),
+	FIELD(command, "input", input, AS_STRING),
 	{ 0 },
 };
 
@@ -96,9 +104,7 @@ static int read_state(struct arena *arena, struct hook_state *state, struct erro
 
 	if (!root_path || config.process.args.count == 0)
 		return fail(err, "config.json needs root.path and process.args");
-	state->process = config.process;
-	/* Only a runtime can promise that, and not the config's author. */
-	state->process.input_is_held = false;
+	state->process = (struct command){ config.process.args, config.process.env, config.process.cwd };
 	/* At this stage the container's mounts are made, and its process has not yet moved into them. */
 	state->rootfs = arena_format(arena, "/proc/%u/root%s", state->pid,
 				     path_join(arena, state->bundle, root_path));
@@ -122,9 +128,14 @@ static int find_in_container(struct code *code, struct error *err)
 	if ((code->root_fd = open(state.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
 		return fail_errno(err, "open the container's root");
 
-	struct search search = { code, .env = state.process.env,
-				 .input_is_held = state.process.input_is_held };
+	struct search search = { code, .env = state.process.env, .input_is_held = state.process.input_is_held,
+				 .has_terminal = state.process.has_terminal };
+	scoped_buffer struct buffer input = { 0 };
 
+	if (state.process.input && read_file(AT_FDCWD, state.process.input, MAX_SEARCH_MEMORY, &input) < 0)
+		return fail_errno(err, "read the code from standard input");
+	search.input = input;
+	code->watch = state.process.watch;
 	*list_add(code->arena, &search.directories) = state.process.cwd;
 	/* A shell, and execvp(), have a default. */
 	if (!env_find(search.env, "PATH"))

@@ -58,6 +58,8 @@ static inline const struct isolation *isolation_of(const struct container *c)
 #define ERROR_FIFO "error.fifo"
 /* How long a process may take to start, once the container's own could signal it. */
 #define ENTRY_TIMEOUT_MS (20 * SECOND_MS)
+/* A file with this prefix stands for a restricted command that may still have a process. */
+#define RESTRICTED_PREFIX "restricted-"
 #define POLICY_FILE "policy.yaml"
 
 struct container container_new(struct arena *arena, const struct settings *settings);

@@ -50,6 +50,8 @@ static const struct field state_fields[] = {
 	FIELD(state, "borrows_root", borrows_root, AS_BOOL),
 	FIELD(state, "cgroup", cgroup, &cgroup_schema),
 	FIELD(state, "scope", scope, &scope_schema),
+	FIELD(state, "helpers_version", helpers_version, AS_U32),
+	FIELD(state, "holds_starts", holds_starts, AS_BOOL),
 	FIELD(state, "init", init, &process_id_schema),
 	{ 0 },
 };

@@ -35,6 +35,9 @@ struct scratch_place {
 };
 struct scratch_places LIST(struct scratch_place);
 
+/* From 1 on, the porter is told whose listener it gets, and the keeper can pause the gate. */
+#define HELPERS_VERSION 1
+
 struct state {
 	uint32_t version;
 	const char *id, *bundle, *rootfs, *created, *boot_id, *audit_dir;
@@ -59,6 +62,8 @@ struct state {
 	struct cgroup cgroup;
 	struct scope scope;
 	struct process_id init;
+	uint32_t helpers_version;     /* of its porter and its keeper, which an upgrade does not replace */
+	bool holds_starts;	      /* its porter judges each execve */
 	bool is_from_earlier_release; /* not saved: see upgrade.h */
 };
 extern const struct schema state_schema;

@@ -153,6 +153,7 @@ static int load_without_listener(struct launch *l, struct seccomp_filter filter,
 	const struct container *c = l->container;
 
 	filter.program = filter.without_listener;
+	filter.wanted_flags = 0;
 	filter.flags &= ~(unsigned)SECCOMP_FILTER_FLAG_NEW_LISTENER;
 	if (c->level.inbound != INBOUND_NONE && has_engine(c))
 		*list_add(c->arena, &l->task.notices) =
@@ -221,6 +222,8 @@ int enter_program(const struct launch *l, const char *path, struct error *err)
 {
 	if (reaper_take_place(l, err) < 0)
 		return -1;
-	execve(path, (char *const *)l->task.process->args.items, (char *const *)l->task.process->env.items);
+	/* The porter's filter looks for the pass in the last argument. No register outlasts an execve. */
+	syscall(SYS_execve, path, l->task.process->args.items, l->task.process->env.items, 0L, 0L,
+		(unsigned long)(l->task.is_held ? ~l->task.pass : l->task.pass));
 	return executable_blame(path, err);
 }

@@ -9,7 +9,7 @@
 #include "linux/net_devices.h"
 #include "linux/terminal.h"
 #include "linux/userns.h"
-#include "network/porter.h"
+#include "porter/porter.h"
 #include "root/host_mounts.h"
 #include "root/mounts.h"
 #include "root/owners.h"
@@ -136,9 +136,8 @@ static int take_listener(struct launch *l, int32_t number, int *fd, struct error
 	struct container *c = l->container;
 	struct task *task = &l->task;
 	int result = !is_sandbox(&c->level) ? handover_listener(l, number, fd, err)
-		     : task->is_exec	    ? porter_take_listener(c, *fd, err)
-					    : porter_start(c, *fd, l->network_fd, task->secrets.stand_ins,
-							   &task->porter_fd, err);
+		     : task->is_exec	    ? porter_take_listener(c, task, *fd, err)
+					    : porter_start(c, task, *fd, l->network_fd, err);
 
 	return result < 0 ? -1 : launch_tell(l, MSG_LISTENER_SENT, 0, err);
 }

@@ -12,6 +12,7 @@
 #include "network/egress.h"
 #include "policy/tighten.h"
 #include "task/decision.h"
+#include "task/restriction.h"
 #include "task/scan_hook.h"
 
 static void inherit(struct process *process, const struct process *first)
@@ -90,6 +91,7 @@ static int apply_level(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
 
+	restrictions_settle(c);
 	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0 ||
 	    demote_by_verdict(c, &l->task, err) < 0)
 		return -1;
@@ -121,6 +123,7 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	    task_admit(c, &l->task, err) < 0 ||
 	    launch_await(l, MSG_READY, NULL, err) < 0 ||
 	    process_identify((pid_t)l->task.id.pid, &l->task.id, err) < 0 ||
+	    restriction_impose(c, &l->task, err) < 0 ||
 	    launch_commit(l, err) < 0 ||
 	    launch_await(l, MSG_CLOSED, NULL, err) < 0 ||
 	    launch_write_pid_file(l, err) < 0) {

@@ -1,7 +1,7 @@
 /* Named messages between maisbx (the parent) and a process that it is putting in a container (the child). */
 #pragma once
 
-#include "base/memory.h"
+#include "base/number.h"
 
 enum message_kind {
 	MSG_PLACED = 1,	     /* parent: systemd has moved you into your cgroup */
@@ -17,7 +17,7 @@ enum message_kind {
 	MSG_ID_MAPPED,	     /* parent: it is done */
 	MSG_MOUNTED,	     /* child:  my root is attached: run the hooks and the scan */
 	MSG_HOOKS_DONE,	     /* parent, then child, if there are createContainer hooks: mine have run */
-	MSG_PROCEED,	     /* parent: go on; `value` says whether the verdict demoted you */
+	MSG_PROCEED,	     /* parent: go on; `value` has the PROCEED_ flags */
 	MSG_TERMINAL,	     /* child:  the master side of my terminal is attached */
 	MSG_ROOT_BUILT,	     /* child:  put the attached copy of my root in the host's mount namespace */
 	MSG_ROOT_PLACED,     /* parent: it is there, and that namespace is attached */
@@ -30,6 +30,11 @@ enum message_kind {
 	MSG_CLOSED,	     /* never sent: the other side has gone */
 	/* A process of an earlier release may still speak, so newer kinds come last. */
 	MSG_SCRATCH, /* child:  scratch place number `value` is mounted, and attached */
+};
+
+enum {
+	PROCEED_DEMOTED = 1,
+	PROCEED_HELD = 2, /* the porter is to judge your own execve too */
 };
 
 /* The `value` of MSG_NEED_SOURCE for the root filesystem. */
@@ -51,3 +56,9 @@ void channel_send_error(int channel, const struct error *err);
 int channel_receive(int channel, struct message *message, int *fd, struct error *err);
 /* Fails for any other kind. `value` and `fd` may be NULL. */
 int channel_expect(int channel, enum message_kind kind, int32_t *value, int *fd, struct error *err);
+
+/* For a helper process that takes errands at a non-blocking datagram socket. This waits a while for room. */
+int channel_send_errand(int socket_fd, const void *data, size_t length, int fd);
+/* Sends one byte with a channel attached, and waits for the answer there. A helper that has gone is no error.
+ */
+int channel_ask(int socket_fd, char errand, const char *helper, struct error *err);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "sandbox/advice.h"
 #include "task/records.h"
 
 #define MAX_TOLD_FINDINGS 10
@@ -52,7 +53,9 @@ struct json *result_to_json(struct arena *arena, const struct result *result)
 	const struct task *task = result->task;
 	struct json *node = json_new(arena, JSON_OBJECT);
 	struct outcome outcome = task->outcome;
+	struct strings notices = advice_on_run(arena, task, result->level);
 
+	add_once(arena, &notices, advice_on_ending(arena, &outcome));
 	outcome.message =
 		join_notes(arena, join_notes(arena, outcome.message, task->warning), task->unrecorded);
 	outcome.message =
@@ -64,6 +67,8 @@ struct json *result_to_json(struct arena *arena, const struct result *result)
 	json_add_string(node, "trust", result->level->name);
 	json_attach(node, "scan", scan_to_json(arena, task));
 	json_add_strings(node, "denied", task->denied.items);
+	if (notices.count > 0)
+		json_add_strings(node, "notices", notices.items);
 	add_artifacts(json_add(node, "artifacts", JSON_ARRAY), &result->artifacts);
 	json_attach(node, "receipt", receipt_to_json(arena, &task->receipt));
 	return node;
@@ -84,24 +89,16 @@ static void tell_other_findings(struct arena *arena, const struct scan_report *s
 void result_tell(struct arena *arena, const struct result *result)
 {
 	const struct outcome *outcome = &result->task->outcome;
+	struct strings advice = advice_on_run(arena, result->task, result->level);
 
-	if (outcome->usage.refused_forks > 0)
-		tell_user("it reached the limit of %" PRIu64 " processes and threads: raise it with --pids",
-			  result->level->limits.pids);
-	if (outcome->usage.oom_kills > 0 && outcome->ending != ENDED_MEMORY)
-		tell_user("one of its processes was killed at the memory limit of %s: raise it with --memory",
-			  format_size(arena, result->level->limits.memory));
-	if (strings_contain(result->task->denied.items, "limit:file_size"))
-		tell_user("it reached the limit of %s on a file or a temporary directory",
-			  format_size(arena, result->level->limits.file_size));
-	for (size_t i = 0; i < result->task->network_troubles.count && i < MAX_TOLD_FINDINGS; i++)
-		tell_user("network: %s", result->task->network_troubles.items[i]);
+	for_each(line, advice)
+		tell_user("%s", *line);
 	if (result->artifacts.left_out.count > 0)
 		tell_user("%s", left_out_note(arena, &result->artifacts.left_out));
 	if (result->task->unrecorded)
 		tell_user("%s", result->task->unrecorded);
 	if (outcome->message)
-		log_error(outcome->message);
+		log_error(advice_on_ending(arena, outcome));
 	else if (outcome->exit.signal > 0 && outcome->exit.signal != SIGPIPE)
 		tell_user("killed by %s", signal_name(arena, outcome->exit.signal));
 	if (outcome->ending == ENDED_BLOCKED)

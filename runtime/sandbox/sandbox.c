@@ -9,6 +9,7 @@
 #include "container/config.h"
 #include "lifecycle/create.h"
 #include "lifecycle/run.h"
+#include "task/restriction.h"
 
 void sandbox_begin(struct sandbox *box, struct arena *arena, const struct settings *settings)
 {
@@ -131,7 +132,14 @@ int sandbox_exec(struct sandbox *box, struct error *err)
 	l->foreground.context = box;
 	if (l->task.warning && !l->task.streams.capture)
 		tell_user("%s", l->task.warning);
-	return container_run(l, err);
+	int status = container_run(l, err);
+
+	/* A start has demoted it as it ran. */
+	if (l->task.is_restricted) {
+		restriction_narrow_level(&box->container);
+		box->container.level.name = STRICTEST_LEVEL;
+	}
+	return status;
 }
 
 int sandbox_get(struct sandbox *box, struct error *err)

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "policy/commands.h"
 #include "policy/tighten.h"
+#include "task/ledger.h"
 #include "task/outcome.h"
 
 static int check_command(const struct container *c, struct task *task, struct error *err)
@@ -46,5 +47,5 @@ int task_admit(struct container *c, struct task *task, struct error *err)
 {
 	if (c->state.demoted && c->state.first != FIRST_IS_IDLE_LOOP && screen_again(c, task, err) < 0)
 		return -1;
-	return task_record_admission(c, task, err);
+	return ledger_open(c, task, err) < 0 ? -1 : task_record_admission(c, task, err);
 }

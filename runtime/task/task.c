@@ -2,12 +2,14 @@
 
 #include "base/file.h"
 #include "base/hex.h"
+#include "base/path.h"
 #include "base/syscalls.h"
 #include "container/control.h"
 #include "root/scratch.h"
 #include "task/symptoms.h"
 
 #include <linux/magic.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 
@@ -19,11 +21,26 @@ const struct word ending_words[] = {
 	{ "unknown", ENDED_UNKNOWN }, { 0 },
 };
 
+static const struct field task_fields[] = {
+	REQUIRED(task, "run", run, AS_STRING),
+	FIELD(task, "is_exec", is_exec, AS_BOOL),
+	FIELD(task, "verdict", scan.verdict, AS_WORD(uint32_t, verdict_words)),
+	FIELD(task, "process", id, &process_id_schema),
+	FIELD(task, "cgroup", own_cgroup, &cgroup_schema),
+	FIELD(task, "stdout_inode", stdout_inode, AS_U64),
+	FIELD(task, "stderr_inode", stderr_inode, AS_U64),
+	{ 0 },
+};
+
+const struct schema task_schema = OBJECT_SCHEMA(struct task, task_fields, NULL);
+
 struct task task_new(struct arena *arena)
 {
 	return (struct task){
 		.run = random_hex(arena, 8),
+		.pass = (uint32_t)strtoul(random_hex(arena, sizeof(uint32_t)), NULL, 16),
 		.streams = NO_STREAMS,
+		.ledger_fd = -1,
 		.porter_fd = -1,
 		.caller_fd = -1,
 		.routes_fd = -1,
@@ -49,10 +66,19 @@ void task_close(struct task *task)
 	release_fd(&task->supervisor_fd);
 	release_fd(&task->caller_fd);
 	release_fd(&task->routes_fd);
+	release_fd(&task->ledger_fd);
 	release_fd(&task->anchor_fd);
 	release_fd(&task->lifeline_fd);
 	for_each(fd, task->tmpfs_fds)
 		release_fd(fd);
+}
+
+const char *task_file_name(struct arena *arena, const struct task *task, const char *prefix)
+{
+	const struct cgroup *own = &task->own_cgroup;
+
+	return arena_format(arena, "%s%s", prefix,
+			    own->dirs.count > 0 ? base_name(own->dirs.items->path) : "first");
 }
 
 void task_watch_space(const struct container *c, struct task *task, int root_fd)

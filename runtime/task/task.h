@@ -39,8 +39,11 @@ struct task {
 	bool is_in_log; /* its decision is, even if the sync then failed */
 	struct secrets secrets;
 	struct scan_report scan;
+	bool is_restricted;  /* see restriction.h */
+	bool is_held;	     /* its code comes on standard input, so the porter is to judge its own execve */
+	uint32_t pass;	     /* else this lets that one through */
 	const char *warning; /* what the user should know about the verdict */
-	/* For a prompt: applies a verdict that comes only with the first input. The caller holds the lock. */
+	/* Applies a verdict that comes when it already runs. The caller holds the lock. */
 	int (*act_on_verdict)(struct container *c, struct task *task, struct error *err);
 
 	/* The process, and the pidfds of its helpers */
@@ -50,6 +53,7 @@ struct task {
 	int pending_fd;		  /* locked for as long as anyone is left to record the outcome */
 	struct cgroup own_cgroup; /* an exec's, which counts and can end all that it started */
 	struct streams streams;
+	uint64_t stdout_inode, stderr_inode; /* of the pipes or files that its caller reads */
 
 	/* What its usage, limit events and refusals are worked out from */
 	uint64_t started_ms;
@@ -59,6 +63,7 @@ struct task {
 	struct fds tmpfs_fds; /* to tell afterwards whether it filled one */
 	int cwd_fd;	      /* one of those, or -1 */
 	int routes_fd;	      /* the counters of its network namespace, if that is closed */
+	int ledger_fd;	      /* see ledger.h */
 	unsigned symptoms;
 
 	/* The result */
@@ -72,9 +77,15 @@ struct task {
 	struct receipt receipt;
 };
 
+/* As much of a task as a process needs that did not inherit it. */
+extern const struct schema task_schema;
+
 struct task task_new(struct arena *arena);
 void task_close(struct task *task);
 #define scoped_task __attribute__((cleanup(task_close)))
+
+/* Of a file in the container's state. Tasks that share their processes share it. */
+const char *task_file_name(struct arena *arena, const struct task *task, const char *prefix);
 
 /* Keeps hold of the writable tmpfs mounts under the container's root. */
 void task_watch_space(const struct container *c, struct task *task, int root_fd);

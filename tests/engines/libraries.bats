@@ -108,10 +108,12 @@ is_png() { expect "$(head -c 4 "$1" | tail -c 3)" PNG; }
 	output_lacks "it ran"
 }
 
-@test "Inspect's Python tool works, but as untrusted, since it sends the code on standard input" {
-	try inspect maisbx --python-tool "$SNIPPET"
-	expect "$status ${lines[*]: -2} $levels" "0 uid 1000 42 unknown untrusted"
-	output_has "running as untrusted (verdict unscanned): <string>:1: the python code comes from standard input"
+@test "Inspect's Python tool, which sends the code on standard input, runs at its level and is refused hostile code" {
+	try inspect maisbx --python-tool "$BLOCKED_CODE" "$SNIPPET"
+	expect "$status ${lines[*]: -2} $levels" "0 uid 1000 42 unknown"
+	output_has "refused by the scan (verdict blocked, trust level unknown): <stdin>:"
+	output_lacks "it ran"
+	output_lacks restricted
 }
 
 @test "SWE-ReX writes a file, runs it in its shell and reads the result" {

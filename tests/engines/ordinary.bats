@@ -13,7 +13,7 @@ levels:
   brief: {extends: unknown, timeout: 4s}
   no-sessions: {extends: brief, sessions: false}
   as-before: {extends: unknown, scratch: [], inbound: none}
-  open: {extends: unknown, inbound: any}' >/etc/maisbx/policy.yaml
+  open: {extends: unknown, inbound: any, verdicts: {high: demote}}' >/etc/maisbx/policy.yaml
 	start_docker '.runtimes += (["brief", "no-sessions", "as-before", "open", "untrusted"] | map({(.): runtime(["--trust", .])}) | add)'
 	start_podman
 	mkdir -p "$DOCKER_CONFIG"

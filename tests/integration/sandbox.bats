@@ -25,7 +25,7 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 
 @test "a script that loops is stopped with the reason named, and its output so far is kept" {
 	run -124 maisbx sandbox --timeout 1s -c $'print("begun")\nwhile True: pass'
-	output_is $'begun\nmaisbx: stopped at the timeout of 1 s'
+	output_is $'begun\nmaisbx: stopped at the timeout of 1 s: raise it with --timeout'
 }
 
 @test "a timeout ends every process, whoever holds the output" {
@@ -36,7 +36,7 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 
 @test "a script that allocates without end is stopped with the reason named" {
 	run -137 maisbx sandbox --memory 64m -c 'kept = ["x" * 2**20 + str(n) for n in range(512)]'
-	output_is "maisbx: stopped at the memory limit of 64 MiB"
+	output_is "maisbx: stopped at the memory limit of 64 MiB: raise it with --memory"
 }
 
 @test "the JSON result has every key, and is all that is printed" {
@@ -176,7 +176,7 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 	mkfifo "$WORK/pipe"
 	exec {pipe}<>"$WORK/pipe"
 	run -124 bash -c 'timeout -s KILL 60 "$@" >&'"$pipe" - "${RUNTIME[@]}" sandbox --timeout 1s -- yes
-	output_is "maisbx: stopped at the timeout of 1 s"
+	output_is "maisbx: stopped at the timeout of 1 s: raise it with --timeout"
 	run -124 bash -c 'timeout -s KILL 60 "$@" >&'"$pipe 2>&1" - "${RUNTIME[@]}" sandbox --timeout 1s --max-output 1g -- yes
 }
 
