@@ -24,8 +24,8 @@ AS_IF([test "$enable_static" != no], [
 ])
 
 PKG_CHECK_MODULES([DEPS], [libseccomp >= 2.5 libcap >= 2.32 libcrypto >= 3 libsodium >= 1.0.18 yajl >= 2.1 yaml-0.1 zlib libpcre2-8])
-dnl yajl gives its static archive another name.
-AS_IF([test "$enable_static" != no], [DEPS_LIBS=$(echo "$DEPS_LIBS" | sed 's/-lyajl/-lyajl_s/')])
+dnl yajl gives its static archive another name. libyaml's is for the gate too, as a small host lacks the library.
+AS_IF([test "$enable_static" != no], [DEPS_LIBS=$(echo "$DEPS_LIBS" | sed 's/-lyajl/-lyajl_s/; s/-lyaml/-l:libyaml.a/')])
 
 dnl The network gate's TLS and HTTP parser. Debian 12 and Ubuntu 24.04 package llhttp only as source.
 PKG_CHECK_EXISTS([libssl >= 3], [], [AC_MSG_ERROR([libssl is missing])])
