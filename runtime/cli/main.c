@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/caller.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/path.h"
@@ -32,7 +33,7 @@ enum {
 struct globals {
 	struct settings settings;
 	const char *log, *criu;
-	uint32_t log_as_json, rootless;
+	uint32_t log_as_json, rootless, parent;
 	bool debug, version;
 };
 
@@ -63,6 +64,7 @@ static const struct option global_options[] = {
 	{ "allow-command", NULL, "NAME", add_command, AT(settings.overrides.commands), "let the code run this program, and no other" },
 	{ "audit-dir", NULL, "DIR", set_text, AT(settings.audit_dir), "where the audit log is" },
 	{ "root", NULL, "DIR", set_text, AT(settings.root), "where the state of containers is" },
+	{ "parent", NULL, "PID", set_count, AT(parent), "die when this process, which started maisbx, does" },
 	{ "log", NULL, "FILE", set_text, AT(log), "append errors and warnings here" },
 	{ "log-format", NULL, "text|json", set_word, AT(log_as_json), "how to write the log", log_formats },
 	{ "debug", NULL, NULL, set_switch, AT(debug), "log more" },
@@ -206,6 +208,7 @@ static int dispatch(struct invocation *call, char **argv, const struct command *
 		return fail(err, "usage: maisbx %s %s", command->name,
 			    command->operands ? command->operands : "");
 	if ((command->enters_container && seal_program(argv, err) < 0) ||
+	    (globals.parent && end_with_parent((pid_t)globals.parent, err) < 0) ||
 	    fill_settings(call, &globals, command, argv[0], err) < 0)
 		return -1;
 	return command->run(call, err);
