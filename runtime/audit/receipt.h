@@ -12,5 +12,3 @@ struct receipt {
 struct json *receipt_to_json(struct arena *arena, const struct receipt *receipt);
 /* From a receipt, or from a whole result of `sandbox --json`. */
 int receipt_from_json(const struct json *node, struct link *receipt, struct error *err);
-/* Never waits for the daemon. */
-int receipt_to_syslog(const struct receipt *receipt, const char *socket_path, struct error *err);

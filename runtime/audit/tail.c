@@ -3,11 +3,10 @@
 #include <inttypes.h>
 
 #include "audit/durable.h"
-#include "audit/receipt.h"
 #include "audit/segments.h"
+#include "audit/syslog.h"
 #include "audit/times.h"
 #include "base/file.h"
-#include "base/log.h"
 #include "base/text.h"
 
 struct tail tail_new(struct audit_log *log)
@@ -27,10 +26,9 @@ static int write_line(struct tail *tail, const struct sealed *sealed, bool sync,
 	struct audit_log *log = tail->log;
 	scoped_mem char *line = xformat("%s\n", sealed->line.data);
 	off_t old_size = lseek(tail->fd, 0, SEEK_END), new_size = tail->size + (off_t)strlen(line);
-	struct error unsent;
 
 	/* A receipt must never name a record that a power cut could take. */
-	sync = sync || log->policy.syslog;
+	sync = sync || log->policy.syslog != SYSLOG_NOTHING;
 	if (old_size < 0 || lseek(tail->fd, tail->size, SEEK_SET) < 0 ||
 	    write_all(tail->fd, line, strlen(line)) < 0 ||
 	    (old_size > new_size && ftruncate(tail->fd, new_size) < 0) || (sync && fdatasync(tail->fd) < 0)) {
@@ -41,10 +39,7 @@ static int write_line(struct tail *tail, const struct sealed *sealed, bool sync,
 	tail->size = new_size;
 	tail->last = log->written = sealed->link;
 	tail->last_checked = true;
-	if (log->policy.syslog &&
-	    receipt_to_syslog(&(struct receipt){ log->path, sealed->link, sealed->signature },
-			      audit_syslog_socket(&log->policy), &unsent) < 0)
-		log_warning("%s", unsent.text);
+	syslog_record(log, sealed);
 	return 0;
 }
 
