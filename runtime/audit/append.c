@@ -29,13 +29,17 @@ static int append_at(struct tail *tail, struct json *body, struct unsynced *reco
 	return 0;
 }
 
-static void tidy_in_background(struct audit_log *log)
+static void tidy_in_background(struct audit_log *log, bool has_rotated)
 {
 	struct error err;
 	int forked = audit_fork(log, &err);
+	struct pruning pruning = { 0 };
 
+	if (forked == 0 && !has_rotated)
+		_exit(audit_index(log, &err) < 0);
 	if (forked == 0)
-		_exit(audit_tidy(log, 0, &(struct pruning){ 0 }, &err) < 0);
+		_exit(audit_tidy(log, 0, &pruning, &err) < 0 ||
+		      (pruning.last > 0 && audit_sweep(log, false, &err) < 0));
 	if (forked < 0)
 		log_warning("compress and prune the audit log: %s", err.text);
 }
@@ -50,8 +54,8 @@ static int append(struct audit_log *log, struct json *body, uint64_t patience_ms
 	int result = tail_open(&tail, patience_ms, err) < 0 ? -1 : append_at(&tail, body, record, err);
 
 	tail_close(&tail);
-	if (tail.has_rotated)
-		tidy_in_background(log);
+	if (tail.has_rotated || tail.has_outgrown_index)
+		tidy_in_background(log, tail.has_rotated);
 	return result < 0 ? fail_while(err, "audit log %s", log->path) : 0;
 }
 

@@ -50,6 +50,27 @@ static int count_usage(int store_fd, uint64_t *usage)
 	return 0;
 }
 
+/* `fd` is the usage file, or -1. */
+static int read_usage(int store_fd, int fd, uint64_t *usage)
+{
+	char text[32] = "";
+
+	return read(fd, text, sizeof(text) - 1) > 0 && parse_unsigned(text, usage)
+		       ? 0
+		       : count_usage(store_fd, usage);
+}
+
+int code_usage(int dir_fd, uint64_t *bytes, struct error *err)
+{
+	scoped_fd int store_fd = open_directory(dir_fd, CODE_DIRECTORY);
+	scoped_fd int fd =
+		store_fd < 0 ? -1 : openat(store_fd, CODE_USAGE_FILE, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (store_fd < 0 ? errno != ENOENT : read_usage(store_fd, fd, bytes) < 0)
+		return fail_errno(err, "measure the store of code");
+	return 0;
+}
+
 static int reserve(const struct code_store *store, uint64_t bytes, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
@@ -59,8 +80,7 @@ static int reserve(const struct code_store *store, uint64_t bytes, struct error 
 	uint64_t usage = 0;
 
 	if (fd < 0 || lock_file(fd, LOCK_EX, now_ms() + LOCK_PATIENCE_MS) < 0 ||
-	    read(fd, text, sizeof(text) - 1) < 0 ||
-	    (!parse_unsigned(text, &usage) && count_usage(store->fd, &usage) < 0))
+	    read_usage(store->fd, fd, &usage) < 0)
 		return fail_errno(err, "measure the store");
 	bool fits = usage + in_whole_blocks(bytes) <= store->limit;
 

@@ -31,6 +31,8 @@ int code_store_add(struct code_store *store, const struct buffer *text, struct d
 /* Must succeed before a record names what was added. */
 int code_store_sync(struct code_store *store, struct error *err);
 
+/* As the limit counts it. */
+int code_usage(int dir_fd, uint64_t *bytes, struct error *err);
 /* From the log in `dir_fd`. Fails unless the text has the hash `name`. */
 int code_load(int dir_fd, const char *name, struct buffer *text, struct error *err);
 

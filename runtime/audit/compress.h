@@ -1,6 +1,7 @@
 #pragma once
 
-#include "audit/segments.h"
+#include "audit/index.h"
 
-/* Replaces a closed segment with its gzip form. The caller holds the lock on closed segments. */
-int segment_compress(int dir_fd, const struct segment *segment, struct error *err);
+/* Replaces a closed segment with its gzip form, and stores its index. The caller holds the lock on closed
+ * segments. */
+int segment_compress(int dir_fd, const struct segment *segment, struct index *index, struct error *err);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "audit/reader.h"
+#include "audit/times.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -23,6 +24,7 @@ static int take_closing(struct loader *l, const struct record *record, const cha
 	if (key_from_hex(json_get_string(record->fields, "next_key"), &l->key, err) < 0)
 		return fail_while(err, "next_key");
 	pruned->through = record->link;
+	parse_time(json_get_string(record->fields, "time"), &pruned->closed_ns);
 	if (record->link.seq < l->first_seq) {
 		pruned->start.last = record->link;
 		memcpy(pruned->start.next_key, l->key.hex, sizeof(pruned->start.next_key));
@@ -73,4 +75,21 @@ int pruned_load(int dir_fd, const struct key *first, uint64_t first_seq, struct 
 	if (segment_read(dir_fd, &file, 0, visit, &l, err) < 0)
 		return -1;
 	return pruned->record.seq > 0 ? 0 : fail(err, PRUNED_FILE " does not end with a prune record");
+}
+
+int pruned_totals(int dir_fd, struct totals *totals, uint64_t *through, struct error *err)
+{
+	scoped_buffer struct buffer text = { 0 };
+	struct record record;
+
+	if (read_file(dir_fd, PRUNED_FILE, GIB, &text) < 0)
+		return errno == ENOENT ? 0 : fail_errno(err, "read " PRUNED_FILE);
+	size_t end = text.length > 0 ? text.length - 1 : 0;
+	const char *newline = memrchr(text.data, '\n', end), *line = newline ? newline + 1 : text.data;
+
+	if (record_parse(totals->arena, line, (size_t)(text.data + end - line), &record, err) < 0 ||
+	    !json_get_unsigned(json_get(record.fields, "through"), "seq", through))
+		return fail(err, PRUNED_FILE " does not end with a prune record");
+	totals_add_json(totals, json_get(record.fields, "totals"));
+	return 0;
 }

@@ -11,15 +11,17 @@
 struct reader {
 	struct log_line line;
 	struct buffer pending;
-	uint64_t skip;
+	uint64_t skip, offset;
+	bool is_midway; /* inflating began after the gzip header */
 	line_visitor *visit;
 	void *context;
 };
 
 static int emit(struct reader *r, bool is_whole, struct error *err)
 {
-	r->line = (struct log_line){ r->line.file, r->line.number + 1, r->pending.data, r->pending.length,
-				     is_whole };
+	r->line = (struct log_line){ r->line.file,	r->line.number + 1, r->pending.data,
+				     r->pending.length, is_whole,	    r->offset };
+	r->offset += r->pending.length + is_whole;
 	r->pending.length = 0;
 	return r->visit(&r->line, r->context, err);
 }
@@ -81,16 +83,18 @@ static int inflate_file(struct reader *r, int fd, z_stream *stream, struct error
 	if (status != Z_STREAM_END)
 		return fail(err, "%s is damaged: %s", r->line.file,
 			    stream->msg ? stream->msg : "it is cut short");
-	if (stream->avail_in > 0 || read(fd, input, 1) != 0)
+	if (!r->is_midway && (stream->avail_in > 0 || read(fd, input, 1) != 0))
 		return fail(err, "%s is damaged: something was added at its end", r->line.file);
 	return 0;
 }
 
-static int read_compressed(struct reader *r, int fd, struct error *err)
+static int read_compressed(struct reader *r, int fd, uint64_t start, struct error *err)
 {
 	z_stream stream = { 0 };
 
-	if (inflateInit2(&stream, GZIP_WINDOW_BITS) != Z_OK)
+	r->is_midway = start > 0 && lseek(fd, (off_t)start, SEEK_SET) > 0;
+	r->skip = r->is_midway ? 0 : r->skip;
+	if (inflateInit2(&stream, r->is_midway ? -MAX_WBITS : GZIP_WINDOW_BITS) != Z_OK)
 		return fail(err, "zlib could not start");
 	int result = inflate_file(r, fd, &stream, err);
 
@@ -101,13 +105,20 @@ static int read_compressed(struct reader *r, int fd, struct error *err)
 int segment_read(int dir_fd, const struct segment *segment, uint64_t skip, line_visitor *visit, void *context,
 		 struct error *err)
 {
+	return segment_read_from(dir_fd, segment, (struct position){ skip }, visit, context, err);
+}
+
+int segment_read_from(int dir_fd, const struct segment *segment, struct position start, line_visitor *visit,
+		      void *context, struct error *err)
+{
 	const int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC;
 	scoped_mem char *gzip_name = xformat("%s" GZIP_SUFFIX, segment->name);
 	scoped_fd int fd = segment->is_compressed ? -1 : openat(dir_fd, segment->name, flags);
 	/* It may have been compressed since it was listed. */
 	bool is_compressed = segment->is_compressed || (fd < 0 && errno == ENOENT);
 	struct reader r = { .line.file = is_compressed ? gzip_name : segment->name,
-			    .skip = skip,
+			    .skip = start.text,
+			    .offset = start.text,
 			    .visit = visit,
 			    .context = context };
 
@@ -115,7 +126,8 @@ int segment_read(int dir_fd, const struct segment *segment, uint64_t skip, line_
 		fd = openat(dir_fd, gzip_name, flags);
 	if (fd < 0)
 		return fail_errno(err, "open %s", r.line.file);
-	int result = is_compressed ? read_compressed(&r, fd, err) : read_plain(&r, fd, segment->size, err);
+	int result = is_compressed ? read_compressed(&r, fd, start.gzip, err)
+				   : read_plain(&r, fd, segment->size, err);
 
 	if (result == 0 && r.pending.length > 0)
 		result = emit(&r, false, err);

@@ -6,6 +6,8 @@
 #include "base/json.h"
 
 #define MAX_RECORD_BYTES (4 * MIB)
+/* As many digits of a hexadecimal ID as engines show. */
+#define SHORT_ID_LENGTH 12
 
 /* The two events that a verifier must act on. Format 2 brought them. */
 #define ROTATION_EVENT "rotation"

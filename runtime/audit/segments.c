@@ -78,13 +78,14 @@ int segments_lock(int dir_fd, int operation, uint64_t patience_ms, struct error 
 
 int segments_lock_closed(int dir_fd, int operation, int *fd, struct error *err)
 {
-	int flags = operation == LOCK_EX ? O_RDWR | O_CREAT : O_RDONLY;
+	int flags = operation & LOCK_EX ? O_RDWR | O_CREAT : O_RDONLY;
+	uint64_t patience_ms = operation & LOCK_NB ? 0 : CLOSED_PATIENCE_MS;
 
 	*fd = openat(dir_fd, CLOSED_LOCK_FILE, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
 	/* A reader may have been given a copy of the segments alone. */
 	if (*fd < 0 && operation == LOCK_SH)
 		return 0;
-	if (*fd < 0 || lock_file(*fd, operation, now_ms() + CLOSED_PATIENCE_MS) < 0)
+	if (*fd < 0 || lock_file(*fd, operation, now_ms() + patience_ms) < 0)
 		return fail_errno(err, "lock the closed segments");
 	return 0;
 }

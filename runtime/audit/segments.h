@@ -39,6 +39,6 @@ int segments_remove(int dir_fd, const char *name, struct error *err);
 int segments_lock(int dir_fd, int operation, uint64_t patience_ms, struct error *err);
 /*
  * The lock on the closed segments, which no writer needs: LOCK_EX to change them, LOCK_SH to rely on them.
- * Leaves -1 in `fd` if there is nothing to share.
+ * With LOCK_NB it does not wait. Leaves -1 in `fd` if there is nothing to share.
  */
 int segments_lock_closed(int dir_fd, int operation, int *fd, struct error *err);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "audit/durable.h"
-#include "audit/segments.h"
+#include "audit/index.h"
 #include "audit/syslog.h"
 #include "audit/times.h"
 #include "base/file.h"
@@ -36,6 +36,8 @@ static int write_line(struct tail *tail, const struct sealed *sealed, bool sync,
 		/* A full disk must not leave half a record. */
 		return ftruncate(tail->fd, old_size) < 0 ? fail_while(err, "half a record is left") : -1;
 	}
+	tail->has_outgrown_index |=
+		(uint64_t)new_size / INDEX_STEP_BYTES > (uint64_t)tail->size / INDEX_STEP_BYTES;
 	tail->size = new_size;
 	tail->last = log->written = sealed->link;
 	tail->last_checked = true;

@@ -13,7 +13,7 @@ struct tail {
 	off_t size; /* of the segment's whole lines */
 	struct link last;
 	bool last_checked; /* its signature is good, and of this segment's key */
-	bool has_rotated;
+	bool has_rotated, has_outgrown_index;
 };
 
 struct tail tail_new(struct audit_log *log);

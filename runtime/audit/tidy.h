@@ -9,5 +9,9 @@ struct pruning {
 };
 
 /* Prunes the segments that are past the log's retention, or `older_than_ms` if that is not 0, and compresses
- * the rest. */
+ * and indexes the rest. */
 int audit_tidy(struct audit_log *log, uint64_t older_than_ms, struct pruning *pruning, struct error *err);
+/* Then removes the code that only pruned records named: see sweep_code(). */
+int audit_sweep(struct audit_log *log, bool is_thorough, struct error *err);
+/* Brings the open segment's index up to date, unless someone else is at work on the segments. */
+int audit_index(struct audit_log *log, struct error *err);

@@ -5,9 +5,6 @@
 
 #include "base/text.h"
 
-#define SECOND_NS INT64_C(1000000000)
-#define MILLISECOND_NS INT64_C(1000000)
-
 /* Each run of `9` in the pattern takes that many digits, into the next of `numbers`. Returns the rest, or
  * NULL. */
 static const char *take_numbers(const char *text, const char *pattern, int *const *numbers)

@@ -3,6 +3,9 @@
 
 #include "base/memory.h"
 
+#define SECOND_NS INT64_C(1000000000)
+#define MILLISECOND_NS INT64_C(1000000)
+
 /* RFC 3339, or a date alone for its first moment in UTC. Returns false and leaves `ns` alone for any other
  * text. */
 bool parse_time(const char *text, int64_t *ns);

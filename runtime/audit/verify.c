@@ -6,7 +6,9 @@
 #include "audit/verify.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
+#include "audit/beside.h"
 #include "audit/pruned.h"
 #include "audit/signer.h"
 #include "base/file.h"
@@ -18,11 +20,13 @@ struct verifier {
 	const struct verification *wanted;
 	struct chain *chain;
 	struct pruned pruned;
+	struct beside beside;
 	uint64_t check_each_after; /* the signatures of later records are checked at once */
 	uint64_t proven;	   /* the last record whose signature is known to be good */
 	struct buffer unproven;	   /* else the last record's signed bytes, and its signature */
 	struct signature signature;
 	bool is_closed; /* the last record ended its segment */
+	bool is_copy;
 	bool has_blamed, has_seen_enough;
 };
 
@@ -38,11 +42,13 @@ static int prove_last(struct verifier *v, struct error *err)
 static int check_key(const struct verifier *v, const struct record *record, const struct log_line *line,
 		     struct error *err)
 {
-	if (v->is_closed && line->number > 1)
+	if (v->is_closed && line->number > 1 && !v->is_copy)
 		return fail(err, "it comes after the record that closed its segment");
 	if (same(record->key, v->chain->key.hex))
 		return 0;
-	if (line->number == 1 && record->link.seq > v->chain->last.seq + 1)
+	if (line->number == 1 && v->is_copy)
+		return fail(err, "it names another key: give the one that the log had when it was written");
+	if ((line->number == 1 || v->is_copy) && record->link.seq > v->chain->last.seq + 1)
 		return fail(err,
 			    "record %" PRIu64 " is in its place: a segment, or the end of one, was removed",
 			    record->link.seq);
@@ -69,7 +75,7 @@ static int advance(struct verifier *v, const struct record *record, const struct
 	struct chain *chain = v->chain;
 
 	chain->last = record->link;
-	if (chain->last.seq > chain->pruned)
+	if (chain->last.seq > chain->pruned && !v->wanted->skips_tree)
 		tree_add(&chain->tree, line->text, line->length);
 	v->unproven.length = 0;
 	buffer_add(&v->unproven, line->text, record->signed_length);
@@ -106,6 +112,14 @@ static int check_anchors(const struct verifier *v, struct error *err)
 	return 0;
 }
 
+static void start_before(struct verifier *v, const struct record *record)
+{
+	struct chain *chain = v->chain;
+
+	chain->last.seq = chain->pruned = v->proven = record->link.seq - 1;
+	snprintf(chain->last.hash.hex, sizeof(chain->last.hash.hex), "%s", record->prev);
+}
+
 static int check_line(struct verifier *v, const struct log_line *line, struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
@@ -116,9 +130,11 @@ static int check_line(struct verifier *v, const struct log_line *line, struct er
 		return fail(err, "the line is cut short");
 	if (record_parse(&arena, line->text, line->length, &record, err) < 0)
 		return fail_while(err, "it is not a record");
+	if (v->is_copy && line->number == 1 && record.link.seq > 1)
+		start_before(v, &record);
 	if ((!record.prev_checked && prove_last(v, err) < 0) || check_key(v, &record, line, err) < 0 ||
 	    check_place(v->chain, &record, line, err) < 0 || advance(v, &record, line, err) < 0 ||
-	    check_anchors(v, err) < 0)
+	    check_anchors(v, err) < 0 || beside_check(&v->beside, &record, line, err) < 0)
 		return -1;
 	v->has_seen_enough = v->has_seen_enough ||
 			     (wanted->watch && !wanted->watch(v->chain, &record, line, wanted->context));
@@ -151,8 +167,13 @@ static int walk(struct verifier *v, int dir_fd, struct segments segments, struct
 	v->is_closed = v->has_blamed = v->has_seen_enough = false;
 	if (key_from_hex(v->pruned.start.next_key, &chain->key, err) < 0 || check_anchors(v, err) < 0)
 		return -1;
-	for (; result == 0 && chain->segment < segments.count; chain->segment++)
-		result = segment_read(dir_fd, &segments.items[chain->segment], 0, visit, v, err);
+	for (; result == 0 && chain->segment < segments.count; chain->segment++) {
+		const struct segment *segment = &segments.items[chain->segment];
+
+		if (v->wanted->checks_indexes)
+			beside_begin_segment(&v->beside, segment);
+		result = segment_read(dir_fd, segment, 0, visit, v, err);
+	}
 	if (result < 0)
 		return v->has_blamed ? -1 : fail_while(err, "after record %" PRIu64, chain->last.seq);
 	return prove_last(v, err) < 0 ? fail_while(err, "record %" PRIu64, chain->last.seq) : result;
@@ -202,33 +223,59 @@ static int take_snapshot(struct arena *arena, int dir_fd, struct segments *segme
 	return lock_fd < 0 ? -1 : segments_list(arena, dir_fd, segments, err);
 }
 
-int audit_verify(int dir_fd, const struct verification *wanted, struct chain *chain, struct error *err)
+/* `v` has what was pruned. */
+static int verify_segments(struct verifier *v, int dir_fd, struct segments segments, bool has_next_anyway,
+			   struct error *err)
 {
 	scoped_arena struct arena arena = { 0 };
-	struct verifier v = { wanted, chain, .check_each_after = wanted->every_signature ? 0 : UINT64_MAX };
-	struct segments segments = { 0 };
-	bool is_rotating;
+	const struct verification *wanted = v->wanted;
 
 	if (wanted->checkpoint && !same(wanted->checkpoint->origin, checkpoint_origin(&arena, wanted->key)))
 		return fail(err, "the checkpoint is of a log with another key");
+	v->check_each_after = wanted->every_signature ? 0 : UINT64_MAX;
+	v->beside = (struct beside){ dir_fd, .skips_code = !wanted->checks_code };
+	int result = walk(v, dir_fd, segments, err);
+
+	if (result < 0 && v->proven < v->chain->last.seq && !wanted->every_signature) {
+		struct verification unwatched = *wanted;
+
+		unwatched.watch = NULL;
+		v->wanted = &unwatched;
+		v->check_each_after = v->proven;
+		walk(v, dir_fd, segments, err);
+		v->wanted = wanted;
+	}
+	buffer_free(&v->unproven);
+	beside_free(&v->beside);
+	if (result != 0)
+		return result < 0 ? -1 : 0;
+	bool has_next =
+		segments.count > 0 && segments.items[segments.count - 1].first_seq == v->chain->last.seq + 1;
+
+	return check_end(v, has_next || has_next_anyway, err);
+}
+
+int audit_verify(int dir_fd, const struct verification *wanted, struct chain *chain, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	struct verifier v = { wanted, chain };
+	struct segments segments = { 0 };
+	bool is_rotating;
+
 	if (take_snapshot(&arena, dir_fd, &segments, &is_rotating, err) < 0 ||
 	    pruned_load(dir_fd, wanted->key, segments.count > 0 ? segments.items[0].first_seq : UINT64_MAX,
 			&v.pruned, err) < 0)
 		return -1;
-	int result = walk(&v, dir_fd, segments, err);
+	return verify_segments(&v, dir_fd, segments, is_rotating, err);
+}
 
-	if (result < 0 && v.proven < chain->last.seq && !wanted->every_signature) {
-		struct verification unwatched = { wanted->key, wanted->receipt, wanted->checkpoint };
+int audit_verify_copy(const char *path, const struct verification *wanted, struct chain *chain,
+		      struct error *err)
+{
+	struct segment file = { .name = path, .size = INT64_MAX };
+	struct verifier v = { wanted, chain, .is_copy = true,
+			      .pruned = { .through = chain_start(), .start.last = chain_start() } };
 
-		v.wanted = &unwatched;
-		v.check_each_after = v.proven;
-		walk(&v, dir_fd, segments, err);
-	}
-	buffer_free(&v.unproven);
-	if (result != 0)
-		return result < 0 ? -1 : 0;
-	bool has_next =
-		segments.count > 0 && segments.items[segments.count - 1].first_seq == chain->last.seq + 1;
-
-	return check_end(&v, has_next || is_rotating, err);
+	memcpy(v.pruned.start.next_key, wanted->key->hex, sizeof(v.pruned.start.next_key));
+	return verify_segments(&v, AT_FDCWD, (struct segments){ &file, 1 }, true, err);
 }

@@ -26,8 +26,17 @@ struct verification {
 	bool (*watch)(const struct chain *chain, const struct record *record, const struct log_line *line,
 		      void *context);
 	void *context;
+	/* Pruning and checkpoints rest on the chain alone, and check neither indexes nor code. */
+	bool checks_indexes, checks_code;
+	bool skips_tree; /* which only checkpoints and pruning need */
 };
 
 /* Checks every record's form, signature and place, and names the first bad one. Fails with `errnum` ERANGE
  * for a log that is intact, but pruned past the receipt or checkpoint. */
 int audit_verify(int dir_fd, const struct verification *wanted, struct chain *chain, struct error *err);
+/*
+ * The same for records that were collected in one file, as by syslog. They may start anywhere, with the key
+ * that the log had there. Those before count as pruned.
+ */
+int audit_verify_copy(const char *path, const struct verification *wanted, struct chain *chain,
+		      struct error *err);

@@ -7,6 +7,7 @@
 #include "audit/tail.h"
 #include "audit/tidy.h"
 #include "base/file.h"
+#include "base/utf8.h"
 
 int open_log_to_read(const char *path, struct error *err)
 {
@@ -15,6 +16,15 @@ int open_log_to_read(const char *path, struct error *err)
 	if (!path)
 		return fail(err, "there is no home directory to find the audit log in: give --audit-dir");
 	return fd < 0 ? fail_errno(err, "open the audit log %s", path) : fd;
+}
+
+void print_inert_json(const struct json *node)
+{
+	scoped_buffer struct buffer text = { 0 }, inert = { 0 };
+
+	json_print(node, JSON_ONE_LINE, &text);
+	add_visibly(&inert, text.data, text.length);
+	fputs(inert.data, stdout);
 }
 
 int verify_log(const char *path, int dir_fd, const struct verification *wanted, struct chain *chain,
@@ -47,23 +57,26 @@ static int open_tail(struct tail *tail, struct key *first, struct error *err)
 							  : 0;
 }
 
+struct key_values {
+	bool as_note, is_current;
+};
+
 static int print_key(const struct invocation *call, struct error *err)
 {
-	const bool *as_note = call->values;
+	const struct key_values *values = call->values;
 	scoped_fd int dir_fd = open_log_to_read(call->settings.audit_dir, err);
 	struct key first = { 0 };
 	struct chain chain = { 0 };
 
-	if (dir_fd < 0 || key_load_public(dir_fd, PUBLIC_KEY_FILE, &first, err) < 0)
+	if (dir_fd < 0 || key_load_public(dir_fd, PUBLIC_KEY_FILE, &first, err) < 0 ||
+	    ((values->as_note || values->is_current) &&
+	     verify_log(call->settings.audit_dir, dir_fd, &(struct verification){ &first }, &chain, err) < 0))
 		return -1;
-	if (!*as_note)
-		fputs(key_to_pem(call->arena, &first), stdout);
-	else if (verify_log(call->settings.audit_dir, dir_fd, &(struct verification){ &first }, &chain,
-			    err) == 0)
+	if (values->as_note)
 		puts(checkpoint_verifier_key(call->arena, checkpoint_origin(call->arena, &first),
 					     &chain.key));
 	else
-		return -1;
+		fputs(key_to_pem(call->arena, values->is_current ? &chain.key : &first), stdout);
 	return 0;
 }
 
@@ -117,7 +130,7 @@ static int maintain(const struct invocation *call, bool must_rotate, uint64_t ol
 	if (tail.has_rotated)
 		printf("closed a segment at record %" PRIu64 "\n", tail.last.seq);
 	tail_close(&tail);
-	int result = audit_tidy(&log, older_than_ms, &pruning, err);
+	int result = audit_tidy(&log, older_than_ms, &pruning, err) < 0 ? -1 : audit_sweep(&log, true, err);
 
 	if (pruning.last > 0)
 		printf("pruned records %" PRIu64 " to %" PRIu64 "\n", pruning.first, pruning.last);
@@ -138,7 +151,10 @@ static int prune(const struct invocation *call, struct error *err)
 
 // clang-format off
 static const struct option key_options[] = {
-	{ "note", NULL, NULL, set_switch, 0, "print the key that now signs checkpoints, for a verifier of notes" },
+	{ "note", NULL, NULL, set_switch, offsetof(struct key_values, as_note),
+	  "print the key that now signs checkpoints, for a verifier of notes" },
+	{ "current", NULL, NULL, set_switch, offsetof(struct key_values, is_current),
+	  "print the key that signs the next record, and not the first" },
 	{ 0 },
 };
 
@@ -151,7 +167,7 @@ static const struct option prune_options[] = {
 const struct command audit_key_command = {
 	.name = "audit key",
 	.summary = "Print the audit log's public key",
-	WITH_OPTIONS(key_options, bool),
+	WITH_OPTIONS(key_options, struct key_values),
 	.run = print_key,
 	.takes_global_flags = true,
 	.skips_policy = true,

@@ -13,7 +13,7 @@
 /* Each list is empty, or has one file for each directory. */
 struct values {
 	struct strings keys, receipts, checkpoints;
-	bool every_signature;
+	bool every_signature, without_code;
 };
 
 // clang-format off
@@ -23,6 +23,7 @@ static const struct option options[] = {
 	{ "receipt", NULL, "FILE", add_text, AT(receipts), "require the record that this receipt or result names" },
 	{ "checkpoint", NULL, "FILE", add_text, AT(checkpoints), "require the records that this checkpoint covers" },
 	{ "every-signature", NULL, NULL, set_switch, AT(every_signature), "also check those that a later one vouches for" },
+	{ "without-code", NULL, NULL, set_switch, AT(without_code), "for a copy of the log that lacks the kept code" },
 	{ 0 },
 };
 // clang-format on
@@ -84,19 +85,33 @@ static bool show_progress(const struct chain *chain, const struct record *record
 	return true;
 }
 
+static int verify_copy(const char *path, const struct verification *wanted, struct chain *chain,
+		       struct error *err)
+{
+	return audit_verify_copy(path, wanted, chain, err) < 0 ? fail_while(err, "%s is not intact", path)
+							       : 0;
+}
+
 static int verify_one(const struct invocation *call, const char *path, size_t index, struct error *err)
 {
 	const struct values *values = call->values;
-	scoped_fd int dir_fd = open_log_to_read(path, err);
+	struct stat info;
+	bool is_copy = path && stat(path, &info) == 0 && S_ISREG(info.st_mode);
+	scoped_fd int dir_fd = is_copy ? -1 : open_log_to_read(path, err);
 	struct key key = { 0 };
 	struct chain chain = { 0 };
 	uint64_t next_ms = 0;
-	struct verification wanted = { &key, .every_signature = values->every_signature,
+	struct verification wanted = { &key,
+				       .every_signature = values->every_signature,
 				       .watch = isatty(STDERR_FILENO) ? show_progress : NULL,
-				       .context = &next_ms };
+				       .context = &next_ms,
+				       .checks_indexes = !is_copy,
+				       .checks_code = !is_copy && !values->without_code };
 
-	if (dir_fd < 0)
+	if (dir_fd < 0 && !is_copy)
 		return -1;
+	if (is_copy && values->keys.count == 0)
+		return fail(err, "%s is a file of records, with no key beside it: give --key", path);
 	if (values->keys.count == 0 && key_load_public(dir_fd, PUBLIC_KEY_FILE, &key, err) < 0)
 		return fail_while(err, "audit log %s", path);
 	if ((values->keys.count > 0 && key_load_public(AT_FDCWD, values->keys.items[index], &key, err) < 0) ||
@@ -105,7 +120,8 @@ static int verify_one(const struct invocation *call, const char *path, size_t in
 	    (values->checkpoints.count > 0 &&
 	     read_anchor(call->arena, values->checkpoints.items[index], true, &wanted, err) < 0))
 		return -1;
-	int result = verify_log(path, dir_fd, &wanted, &chain, err);
+	int result = is_copy ? verify_copy(path, &wanted, &chain, err)
+			     : verify_log(path, dir_fd, &wanted, &chain, err);
 
 	if (next_ms > 0)
 		fputs(CLEAR_LINE, stderr);
@@ -116,7 +132,8 @@ static int verify_one(const struct invocation *call, const char *path, size_t in
 	printf("intact: %" PRIu64 " record(s), the last with hash %s\n", chain.last.seq - chain.pruned,
 	       chain.last.hash.hex);
 	if (chain.pruned > 0)
-		printf("  records 1 to %" PRIu64 " were pruned\n", chain.pruned);
+		printf("  records 1 to %" PRIu64 " %s\n", chain.pruned,
+		       is_copy ? "are not in this file" : "were pruned");
 	return 0;
 }
 
@@ -146,9 +163,9 @@ static int verify(const struct invocation *call, struct error *err)
 
 const struct command audit_verify_command = {
 	.name = "audit verify",
-	.operands = "[DIR...]",
+	.operands = "[DIR|FILE...]",
 	.most_operands = ANY_COUNT,
-	.summary = "Check the signatures and chain of the audit log, or of each DIR",
+	.summary = "Check the signatures and chain of the audit log, or of copies of it",
 	WITH_OPTIONS(options, struct values),
 	.run = verify,
 	.takes_global_flags = true,

@@ -67,12 +67,16 @@ int64_t record_time(const struct record *record)
 	return time;
 }
 
+bool filter_passes_event(const struct filter *filter, const struct record *record)
+{
+	return fits_any(record, filter->events, is_event);
+}
+
 bool filter_passes(const struct filter *filter, const struct record *record)
 {
 	int64_t time = filter->since || filter->until ? record_time(record) : 0;
 
 	return (!filter->since || time >= *filter->since) && (!filter->until || time < *filter->until) &&
-	       fits_any(record, filter->containers, is_of_container) &&
-	       fits_any(record, filter->events, is_event) &&
+	       fits_any(record, filter->containers, is_of_container) && filter_passes_event(filter, record) &&
 	       fits_any(record, filter->verdicts, has_verdict) && fits_labels(record, filter->labels);
 }

@@ -11,9 +11,9 @@ struct filter {
 };
 
 bool filter_passes(const struct filter *filter, const struct record *record);
+bool filter_passes_event(const struct filter *filter, const struct record *record);
 /* Of a hexadecimal ID, as many digits as engines show will do. */
 bool is_of_container(const struct record *record, const char *id);
-#define SHORT_ID_LENGTH 12
 
 /* 0 if it has none. */
 int64_t record_time(const struct record *record);

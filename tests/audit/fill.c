@@ -1,6 +1,6 @@
 /*
  * Adds COUNT records to a log, by repeating the bodies of those on stdin. It holds the lock throughout and
- * does not sync, so that a million take a minute or two.
+ * does not sync, so that a million take a minute or two. Each repetition has runs and containers of its own.
  *
  * usage: fill DIR COUNT < RECORDS
  */
@@ -9,7 +9,19 @@
 #include "base/log.h"
 #include "base/text.h"
 
-static int repeat(struct tail *tail, const char *line, struct error *err)
+/* Writes the round's number over eight of the random digits that a run and a sandbox's ID end with. */
+static void renumber(struct json *name, uint64_t round)
+{
+	const size_t digits = 16;
+
+	if (round > 0 && name && name->kind == JSON_STRING && name->length >= digits)
+		json_set_scalar(name, JSON_STRING,
+				arena_format(name->arena, "%.*s%08x%s", (int)(name->length - digits),
+					     name->text, (unsigned)round,
+					     name->text + name->length - digits / 2));
+}
+
+static int repeat(struct tail *tail, const char *line, uint64_t round, struct error *err)
 {
 	static const char *const envelope[] = { "version",	"seq", "time",	   "prev",
 						"prev_checked", "key", "signature" };
@@ -22,6 +34,8 @@ static int repeat(struct tail *tail, const char *line, struct error *err)
 		return -1;
 	for_each_row(key, envelope)
 		json_remove(body, *key);
+	renumber(json_get(body, "run"), round);
+	renumber(json_get(body, "container"), round);
 	return tail_append(tail, body, false, &sealed, err);
 }
 
@@ -41,7 +55,7 @@ static int fill(const char *path, uint64_t count, struct error *err)
 	if (audit_open_directory(&log, err) < 0 || tail_open(&tail, 0, err) < 0)
 		return -1;
 	for (uint64_t i = 0; i < count; i++)
-		if (repeat(&tail, lines.items[i % lines.count], err) < 0)
+		if (repeat(&tail, lines.items[i % lines.count], i / lines.count, err) < 0)
 			return -1;
 	return 0;
 }

@@ -1,0 +1,27 @@
+/* Counts of what records tell. A prune record carries those of all that was pruned, so that none ever falls.
+ */
+#pragma once
+
+#include "audit/record.h"
+#include "base/text.h"
+
+/* Each is named as a series of Prometheus is, such as `limits{limit="memory"}`. Start with `.arena`. */
+struct totals {
+	struct arena *arena;
+	struct LIST(struct word) series;
+};
+
+#define SCANS_SERIES "scans{ms=\"%" PRIu64 "\"}"
+#define SCAN_TIME_SERIES "scan_ms"
+/* The scans are counted by the first of these that they took no longer than. */
+extern const uint64_t scan_bounds_ms[10];
+
+void totals_count(struct totals *totals, const struct record *record);
+uint64_t totals_get(const struct totals *totals, const char *name);
+/* `object` may be NULL. */
+void totals_add_json(struct totals *totals, const struct json *object);
+struct json *totals_to_json(const struct totals *totals);
+
+bool is_refusal(const struct json *record);
+/* The names of those that an outcome tells of. */
+struct strings limits_hit(struct arena *arena, const struct json *outcome);

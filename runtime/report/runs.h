@@ -1,0 +1,41 @@
+/* Runs as the log is read from its start: those under way, and the latest that have ended. Memory is bounded.
+ */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "audit/reader.h"
+#include "report/find.h"
+
+struct run {
+	TAILQ_ENTRY(run) link;
+	char id[33], verdict[16];
+	char *container;
+	uint64_t seq;
+	int64_t time;
+	bool is_chosen;	 /* by the filter */
+	bool is_notable; /* it did not simply end well */
+	bool is_cut;
+	struct buffer lines; /* its records, if they are needed */
+};
+TAILQ_HEAD(run_list, run);
+
+/* The oldest comes first. Start with runs_init(). */
+struct runs {
+	struct run_list list;
+	size_t count, bytes;
+};
+
+void runs_init(struct runs *runs);
+void runs_free(struct runs *runs);
+
+struct run *runs_begin(struct runs *runs, const struct record *decision);
+/* The run that a record is part of. A connection goes to its container's newest, and the rest to the oldest.
+ */
+struct run *runs_find(struct runs *runs, const struct record *record);
+/* A run with very many records keeps only its first, and any that `is_vital`. */
+void runs_add_line(struct runs *runs, struct run *run, const struct log_line *line, bool is_vital);
+/* Frees it if `to` is NULL. */
+void runs_move(struct runs *from, struct run *run, struct runs *to);
+
+struct records run_records(struct arena *arena, const struct run *run);
