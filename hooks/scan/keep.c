@@ -147,7 +147,11 @@ void mask_source(const struct source *source, struct findings findings, struct s
 		is_in_key = is_in_key && !ends_key;
 		pass_line(&redactor, &line, &owed, masked);
 	}
+	size_t before = masked->length;
+
 	redactor_finish(&redactor, masked);
+	for (owed -= count_newlines(masked->data + before, masked->length - before); owed > 0; owed--)
+		buffer_add_text(masked, "\n");
 }
 
 static void leave_out(struct arena *arena, struct scanned_file *file, const struct error *why)

@@ -22,3 +22,16 @@ verify_fails() {
 manual_verifier() (
 	cd "$AUDIT" && bash <(example docs/audit-format.md bash)
 )
+
+check_outside() {
+	[[ -x $TOP/build/check-checkpoint ]] || skip "needs tests/audit/build-checker, which tests/run calls"
+	"$TOP/build/check-checkpoint" "$@"
+}
+
+use_sample() { rm -rf "$AUDIT" && cp -r "$TOP/tests/audit/samples/$1" "$AUDIT" && chmod -R u+w,go= "$AUDIT"; }
+
+TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/maisbx/audit-tools
+needs_tools() { [[ -e $TOOLS/installed ]] || skip "needs tests/audit/install-tools, which tests/run calls"; }
+
+# Adds that many records, by repeating the latest of those about a run.
+fill_log() { maisbx audit log --json | grep '"run":' | tail -n 100 >"$WORK/seeds" && "$BUILD/tests/audit/fill" "$AUDIT" "$1" <"$WORK/seeds"; }

@@ -1,10 +1,14 @@
 #include <assert.h>
 
 #include "audit/checkpoint.h"
+#include "audit/findings.h"
 #include "audit/signer.h"
 #include "audit/times.h"
+#include "audit/totals.h"
 #include "base/utf8.h"
 #include "cli/audit_time.h"
+#include "keep.h"
+#include "report/story.h"
 #include "targets.h"
 
 static void checkpoint(struct arena *arena, const char *text, size_t length)
@@ -65,6 +69,56 @@ static void subtrees(struct arena *arena, const char *text, size_t length)
 		assert(tree_to_json(arena, &tree)->length == json_get(root, "subtrees")->length);
 }
 
+static void finding_text_of_record(struct arena *arena, const char *text, size_t length)
+{
+	struct finding finding;
+
+	if (finding_from_record(arena, text, &finding))
+		assert(after_prefix(text, finding.file) && ends_with(text, finding.rule));
+}
+
+/* Readers get records that nobody has verified. */
+static void story(struct arena *arena, const char *text, size_t length)
+{
+	struct totals totals = { arena };
+	struct records records = { 0 };
+	struct json *root;
+
+	if (json_parse(arena, text, length, &root, &(struct error){ 0 }) < 0)
+		return;
+	json_for_each(fields, root)
+		if (fields->kind == JSON_OBJECT)
+			*list_add(arena, &records) =
+				(struct record){ fields, .event = json_get_string(fields, "event") };
+	for_each(record, records)
+		totals_count(&totals, record);
+	for_each(series, totals.series)
+		assert(!strpbrk(series->name, "\n\\ "));
+	story_complete(story_from(arena, records), -1, (struct strings){ 0 });
+}
+
+static size_t count_lines(const char *text)
+{
+	size_t count = 0;
+
+	for (; *text; text++)
+		count += *text == '\n';
+	return count;
+}
+
+static void masked_code(struct arena *arena, const char *text, size_t length)
+{
+	struct finding findings[] = { { "bandit", "B105", "f", .line = 1 },
+				      { "gitleaks", "jwt", "f", .line = 2 },
+				      { "gitleaks", "private-key", "f", .line = 6 } };
+	scoped_buffer struct buffer masked = { 0 };
+
+	mask_source(&(struct source){ "f", text, strlen(text) },
+		    (struct findings){ findings, ARRAY_SIZE(findings) },
+		    strings_from(arena, (const char *[]){ "hunter\ntwo", NULL }), &masked);
+	assert(count_lines(masked.data) == count_lines(text) && !strstr(masked.data, "hunter\ntwo"));
+}
+
 #define HEX "00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff"
 #define BASE64 "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwd"
 
@@ -77,6 +131,11 @@ FUZZ_TARGETS(
 	{ "audit_text", record_text, "2026-02-28T23:59:59.25+01:00" },
 	{ "audit_moment", moment, "Sat 2026-02-28 23:59:59.25 +01:00" },
 	{ "audit_span", moment, "1 hour 2.5min ago" },
+	{ "audit_finding", finding_text_of_record, "/a:1: b/job.py:12: B602" },
+	{ "audit_masked_code", masked_code, "pwd = 'x\\'y'\nkey=abcd1234\nhunter\ntwo\n-----BEGIN EC PRIVATE KEY-----\n" BASE64 "\n-----END\n" },
+	{ "audit_story", story, JSON([{"event":"decision","run":"a","findings":["f:1: r"],"finding_details":[{"message":"m"}],
+		"code":[{"kept":"0"}],"scan_ms":7}, {"event":"egress","host":"h","decision":"refused"}, {"event":"egress","host":"h"},
+		{"event":"limit","run":"a"}, {"event":"outcome","run":"b","denied":["limit:pids"],"decided":{"trust":"t"}}]) },
 	{ "audit_subtrees", subtrees, "{\"seq\":3,\"subtrees\":[\"" HEX "\",\"" HEX "\"]}" }
 );
 // clang-format on

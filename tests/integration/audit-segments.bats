@@ -7,13 +7,7 @@ load ../audit/helpers
 
 SAMPLE=$TOP/tests/audit/samples/format-1
 
-use_sample() { rm -rf "$AUDIT" && cp -r "$TOP/tests/audit/samples/$1" "$AUDIT" && chmod -R u+w,go= "$AUDIT"; }
 seed() { jq -r .ed25519_seed "$AUDIT/private-key.json"; }
-
-check_outside() {
-	[[ -x $TOP/build/check-checkpoint ]] || skip "needs tests/audit/build-checker, which tests/run calls"
-	"$TOP/build/check-checkpoint" "$@"
-}
 
 @test "a segment is closed at its size, and compressed without anyone waiting" {
 	audit_policy 'segment_size: 1500'

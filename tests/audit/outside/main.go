@@ -1,13 +1,19 @@
 // Checks a checkpoint with Go's own code for signed notes and Merkle trees, and none of maisbx's.
+// Given the log's directory, it also checks each copy of code that a record names.
 //
-// usage: check-checkpoint VERIFIER_KEY CHECKPOINT_FILE < RECORDS
+// usage: check-checkpoint VERIFIER_KEY CHECKPOINT_FILE [DIRECTORY] < RECORDS
 package main
 
 import (
 	"bufio"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"io"
 	"log"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
@@ -29,13 +35,34 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func checkCode(directory string, line []byte) {
+	var record struct{ Code []struct{ Kept string } }
+	must(0, json.Unmarshal(line, &record))
+	for _, file := range record.Code {
+		if file.Kept == "" {
+			continue
+		}
+		packed := must(os.Open(filepath.Join(directory, "code", file.Kept+".gz")))
+		text := must(io.ReadAll(must(gzip.NewReader(packed))))
+		packed.Close()
+		if fmt.Sprintf("%x", sha256.Sum256(text)) != file.Kept {
+			log.Fatalf("the code %s was changed", file.Kept)
+		}
+	}
+}
+
 func main() {
 	verifier := must(note.NewVerifier(os.Args[1]))
 	opened := must(note.Open(must(os.ReadFile(os.Args[2])), note.VerifierList(verifier)))
 
 	var stored hashes
 	var size int64
-	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); size++ {
+	lines := bufio.NewScanner(os.Stdin)
+	lines.Buffer(nil, 4<<20+1)
+	for ; lines.Scan(); size++ {
+		if len(os.Args) > 3 {
+			checkCode(os.Args[3], lines.Bytes())
+		}
 		stored = append(stored, must(tlog.StoredHashes(size, lines.Bytes(), stored))...)
 	}
 	wanted := fmt.Sprintf("%s\n%d\n%s\n", verifier.Name(), size, must(tlog.TreeHash(size, stored)))
