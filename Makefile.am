@@ -52,6 +52,7 @@ bench: check
 	$(srcdir)/tests/bench/scan
 	$(srcdir)/tests/bench/egress
 	$(srcdir)/tests/bench/audit
+	$(srcdir)/tests/bench/kept-code
 stress: check
 	cd $(srcdir) && tests/hosts/private env STRESS=1 tests/hosts/bats tests/integration/stress.bats </dev/null
 deb:

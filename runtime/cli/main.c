@@ -13,15 +13,16 @@
 #include "policy/allow.h"
 
 static const struct command *const commands[] = {
-	&sandbox_command,   &scan_command,	   &explain_command,
-	&audit_log_command, &audit_verify_command, &audit_checkpoint_command,
-	&audit_key_command, &audit_rotate_command, &audit_prune_command,
-	&setup_command,	    &doctor_command,	   &create_command,
-	&start_command,	    &run_command,	   &exec_command,
-	&state_command,	    &kill_command,	   &delete_command,
-	&pause_command,	    &resume_command,	   &ps_command,
-	&update_command,    &events_command,	   &list_command,
-	&spec_command,	    &features_command,
+	&sandbox_command,	&scan_command,	       &explain_command,
+	&audit_log_command,	&audit_show_command,   &audit_report_command,
+	&audit_metrics_command, &audit_verify_command, &audit_checkpoint_command,
+	&audit_key_command,	&audit_rotate_command, &audit_prune_command,
+	&setup_command,		&doctor_command,       &create_command,
+	&start_command,		&run_command,	       &exec_command,
+	&state_command,		&kill_command,	       &delete_command,
+	&pause_command,		&resume_command,       &ps_command,
+	&update_command,	&events_command,       &list_command,
+	&spec_command,		&features_command,
 };
 
 enum {
@@ -115,8 +116,9 @@ static int find_command(struct arena *arena, struct strings *words, const struct
 	if (same(first, "checkpoint") || same(first, "restore"))
 		return fail(err, "%s is not supported by maisbx", first);
 	if (same(first, "audit"))
-		return fail(err,
-			    "choose from `audit log`, `verify`, `key`, `checkpoint`, `rotate` and `prune`");
+		return fail(
+			err,
+			"choose from `audit log`, `show`, `report`, `metrics`, `verify`, `key`, `checkpoint`, `rotate` and `prune`");
 	return fail(err, "unknown command \"%s\": see `maisbx --help`", first);
 }
 

@@ -33,6 +33,9 @@ const struct schema finding_schema = OBJECT_SCHEMA(struct finding, finding_field
 static const struct field file_fields[] = {
 	REQUIRED(scanned_file, "file", file, AS_STRING),
 	REQUIRED(scanned_file, "sha256", sha256, AS_STRING),
+	FIELD(scanned_file, "kept", kept, AS_STRING),
+	FIELD(scanned_file, "left_out", left_out, AS_STRING),
+	FIELD(scanned_file, "lines_before", lines_before, AS_U32),
 	{ 0 },
 };
 
@@ -58,6 +61,12 @@ static void encode_report(const struct schema *schema, const void *value, struct
 	const struct scan_report *report = value;
 
 	codec_object.encode(schema, value, node);
+	json_for_each(file, json_get(node, "files"))
+		if (!json_get_string(file, "kept") && !json_get_string(file, "left_out")) {
+			json_remove(file, "kept");
+			json_remove(file, "left_out");
+			json_remove(file, "lines_before");
+		}
 	if (!report->failure)
 		json_remove(node, "failure");
 	if (!report->reads_input)

@@ -28,6 +28,8 @@ struct findings LIST(struct finding);
 
 struct scanned_file {
 	const char *file, *sha256;
+	const char *kept, *left_out; /* the name of its copy in the audit log, or why it has none */
+	uint32_t lines_before;	     /* for a copy of code that is written inside the file */
 };
 
 struct scan_report {
@@ -38,6 +40,7 @@ struct scan_report {
 	struct strings skipped; /* one sentence for each piece of code that was not scanned */
 	/* Set if the scan could not finish: why, and what to do. No sandbox level then runs the code. */
 	const char *failure;
+	uint64_t wall_ms; /* as the runtime saw it */
 	bool reads_input; /* an interpreter would read code from an input that the runtime holds */
 };
 

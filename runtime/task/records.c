@@ -1,12 +1,13 @@
 #include "task/records.h"
 
+#include "audit/code.h"
+#include "audit/findings.h"
 #include "base/redact.h"
 #include "container/events.h"
 #include "policy/secrets.h"
 
 /* The config's hash still covers a longer command. */
 #define MAX_COMMAND_BYTES (16 * KIB)
-#define MAX_RECORDED_FINDINGS 20
 /* A sandbox's caller wants the receipt. Less than `delete` waits for an outcome before it writes its own. */
 #define RECEIPT_PATIENCE_MS (4 * SECOND_MS)
 
@@ -19,6 +20,14 @@ static struct strings secrets_of(const struct container *c, const struct task *t
 	for_each(withheld, task->secrets.values)
 		*list_add(c->arena, &secrets) = *withheld;
 	return secrets;
+}
+
+void ask_to_keep_code(const struct container *c, const struct task *task, struct json *state)
+{
+	struct json *keep = json_add(state, "keep", JSON_OBJECT);
+
+	json_add_string(keep, "log", c->audit.path);
+	json_add_strings(keep, "secrets", strings_or_none(secrets_of(c, task)));
 }
 
 static struct json *begin_record(const struct container *c, const struct task *task, const char *event)
@@ -54,18 +63,6 @@ static void add_command(struct json *body, struct strings args, struct strings s
 	}
 }
 
-static void add_findings(struct json *body, const struct scan_report *scan, struct strings secrets)
-{
-	struct json *findings = json_add(body, "findings", JSON_ARRAY);
-
-	for_each(finding, scan->findings)
-		if (findings->length < MAX_RECORDED_FINDINGS)
-			json_add_string(findings, NULL,
-					arena_format(body->arena, "%s:%u: %s",
-						     redact(body->arena, secrets, finding->file),
-						     finding->line, finding->rule));
-}
-
 /* What a decision rests on: the code, its verdict, the config and the policy. */
 static void add_grounds(struct json *node, const struct container *c, const struct task *task,
 			struct strings secrets)
@@ -74,14 +71,7 @@ static void add_grounds(struct json *node, const struct container *c, const stru
 
 	json_add_string(node, "trust", c->level.name);
 	json_add_string(node, "verdict", task->scanned ? word_name(verdict_words, task->scan.verdict) : NULL);
-	struct json *code = json_add(node, "code", JSON_ARRAY);
-
-	for_each(file, task->scan.files) {
-		struct json *entry = json_add(code, NULL, JSON_OBJECT);
-
-		json_add_string(entry, "file", redact(c->arena, secrets, file->file));
-		json_add_string(entry, "sha256", file->sha256);
-	}
+	code_to_record(node, &task->scan, secrets);
 	json_print(level_to_json(c->arena, &c->level), JSON_ONE_LINE, &level);
 	add_digest(node, "config_sha256", c->config_text.data, c->config_text.length);
 	add_digest(node, "policy_sha256", level.data, level.length);
@@ -112,7 +102,9 @@ int record_decision(struct container *c, struct task *task, const char *refusal,
 		json_add_bool(body, "restricted", true);
 	json_add_string(body, "isolation", word_name(isolation_words, c->state.isolation));
 	json_add_strings(body, "dropped_env", strings_or_none(task->secrets.dropped));
-	add_findings(body, &task->scan, secrets);
+	findings_to_record(body, &task->scan, secrets);
+	if (task->scanned)
+		json_add_unsigned(body, "scan_ms", task->scan.wall_ms);
 	/* A refusal has happened anyway, and `delete` may be waiting for us. */
 	if ((refusal ? audit_submit(container_log(c), body, patience_ms(c), &task->unsynced, err)
 		     : audit_append(container_log(c), body, task->pidfd, &task->unsynced, err)) < 0)

@@ -5,6 +5,8 @@
 
 /* Whether a task must not run if its decision cannot be recorded. */
 bool record_is_required(const struct container *c);
+/* Has the scan hook, whose input is `state`, store the code for the task's records. */
+void ask_to_keep_code(const struct container *c, const struct task *task, struct json *state);
 /* `refusal` is the reason, or NULL when the task may run. Leaves the receipt in the task. */
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err);
 /* A program that a task started. `start` is that task, with the program's process and scan. */

@@ -1,11 +1,13 @@
 #include "task/scan_hook.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/path.h"
 #include "base/subprocess.h"
 #include "container/config.h"
 #include "container/status.h"
+#include "task/records.h"
 #include "task/restriction.h"
 
 #define HOOK_NAME "maisbx-scan-hook"
@@ -37,6 +39,7 @@ static void describe(const struct container *c, const struct task *task, int roo
 			outlook.is_start	? "start"
 			: c->state.holds_starts ? "ahead"
 						: NULL);
+	ask_to_keep_code(c, task, state);
 	json_print(state, JSON_ONE_LINE, out);
 }
 
@@ -86,6 +89,7 @@ static int ask_hook(const struct container *c, struct question question, void *a
 static void scan_task(const struct container *c, struct task *task, int root_fd, struct outlook outlook)
 {
 	scoped_buffer struct buffer state = { 0 };
+	uint64_t began_ms = now_ms();
 	struct error err;
 
 	if (c->state.maker == MADE_BY_SCAN)
@@ -93,9 +97,11 @@ static void scan_task(const struct container *c, struct task *task, int root_fd,
 	task->scanned = true;
 	describe(c, task, root_fd, outlook, &state);
 	if (ask_hook(c, (struct question){ config_policy_path(c), NULL, state, &scan_report_schema },
-		     &task->scan, &err) == 0)
+		     &task->scan, &err) == 0) {
+		task->scan.wall_ms = now_ms() - began_ms;
 		return;
-	task->scan = (struct scan_report){ .verdict = VERDICT_UNSCANNED };
+	}
+	task->scan = (struct scan_report){ .verdict = VERDICT_UNSCANNED, .wall_ms = now_ms() - began_ms };
 	*list_add(c->arena, &task->scan.skipped) = arena_format(c->arena, "the scan failed: %s", err.text);
 	/* Code can make a hook fail, but it cannot make one missing. */
 	if (is_hook_installed(c))
