@@ -171,7 +171,8 @@ int record_start(struct container *c, const struct task *start, const char *deci
 	json_add_string(body, "reason", redact(c->arena, secrets, reason));
 	add_command(body, start->process->args, secrets);
 	add_grounds(body, c, start, secrets);
-	add_findings(body, &start->scan, secrets);
+	findings_to_record(body, &start->scan, secrets);
+	json_add_unsigned(body, "scan_ms", start->scan.wall_ms);
 	json_add_strings(body, "skipped", redact_all(c, start, start->scan.skipped).items);
 	return audit_note(container_log(c), body, err);
 }
