@@ -17,7 +17,7 @@ static int silence_streams(void)
 	return 0;
 }
 
-void step_aside(const char *name, const int *keep, size_t count)
+int leave_caller(const char *name)
 {
 	/* A signal meant for our caller's processes must not lift a deadline. */
 	block_signals();
@@ -26,9 +26,16 @@ void step_aside(const char *name, const int *keep, size_t count)
 	/* Our caller's directory may be on a mount that it wants to remove. */
 	if (chdir("/") < 0)
 		log_warning("%s keeps its working directory busy", name);
+	return silence_streams();
+}
+
+void step_aside(const char *name, const int *keep, size_t count)
+{
+	int left = leave_caller(name);
+
 	log_close();
 	/* Others wait for the ends of what we would go on holding. They all notice our death instead. */
-	if (silence_streams() < 0 || close_fds_except(3, keep, count) < 0)
+	if (left < 0 || close_fds_except(3, keep, count) < 0)
 		_exit(1);
 }
 

@@ -7,3 +7,5 @@
 pid_t fork_aside(const char *name, const int *keep, size_t count, int *pidfd);
 /* The child's half of that, for one that was made another way. */
 void step_aside(const char *name, const int *keep, size_t count);
+/* The part of that which closes nothing but the standard streams. */
+int leave_caller(const char *name);

@@ -48,6 +48,23 @@ int exit_status_of(const struct task *task)
 	return outcome->ending == ENDED_TIMEOUT ? EXIT_TIMEOUT : shell_status(outcome->exit);
 }
 
+int settle_status(struct task *task, const struct error *failure)
+{
+	static const int status_for_error[] = {
+		[ERROR_RUNTIME] = EXIT_OWN_FAILURE, [ERROR_REFUSED] = EXIT_REFUSED,
+		[ERROR_NOT_EXECUTABLE] = 126,	    [ERROR_NOT_FOUND] = 127,
+		[ERROR_OUTPUT] = EXIT_OWN_FAILURE,
+	};
+
+	if (!failure)
+		return task->outcome.ending == ENDED_ERROR ? EXIT_OWN_FAILURE : exit_status_of(task);
+	if (task->outcome.ending != ENDED_BLOCKED) {
+		task->outcome.ending = ENDED_ERROR;
+		task->outcome.message = failure->text;
+	}
+	return status_for_error[failure->kind];
+}
+
 int finish_foreground(struct launch *l)
 {
 	notices_tell(l->container, &l->task);

@@ -5,8 +5,6 @@
 #include "cli/sandbox_flags.h"
 #include "sandbox/result.h"
 
-#define EXIT_OWN_FAILURE 125
-
 struct values {
 	struct sandbox_request request;
 	bool as_json, stats;
@@ -25,12 +23,6 @@ static const struct option options[] = {
 	{ 0 },
 };
 // clang-format on
-
-static const int status_for_error[] = {
-	[ERROR_RUNTIME] = EXIT_OWN_FAILURE, [ERROR_REFUSED] = EXIT_REFUSED,
-	[ERROR_NOT_EXECUTABLE] = 126,	    [ERROR_NOT_FOUND] = 127,
-	[ERROR_OUTPUT] = EXIT_OWN_FAILURE,
-};
 
 static int show(const struct invocation *call, const struct result *result, int status)
 {
@@ -64,14 +56,8 @@ static int sandbox(const struct invocation *call, struct error *err)
 	bool ran = sandbox_open(&box, &request, err) == 0 && sandbox_exec(&box, err) == 0 &&
 		   sandbox_get(&box, err) == 0;
 	struct result result = { task, &box.container.level, &box.capture, box.artifacts };
+	int status = show(call, &result, settle_status(task, ran ? NULL : err));
 
-	if (!ran && task->outcome.ending != ENDED_BLOCKED) {
-		task->outcome.ending = ENDED_ERROR;
-		task->outcome.message = err->text;
-	}
-	int status = task->outcome.ending == ENDED_ERROR ? EXIT_OWN_FAILURE : exit_status_of(task);
-
-	status = show(call, &result, ran ? status : status_for_error[err->kind]);
 	if (!ran)
 		yield_to_interrupts();
 	return status;

@@ -31,10 +31,16 @@ static inline bool has_engine(const struct container *c)
 	return c->state.maker == MADE_BY_ENGINE;
 }
 
-/* Nobody will delete it, so it goes with the command that made it, whose user is waiting for it. */
+/* Nobody will delete it, so it goes with the process that made it: `sandbox`, or a session's steward. */
 static inline bool dies_with_caller(const struct container *c)
 {
-	return !has_engine(c) && c->state.span == FOR_ONE_COMMAND;
+	return !has_engine(c);
+}
+
+/* It was made by `session open`. */
+static inline bool is_own_session(const struct container *c)
+{
+	return !has_engine(c) && c->state.span == UNTIL_DELETED;
 }
 
 /* Its level confines code that is someone else's. */

@@ -26,6 +26,7 @@ static const struct field state_fields[] = {
 	REQUIRED(state, "created", created, AS_STRING),
 	REQUIRED(state, "boot_id", boot_id, AS_STRING),
 	FIELD(state, "audit_dir", audit_dir, AS_STRING),
+	FIELD(state, "name", name, AS_STRING),
 	FIELD(state, "made_by", maker, AS_WORD(uint32_t, maker_words)),
 	FIELD(state, "lasts", span, AS_WORD(uint32_t, span_words)),
 	FIELD(state, "first", first, AS_WORD(uint32_t, first_words)),

@@ -11,7 +11,7 @@
 
 enum maker {
 	MADE_BY_ENGINE, /* or by anyone else with runc's commands */
-	MADE_BY_MAISBX, /* `maisbx sandbox` */
+	MADE_BY_MAISBX, /* `maisbx sandbox` and `session open` */
 	MADE_BY_SCAN,	/* for a scanner, which is neither scanned nor recorded */
 };
 
@@ -41,6 +41,7 @@ struct scratch_places LIST(struct scratch_place);
 struct state {
 	uint32_t version;
 	const char *id, *bundle, *rootfs, *created, *boot_id, *audit_dir;
+	const char *name; /* of a session, if it was given one */
 	enum maker maker;
 	enum span span;
 	enum first first;

@@ -210,7 +210,7 @@ int enter_confine(struct launch *l, bool groups_are_fixed, const char **path, st
 	    tuning_set_rlimits(process, err) < 0 ||
 	    (!filters_last && load_filters(l, err) < 0) ||
 	    become_user(process, groups_are_fixed, err) < 0 ||
-	    executable_find(c->arena, process, path, err) < 0 ||
+	    (!l->task.builtin && executable_find(c->arena, process, path, err) < 0) ||
 	    (c->level.commands.applies &&
 	     landlock_limit_programs(c->arena, c->level.commands.names, env_find(process->env, "PATH"), err) < 0))
 		return -1;
@@ -222,6 +222,11 @@ int enter_program(const struct launch *l, const char *path, struct error *err)
 {
 	if (reaper_take_place(l, err) < 0)
 		return -1;
+	if (l->task.builtin) {
+		/* As an exec would, which tells `start` that we run. */
+		close(l->error_fifo);
+		_exit(l->task.builtin(&l->task, l->channel) < 0);
+	}
 	/* The porter's filter looks for the pass in the last argument. No register outlasts an execve. */
 	syscall(SYS_execve, path, l->task.process->args.items, l->task.process->env.items, 0L, 0L,
 		(unsigned long)(l->task.is_held ? ~l->task.pass : l->task.pass));

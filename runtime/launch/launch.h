@@ -12,6 +12,8 @@
 struct launch_options {
 	const char *pid_file, *console_socket, *pidfd_socket;
 	struct strings subgroups; /* `exec --cgroup` */
+	struct limits limits;	  /* an exec's own timeout and output limit, in place of the level's */
+	bool is_untimed;	  /* it has no timeout but that one */
 	uint32_t preserve_fds;
 	bool detach, keep, no_pivot, no_new_keyring, no_subreaper, ignore_paused;
 };

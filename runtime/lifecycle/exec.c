@@ -95,6 +95,9 @@ static int apply_level(struct launch *l, struct error *err)
 	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0 ||
 	    demote_by_verdict(c, &l->task, err) < 0)
 		return -1;
+	if (l->options->is_untimed)
+		c->level.limits.timeout_ms = 0;
+	limits_override(&c->level.limits, &l->options->limits);
 	return tighten_process(c->arena, l->task.process, &c->level, err);
 }
 

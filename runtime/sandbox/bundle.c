@@ -392,7 +392,7 @@ static int add_gvisor(struct bundle *b, struct error *err)
 	return 0;
 }
 
-static int add_environment(struct bundle *b, struct strings given, struct error *err)
+int bundle_read_variables(struct arena *arena, struct strings given, struct strings *env, struct error *err)
 {
 	for_each(entry, given) {
 		const char *ours = getenv(*entry);
@@ -401,8 +401,20 @@ static int add_environment(struct bundle *b, struct strings given, struct error 
 			return fail(err, "--env %s: that variable is not set", *entry);
 		if (**entry == '=')
 			return fail(err, "--env: a variable needs a name");
-		add_variable(b, strchr(*entry, '=') ? *entry : arena_format(b->arena, "%s=%s", *entry, ours));
+		*list_add(arena, env) =
+			strchr(*entry, '=') ? *entry : arena_format(arena, "%s=%s", *entry, ours);
 	}
+	return 0;
+}
+
+static int add_environment(struct bundle *b, struct strings given, struct error *err)
+{
+	struct strings env = { 0 };
+
+	if (bundle_read_variables(b->arena, given, &env, err) < 0)
+		return -1;
+	for_each(entry, env)
+		add_variable(b, *entry);
 	return 0;
 }
 

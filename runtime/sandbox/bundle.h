@@ -41,3 +41,5 @@ void bundle_close(struct bundle *bundle);
 #define scoped_bundle __attribute__((cleanup(bundle_close)))
 /* The last steps, for a whole machine whose first process `pid` waits to start. */
 int bundle_finish(struct bundle *bundle, const struct container *c, pid_t pid, struct error *err);
+/* Adds to `env` what each `--env NAME[=VALUE]` asks for. */
+int bundle_read_variables(struct arena *arena, struct strings given, struct strings *env, struct error *err);

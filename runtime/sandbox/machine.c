@@ -49,6 +49,13 @@ static struct cpu_mask choose_cpus(int claims_fd, struct cpu_mask free, int coun
 	return chosen;
 }
 
+static void list_cpus(struct arena *arena, struct machine *machine, const struct cpu_mask *mask)
+{
+	for (unsigned cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (CPU_ISSET_S(cpu, sizeof(*mask), mask->sets))
+			*list_add(arena, &machine->cpus) = cpu;
+}
+
 static int set_affinity(struct machine *machine, const struct container *c, pid_t pid, struct fds *held,
 			struct error *err)
 {
@@ -66,9 +73,7 @@ static int set_affinity(struct machine *machine, const struct container *c, pid_
 		if (sched_setaffinity(pid, sizeof(mask), mask.sets) < 0)
 			return fail_errno(err, "set the sandbox's CPU affinity");
 	}
-	for (unsigned cpu = 0; cpu < MAX_CPUS; cpu++)
-		if (CPU_ISSET_S(cpu, sizeof(mask), mask.sets))
-			*list_add(c->arena, &machine->cpus) = cpu;
+	list_cpus(c->arena, machine, &mask);
 	return 0;
 }
 
@@ -85,6 +90,17 @@ static const char *format_list(struct arena *arena, const unsigned *cpus, size_t
 						    : arena_format(arena, "%u-%u", cpus[first], cpus[last]);
 	}
 	return join(arena, ranges, ",");
+}
+
+const char *machine_recall(struct machine *machine, const struct container *c)
+{
+	struct cpu_mask mask = { 0 };
+
+	if (sched_getaffinity((pid_t)c->state.init.pid, sizeof(mask), mask.sets) < 0)
+		return NULL;
+	machine->has_files = true;
+	list_cpus(c->arena, machine, &mask);
+	return format_list(c->arena, machine->cpus.items, machine->cpus.count);
 }
 
 /* As "00000001,00000003". */

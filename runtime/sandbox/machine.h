@@ -19,6 +19,8 @@ struct machine {
  * steers other sandboxes to other CPUs. */
 int machine_fit(struct machine *machine, const struct container *c, pid_t pid, struct fds *held,
 		struct error *err);
+/* For a later command: the machine that the container was given. Returns its CPUs as a list, or NULL. */
+const char *machine_recall(struct machine *machine, const struct container *c);
 /* Brings the figures that change up to date. */
 int machine_refresh(const struct machine *machine, const struct container *c, struct error *err);
 

@@ -28,7 +28,7 @@ void sandbox_close(struct sandbox *box)
 }
 
 /* A login session's cgroup is not the user's, but the user's systemd can make one that is. */
-static bool needs_user_scope(struct arena *arena)
+bool sandbox_needs_user_scope(struct arena *arena, bool is_entered_later)
 {
 	const char *runtime_dir = getenv("XDG_RUNTIME_DIR");
 	struct cgroup own;
@@ -39,7 +39,8 @@ static bool needs_user_scope(struct arena *arena)
 	    cgroup_of_process(arena, 0, &own, &err) < 0 ||
 	    !file_exists(AT_FDCWD, CGROUP_ROOT "/cgroup.controllers"))
 		return false;
-	return access(arena_format(arena, CGROUP_ROOT "/%s/../cgroup.procs", own.dirs.items->path), W_OK) < 0;
+	return is_entered_later ||
+	       access(arena_format(arena, CGROUP_ROOT "/%s/../cgroup.procs", own.dirs.items->path), W_OK) < 0;
 }
 
 /* What the request changes of the level. */
@@ -75,7 +76,8 @@ static int plan(struct sandbox *box, const struct sandbox_request *request, stru
 				 ", which a share would cover");
 	if (box->bundle.warning)
 		tell_user("%s", box->bundle.warning);
-	settings->systemd_cgroup |= needs_user_scope(box->container.arena);
+	settings->systemd_cgroup |=
+		sandbox_needs_user_scope(box->container.arena, is_own_session(&box->container));
 	add_overrides(box, request, &level);
 	return 0;
 }
@@ -84,11 +86,13 @@ int sandbox_open(struct sandbox *box, const struct sandbox_request *request, str
 {
 	struct container *c = &box->container;
 	struct task *task = &box->launch.task;
-	const char *id = arena_format(c->arena, "%s-%s",
-				      request->maker == MADE_BY_SCAN ? "scanner" : "sandbox", task->run);
+	const char *prefix = request->maker == MADE_BY_SCAN   ? "scanner-"
+			     : c->state.span == UNTIL_DELETED ? SESSION_PREFIX
+							      : "sandbox-";
+	const char *id = arena_format(c->arena, "%s%s", prefix, task->run);
 
 	c->state.maker = request->maker;
-	c->state.first = FIRST_IS_REAPER;
+	c->state.first = task->builtin ? FIRST_IS_CHILDLESS : FIRST_IS_REAPER;
 	c->state.isolation = request->isolation;
 	task->streams.capture = request->captures_output ? &box->capture : NULL;
 	if (plan(box, request, err) < 0 ||
@@ -119,7 +123,7 @@ static void tick(void *context)
 		box->on_tick(&box->container, &box->launch.task);
 }
 
-int sandbox_exec(struct sandbox *box, struct error *err)
+int sandbox_create(struct sandbox *box, struct error *err)
 {
 	struct launch *l = &box->launch;
 
@@ -128,6 +132,15 @@ int sandbox_exec(struct sandbox *box, struct error *err)
 	if (box->container.state.maker != MADE_BY_SCAN &&
 	    bundle_finish(&box->bundle, &box->container, (pid_t)l->task.id.pid, err) < 0)
 		return container_abandon(l, err);
+	return 0;
+}
+
+int sandbox_exec(struct sandbox *box, struct error *err)
+{
+	struct launch *l = &box->launch;
+
+	if (sandbox_create(box, err) < 0)
+		return -1;
 	l->foreground.on_tick = tick;
 	l->foreground.context = box;
 	if (l->task.warning && !l->task.streams.capture)

@@ -5,6 +5,8 @@
 #include "sandbox/artifacts.h"
 #include "sandbox/bundle.h"
 
+#define SESSION_PREFIX "session-"
+
 /* It points into itself, so it must not be copied once it has been begun. */
 struct sandbox {
 	struct settings settings;
@@ -29,7 +31,12 @@ int sandbox_open(struct sandbox *box, const struct sandbox_request *request, str
 /* Adds a read-only file, before the command runs. The text is borrowed. */
 void sandbox_put(struct sandbox *box, const char *path, const char *text, size_t length);
 void sandbox_link(struct sandbox *box, const char *path, const char *target);
+/* Makes the container, whose first process then waits to be started. */
+int sandbox_create(struct sandbox *box, struct error *err);
 /* Makes the container, runs the command to its end, and deletes the container. */
 int sandbox_exec(struct sandbox *box, struct error *err);
 /* Copies out what the command left, if the request asked for that. */
 int sandbox_get(struct sandbox *box, struct error *err);
+
+/* Whether to have the user's systemd make the cgroup. Only it can let in a command from another login. */
+bool sandbox_needs_user_scope(struct arena *arena, bool is_entered_later);

@@ -36,14 +36,14 @@ static uint32_t language_of(struct arena *arena, const char *name, const char *t
 	return 0;
 }
 
-static const char *interpreter_for(uint32_t language, int root_fd)
+const char *snippet_interpreter(uint32_t language, int root_fd)
 {
 	scoped_fd int bash_fd = open_in_root(root_fd, "/bin/bash", O_PATH);
 
 	return language == SCAN_SHELL && bash_fd < 0 ? "sh" : word_name(interpreters, language);
 }
 
-static int read_code(struct arena *arena, const char *file, struct snippet *snippet, struct error *err)
+int snippet_read(struct arena *arena, const char *file, struct snippet *snippet, struct error *err)
 {
 	scoped_buffer struct buffer text = { 0 };
 
@@ -73,7 +73,7 @@ int snippet_load(struct arena *arena, const struct snippet_request *request, int
 
 	if (!file)
 		*snippet = (struct snippet){ .text = request->code, .length = strlen(request->code) };
-	else if (read_code(arena, file, snippet, err) < 0)
+	else if (snippet_read(arena, file, snippet, err) < 0)
 		return -1;
 	uint32_t language =
 		request->language ? request->language : language_of(arena, name ? name : "", snippet->text);
@@ -86,7 +86,7 @@ int snippet_load(struct arena *arena, const struct snippet_request *request, int
 	snippet->path = name && is_utf8(name) ? arena_format(arena, CODE_DIRECTORY "/%s", name)
 					      : arena_format(arena, CODE_DIRECTORY "/snippet%s",
 							     language_extension(language));
-	*list_add(arena, &snippet->args) = interpreter_for(language, root_fd);
+	*list_add(arena, &snippet->args) = snippet_interpreter(language, root_fd);
 	*list_add(arena, &snippet->args) = snippet->path;
 	for (; *operands; operands++)
 		*list_add(arena, &snippet->args) = *operands;

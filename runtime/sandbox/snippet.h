@@ -26,3 +26,6 @@ struct snippet {
 /* `root_fd` holds the programs that the sandbox will have. */
 int snippet_load(struct arena *arena, const struct snippet_request *request, int root_fd,
 		 struct snippet *snippet, struct error *err);
+/* Two of its steps. The second sets only the text; `file` may be "-". */
+const char *snippet_interpreter(uint32_t language, int root_fd);
+int snippet_read(struct arena *arena, const char *file, struct snippet *snippet, struct error *err);

@@ -28,24 +28,29 @@ static struct deadline deadline_of(const struct container *c, const struct task 
 
 	if (c->state.first == FIRST_IS_IDLE_LOOP)
 		return (struct deadline){ 0 };
-	if (task->is_exec || dies_with_caller(c))
+	if (task->is_exec || (dies_with_caller(c) && !is_own_session(c)))
 		return timeout;
 	return container_is_session(c) ? lifetime : sooner(timeout, lifetime);
 }
 
 /* Unasked, the relay speaks only to give a prompt its timeout, and hangs up only if it is killed. */
-void enforce_deadline(struct container *c, const struct task *task, int relay_fd)
+void enforce_deadline(struct container *c, const struct task *task, int relay_fd, int owner_fd)
 {
 	struct deadline for_prompt = { "timeout" }, deadline;
 
 	while (now_ms() < end_of(deadline = sooner(deadline_of(c, task), for_prompt))) {
-		int ready_fd = wait_for_either(task->pidfd, relay_fd, end_of(deadline));
+		int ready_fd =
+			wait_for_either(task->pidfd, relay_fd >= 0 ? relay_fd : owner_fd, end_of(deadline));
 
 		if (ready_fd == task->pidfd)
 			return;
 		if (ready_fd < 0) {
 			container_reload(c, &(struct error){ 0 });
 			continue;
+		}
+		if (ready_fd == owner_fd) {
+			task_stop(c, task, ENDED_SIGNAL, CALLER_KILLED);
+			return;
 		}
 		for_prompt.from_ms = now_ms();
 		if (read(relay_fd, &for_prompt.length_ms, sizeof(uint64_t)) != sizeof(uint64_t)) {

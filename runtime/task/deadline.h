@@ -3,5 +3,10 @@
 
 #include "task/task.h"
 
-/* Returns once the task has ended, or has been stopped: at its deadline, or for the loss of its relay. */
-void enforce_deadline(struct container *c, const struct task *task, int relay_fd);
+#define CALLER_KILLED "stopped because its caller was killed"
+
+/*
+ * Returns once the task has ended, or has been stopped: at its deadline, or for the loss of its relay or, if
+ * it has none, its owner. Either fd may be -1.
+ */
+void enforce_deadline(struct container *c, const struct task *task, int relay_fd, int owner_fd);

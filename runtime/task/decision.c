@@ -8,7 +8,7 @@
 
 static int check_command(const struct container *c, struct task *task, struct error *err)
 {
-	if (commands_check(c->arena, task->process->args, &c->level, err) == 0)
+	if (task->builtin || commands_check(c->arena, task->process->args, &c->level, err) == 0)
 		return 0;
 	*list_add(c->arena, &task->denied) =
 		arena_format(c->arena, "command:%s", task->process->args.items[0]);

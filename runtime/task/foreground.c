@@ -61,7 +61,8 @@ static void end_tree(const struct task *task)
 {
 	struct error ignored;
 
-	if (has_own_tree(task) && cgroup_signal(&task->own_cgroup, SIGKILL, &ignored) == 0)
+	if (has_own_tree(task) && cgroup_signal(&task->own_cgroup, SIGKILL, &ignored) == 0 &&
+	    !task_was_stopped(task))
 		cgroup_remove(&task->own_cgroup, now_ms() + GRACE_MS, &ignored);
 }
 
@@ -74,6 +75,8 @@ static void handle_signal(int signal_fd, struct container *c, struct task *task,
 	int signal = (int)info.ssi_signo;
 
 	*interrupts += is_interrupt(signal);
+	if (is_interrupt(signal) && is_session_command(c, task))
+		task_note_cancel(c, task, signal);
 	if (signal == SIGCHLD)
 		reap_orphans(task);
 	else if (signal == SIGWINCH && task->streams.is_terminal)
@@ -93,6 +96,7 @@ static bool copy_until_exit(struct foreground *f, struct container *c, struct ta
 {
 	unsigned interrupts = 0;
 	uint64_t next_tick = f->on_tick ? now_ms() + SECOND_MS : NO_DEADLINE;
+	uint64_t last_moment = NO_DEADLINE; /* of a command that was cancelled */
 	bool stopped = false;
 
 	for (;;) {
@@ -104,8 +108,8 @@ static bool copy_until_exit(struct foreground *f, struct container *c, struct ta
 		};
 
 		streams_watch(&task->streams, events);
-		poll(events, EVENTS, poll_timeout(next_tick));
-		if (events[EVENT_EXIT].revents)
+		poll(events, EVENTS, poll_timeout(next_tick < last_moment ? next_tick : last_moment));
+		if (events[EVENT_EXIT].revents || now_ms() >= last_moment)
 			return interrupts > 0;
 		if (f->on_tick && now_ms() >= next_tick) {
 			f->on_tick(f->context);
@@ -116,6 +120,8 @@ static bool copy_until_exit(struct foreground *f, struct container *c, struct ta
 			notify_relay(&f->notify_fd, getpid());
 		if (events[EVENT_SIGNAL].revents)
 			handle_signal(f->signal_fd, c, task, &interrupts);
+		if (interrupts > 0 && is_session_command(c, task) && last_moment == NO_DEADLINE)
+			last_moment = now_ms() + GRACE_MS;
 		if (events[EVENT_SUPERVISOR].revents) {
 			task_stop(c, task, ENDED_ERROR, SUPERVISOR_KILLED);
 			stopped = true;
@@ -163,6 +169,8 @@ int foreground_attend(struct foreground *f, struct container *c, struct task *ta
 		      struct error *err)
 {
 	output_set_filters(c, task);
+	if (f->on_start)
+		f->on_start(f->context);
 	if (copy_until_exit(f, c, task))
 		end_tree(task);
 	/* Whoever stopped it waits for us. A program that ended by itself loses none of its output. */
@@ -185,6 +193,8 @@ int foreground_attend(struct foreground *f, struct container *c, struct task *ta
 	task_remove_cgroup(task);
 	if (!drains_first)
 		streams_drain(&task->streams);
+	if (is_session_command(c, task))
+		streams_outlast(&task->streams);
 	streams_close(&task->streams);
 	errno = task->streams.write_error;
 	return errno ? fail_errno(err, "pass on the process's output") : 0;

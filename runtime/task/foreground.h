@@ -7,8 +7,8 @@
 struct foreground {
 	int signal_fd, notify_fd, mounts_fd;
 	struct meanwhile unmounting;
-	/* If set, it is called every second while the task runs. */
-	void (*on_tick)(void *context);
+	/* If set, these are called once the task runs, and then every second. */
+	void (*on_start)(void *context), (*on_tick)(void *context);
 	void *context;
 };
 #define NO_FOREGROUND \

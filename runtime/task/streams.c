@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 
+#include "base/aside.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/signals.h"
@@ -80,11 +81,19 @@ int streams_make_output_pipes(struct streams *streams, struct error *err)
 	return streams->theirs[STDERR_FILENO] < 0 ? fail_errno(err, "make a pipe for fd 2") : 0;
 }
 
+/* Both streams then wait in the buffer of stdout, so that no piece is cut by another. */
+static bool is_framed(const struct streams *s)
+{
+	return s->capture && s->capture->frame;
+}
+
 void streams_filter(struct arena *arena, struct streams *streams, uint64_t limit,
 		    const struct strings *secrets)
 {
-	streams->output_limit = limit || !streams->capture ? limit : DEFAULT_CAPTURED_BYTES;
-	streams->kept_limit = limit ? limit : DEFAULT_KEPT_BYTES;
+	bool is_only_kept = streams->capture && !is_framed(streams);
+
+	streams->output_limit = limit || !is_only_kept ? limit : DEFAULT_CAPTURED_BYTES;
+	streams->kept_limit = limit && is_only_kept ? limit : DEFAULT_KEPT_BYTES;
 	for (int stream = STDOUT_FILENO; stream < 3 && secrets && !streams->is_terminal; stream++)
 		streams->held[stream].redactor = arena_value(arena, struct redactor, .secrets = *secrets);
 }
@@ -161,6 +170,8 @@ static struct pollfd next_event(const struct streams *s, int stream)
 {
 	if (holds_data(s, stream) || (stream == STDIN_FILENO && s->loan.bytes > 0))
 		return (struct pollfd){ .fd = sink_of(s, stream), .events = POLLOUT };
+	if (stream == STDERR_FILENO && is_framed(s) && holds_data(s, STDOUT_FILENO))
+		return (struct pollfd){ .fd = -1 };
 	return (struct pollfd){ .fd = s->ours[stream] < 0 ? -1 : source_of(s, stream), .events = POLLIN };
 }
 
@@ -173,6 +184,18 @@ void streams_watch(const struct streams *streams, struct pollfd *events)
 static bool is_finished(ssize_t count)
 {
 	return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
+}
+
+static void queue_framed(struct streams *s, int stream)
+{
+	scoped_buffer struct buffer piece = s->held[stream].bytes;
+	struct held *queue = &s->held[STDOUT_FILENO];
+
+	s->held[stream].bytes = (struct buffer){ 0 };
+	if (!holds_data(s, STDOUT_FILENO))
+		queue->start = queue->bytes.length = 0;
+	if (piece.length > 0)
+		s->capture->frame(stream, piece.data, piece.length, &queue->bytes);
 }
 
 /* Counts output after it is masked, so that no limit cuts a secret in two and shows the first part. */
@@ -191,7 +214,10 @@ static void accept_output(struct streams *s, int stream)
 
 	buffer_add(text, bytes->data, bytes->length < room ? bytes->length : room);
 	s->capture->truncated |= bytes->length > room || streams_overflowed(s);
-	bytes->length = 0;
+	if (is_framed(s))
+		queue_framed(s, stream);
+	else
+		bytes->length = 0;
 }
 
 /* A length of 0 is the end of the stream. */
@@ -333,6 +359,25 @@ void streams_drain(struct streams *streams)
 
 	drain(streams, STDOUT_FILENO, interrupt_fd);
 	drain(streams, STDERR_FILENO, interrupt_fd);
+	if (is_framed(streams))
+		give_all(streams, STDOUT_FILENO, interrupt_fd);
 	if (streams->drain_deadline && now_ms() >= streams->drain_deadline)
 		leave_stalled_stderr();
+}
+
+void streams_outlast(const struct streams *streams)
+{
+	int fds[] = { streams->ours[STDOUT_FILENO], streams->ours[STDERR_FILENO] };
+	scoped_fd int pidfd = -1;
+
+	if ((fds[0] < 0 && fds[1] < 0) || fork_aside("maisbx-drain", fds, ARRAY_SIZE(fds), &pidfd) != 0)
+		return;
+	while (fds[0] >= 0 || fds[1] >= 0) {
+		wait_for_either(fds[0], fds[1], NO_DEADLINE);
+		/* Our stdout is now /dev/null, and nothing is copied on the way there. */
+		for_each_row(fd, fds)
+			if (*fd >= 0 && is_finished(splice(*fd, NULL, STDOUT_FILENO, NULL, MIB, 0)))
+				release_fd(fd);
+	}
+	_exit(0);
 }

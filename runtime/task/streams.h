@@ -15,6 +15,8 @@
 struct capture {
 	struct buffer text[2];
 	bool truncated;
+	/* If set, all of it is passed on too: on our stdout, in the form that this gives each piece. */
+	void (*frame)(int stream, const char *bytes, size_t length, struct buffer *out);
 };
 
 void capture_free(struct capture *capture);
@@ -78,3 +80,5 @@ bool streams_hold_input(const struct streams *streams);
 void streams_read_last_words(struct streams *streams);
 /* Passes on what an ended process left, without waiting for others that hold its pipes. */
 void streams_drain(struct streams *streams);
+/* Leaves a process to throw away what those others write, as they would otherwise die of it. */
+void streams_outlast(const struct streams *streams);

@@ -13,7 +13,7 @@ static _Noreturn void supervisor_main(struct container *c, struct task *task, in
 	task->caller_fd = -1;
 	watcher_await_start(c, task);
 	task->started_ms = now_ms();
-	enforce_deadline(c, task, relay_fd);
+	enforce_deadline(c, task, relay_fd, is_session_command(c, task) ? owner_fd : -1);
 	watcher_conclude(c, task, task->is_detached ? -1 : owner_fd);
 	if (relay_fd < 0)
 		task_remove_cgroup(task);

@@ -146,6 +146,12 @@ void task_note_stop(const struct container *c, const struct task *task, enum end
 	write_all(task->pending_fd, line, strlen(line));
 }
 
+void task_note_cancel(const struct container *c, const struct task *task, int signal)
+{
+	task_note_stop(c, task, ENDED_SIGNAL,
+		       arena_format(c->arena, "cancelled by %s", signal_name(c->arena, signal)));
+}
+
 void task_stop(struct container *c, const struct task *task, enum ending ending, const char *reason)
 {
 	struct error ignored;

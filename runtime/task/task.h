@@ -33,6 +33,10 @@ struct task {
 	struct process *process;
 	bool is_exec;
 	bool is_detached; /* the command that starts it does not wait for it */
+	bool is_ours;	  /* its code is maisbx's own, and is not scanned */
+	/* If set, the process runs this in place of a program, as confined as that would be. */
+	int (*builtin)(const struct task *task, int channel);
+	void *builtin_context;
 
 	/* The decision */
 	bool scanned;
@@ -80,6 +84,12 @@ struct task {
 /* As much of a task as a process needs that did not inherit it. */
 extern const struct schema task_schema;
 
+/* It ends with its caller, as a sandbox does, and the session goes on. */
+static inline bool is_session_command(const struct container *c, const struct task *task)
+{
+	return task->is_exec && is_own_session(c);
+}
+
 struct task task_new(struct arena *arena);
 void task_close(struct task *task);
 #define scoped_task __attribute__((cleanup(task_close)))
@@ -101,6 +111,7 @@ void task_stop(struct container *c, const struct task *task, enum ending ending,
 /* Gives the reason ahead of that. */
 void task_note_stop(const struct container *c, const struct task *task, enum ending ending,
 		    const char *reason);
+void task_note_cancel(const struct container *c, const struct task *task, int signal);
 /* Both tell of a task_stop() in any process. The second takes its reason into the outcome. */
 bool task_was_stopped(const struct task *task);
 bool task_read_stop_reason(const struct container *c, struct task *task);

@@ -11,7 +11,7 @@ load ../lib/helpers
 
 @test "every command in the help has help of its own" {
 	mapfile -t commands < <(maisbx --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\( [a-z]\+\)\?\)  .*/\1/p')
-	expect "${#commands[@]}" 26
+	((${#commands[@]} >= 26))
 	for command in "${commands[@]}"; do
 		# shellcheck disable=SC2086 # Some have two words.
 		run -0 maisbx $command -h

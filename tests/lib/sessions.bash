@@ -1,0 +1,22 @@
+# For the tests of sessions. Load it after lib/helpers.
+# shellcheck shell=bash
+
+# Leaves the ID in $SESSION.
+open_session() { SESSION=$(maisbx session open "$@"); }
+
+# in_session SCRIPT [FLAG...]
+in_session() { maisbx session exec --shell "${@:2}" "$SESSION" -- "$1"; }
+
+# cell CODE [FLAG...]
+cell() { maisbx session python "${@:2}" "$SESSION" -c "$1"; }
+
+has_no_session() { [[ $(maisbx session list --json) == "[]" ]]; }
+
+assert_no_session_left() {
+	eventually no_process_matches "maisbx.* --root $STATE"
+	expect "$(find /sys/fs/cgroup -maxdepth 4 -type d -name 'session-????????????????')" ""
+	assert_nothing_left
+}
+
+# helper_of_session NAME: the pid of that process of ours, for the one session of this test.
+helper_of_session() { pgrep -x "$1" | grep -xF "$(pgrep -f -- "--root $STATE .*session open")"; }
