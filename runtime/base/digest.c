@@ -18,11 +18,40 @@ struct hash hash_both(const void *prefix, size_t prefix_length, const void *data
 	return hash;
 }
 
-struct digest digest_of(const void *data, size_t length)
+static struct digest spell(struct hash hash)
 {
-	struct hash hash = hash_both("", 0, data, length);
 	struct digest digest;
 
 	hex_encode(hash.bytes, sizeof(hash.bytes), digest.hex);
 	return digest;
+}
+
+struct digest digest_of(const void *data, size_t length)
+{
+	return spell(hash_both("", 0, data, length));
+}
+
+struct digester {
+	SHA256_CTX context;
+};
+
+struct digester *digester_new(struct arena *arena)
+{
+	struct digester *digester = arena_alloc(arena, sizeof(*digester));
+
+	SHA256_Init(&digester->context);
+	return digester;
+}
+
+void digester_add(struct digester *digester, const void *data, size_t length)
+{
+	SHA256_Update(&digester->context, data, length);
+}
+
+struct digest digester_finish(struct digester *digester)
+{
+	struct hash hash;
+
+	SHA256_Final(hash.bytes, &digester->context);
+	return spell(hash);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/vfs.h>
 
+#include "base/draft.h"
 #include "base/path.h"
 #include "base/syscalls.h"
 #include "base/text.h"
@@ -105,26 +106,11 @@ int replace_file(int dir_fd, const char *path, const char *temporary, mode_t mod
 int publish_file(int dir_fd, const char *name, const char *temporary, mode_t mode, const void *data,
 		 size_t length)
 {
-	scoped_fd int fd = openat(dir_fd, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
-	scoped_mem char *unnamed = xformat("/proc/self/fd/%d", fd);
+	scoped_draft struct draft draft = NO_DRAFT;
 
-	if (fd < 0) {
-		/* Some filesystems have no unnamed files, and report a full disk only at a sync. */
-		if (errno != EOPNOTSUPP ||
-		    (fd = openat(dir_fd, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) < 0)
-			return -1;
-		if (write_all(fd, data, length) < 0 || fsync(fd) < 0)
-			return abandon(dir_fd, temporary);
-	} else {
-		if (write_all(fd, data, length) < 0)
-			return -1;
-		if (linkat(AT_FDCWD, unnamed, dir_fd, name, AT_SYMLINK_FOLLOW) == 0)
-			return 0;
-		if (errno != EEXIST || fsync(fd) < 0 ||
-		    linkat(AT_FDCWD, unnamed, dir_fd, temporary, AT_SYMLINK_FOLLOW) < 0)
-			return -1;
-	}
-	return renameat(dir_fd, temporary, dir_fd, name) < 0 ? abandon(dir_fd, temporary) : 0;
+	if (draft_begin(&draft, dir_fd, temporary, mode) < 0 || write_all(draft.fd, data, length) < 0)
+		return -1;
+	return draft_publish(&draft, name);
 }
 
 bool file_exists(int dir_fd, const char *path)

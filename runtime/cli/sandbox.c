@@ -1,13 +1,15 @@
 #include "sandbox/sandbox.h"
 
-#include "base/log.h"
 #include "cli/command.h"
+#include "cli/result_form.h"
 #include "cli/sandbox_flags.h"
 #include "sandbox/result.h"
+#include "session/events.h"
 
 struct values {
+	struct result_form form;
 	struct sandbox_request request;
-	bool as_json, stats;
+	bool stats;
 };
 
 // clang-format off
@@ -19,23 +21,20 @@ static const struct option options[] = {
 	SANDBOX_OPTIONS(struct values),
 	{ "out", NULL, "DIR", set_text, AT(request.out), "copy here the files that it leaves in /work" },
 	{ "stats", NULL, NULL, set_switch, AT(stats), "print its usage on stderr every second" },
-	{ "json", NULL, NULL, set_switch, AT(as_json), "print one JSON object with the output and the outcome" },
+	RESULT_FORM_OPTIONS,
 	{ 0 },
 };
 // clang-format on
 
 static int show(const struct invocation *call, const struct result *result, int status)
 {
-	struct error err;
+	const struct result_form *form = call->values;
 
-	if (!((const struct values *)call->values)->as_json) {
-		result_tell(call->arena, result);
-		if (isatty(STDERR_FILENO))
-			result_summarise(call->arena, result);
-	} else if (print_json(result_to_json(call->arena, result), JSON_ONE_LINE, &err) < 0) {
-		log_error(err.text);
-		return EXIT_OWN_FAILURE;
-	}
+	if (!is_for_person(form))
+		return print_result(form, result_to_json(call->arena, result), status);
+	result_tell(call->arena, result);
+	if (isatty(STDERR_FILENO))
+		result_summarise(call->arena, result);
 	return status;
 }
 
@@ -48,13 +47,14 @@ static int sandbox(const struct invocation *call, struct error *err)
 
 	sandbox_begin(&box, call->arena, &call->settings);
 	request.maker = MADE_BY_MAISBX;
-	request.captures_output = values->as_json;
+	request.captures_output = !is_for_person(&values->form);
+	box.capture.frame = values->form.as_events ? event_frame : NULL;
 	request.snippet.operands = call->line.operands;
 	request.snippet.is_command = call->line.has_separator && !request.snippet.code;
 	if (values->stats)
-		box.on_tick = values->as_json ? result_print_progress : result_tell_progress;
-	bool ran = sandbox_open(&box, &request, err) == 0 && sandbox_exec(&box, err) == 0 &&
-		   sandbox_get(&box, err) == 0;
+		box.on_tick = request.captures_output ? result_print_progress : result_tell_progress;
+	bool ran = check_form(&values->form, err) == 0 && sandbox_open(&box, &request, err) == 0 &&
+		   sandbox_exec(&box, err) == 0 && sandbox_get(&box, err) == 0;
 	struct result result = { task, &box.container.level, &box.capture, box.artifacts };
 	int status = show(call, &result, settle_status(task, ran ? NULL : err));
 

@@ -8,7 +8,6 @@
 #include "cli/sandbox_flags.h"
 #include "session/background.h"
 #include "session/detached.h"
-#include "session/events.h"
 #include "session/steward.h"
 
 #define DEFAULT_IDLE_MS (30 * MINUTE_MS)
@@ -21,24 +20,13 @@ void session_add_cause(struct json *result, const struct error *failure, bool is
 	json_add_bool(result, "closed", is_closed);
 }
 
-int session_print_result(const struct session_form *form, struct json *result, int status)
-{
-	struct error err;
-
-	if (print_json(form->as_events ? event_named("result", result) : result, JSON_ONE_LINE, &err) == 0)
-		return status;
-	if (err.errnum != EPIPE)
-		log_error(err.text);
-	return EXIT_OWN_FAILURE;
-}
-
 int session_report(const struct invocation *call, const struct error *err)
 {
-	const struct session_form *form = call->values;
+	const struct result_form *form = call->values;
 	struct task task = task_new(call->arena);
 	int status = settle_status(&task, err);
 
-	if (!form->as_json && !form->as_events) {
+	if (is_for_person(form)) {
 		if (err->kind != ERROR_OUTPUT || err->errnum != EPIPE)
 			log_error(err->text);
 		return status;
@@ -48,7 +36,7 @@ int session_report(const struct invocation *call, const struct error *err)
 							      &(struct capture){ .truncated = false } });
 
 	session_add_cause(result, err, false);
-	return session_print_result(form, result, status);
+	return print_result(form, result, status);
 }
 
 static struct json *describe(const struct session *s)
@@ -80,7 +68,7 @@ static struct json *describe(const struct session *s)
 }
 
 struct open_values {
-	struct session_form form;
+	struct result_form form;
 	struct sandbox_request request;
 	struct session_request session;
 };
@@ -153,7 +141,7 @@ const struct command session_open_command = {
 };
 
 static const struct option json_options[] = {
-	{ "json", NULL, NULL, set_switch, offsetof(struct session_form, as_json), "print JSON" },
+	{ "json", NULL, NULL, set_switch, offsetof(struct result_form, as_json), "print JSON" },
 	{ 0 },
 };
 
@@ -195,7 +183,7 @@ static int list_sessions(const struct invocation *call, struct error *err)
 		else if (err->errnum != ESRCH)
 			tell_user("%s", err->text);
 	}
-	if (((const struct session_form *)call->values)->as_json)
+	if (((const struct result_form *)call->values)->as_json)
 		return print_json(all, JSON_ONE_LINE, err);
 	print_table(all);
 	return 0;
@@ -204,7 +192,7 @@ static int list_sessions(const struct invocation *call, struct error *err)
 const struct command session_list_command = {
 	.name = "session list",
 	.summary = "List the sessions",
-	WITH_OPTIONS(json_options, struct session_form),
+	WITH_OPTIONS(json_options, struct result_form),
 	.run = list_sessions,
 	.report = session_report,
 	ON_A_SESSION,
@@ -219,15 +207,15 @@ static int close_session(const struct invocation *call, struct error *err)
 		return -1;
 	json_add_string(result, "id", s.container.state.id);
 	json_add_string(result, "status", "closed");
-	return ((const struct session_form *)call->values)->as_json ? print_json(result, JSON_ONE_LINE, err)
-								    : 0;
+	return ((const struct result_form *)call->values)->as_json ? print_json(result, JSON_ONE_LINE, err)
+								   : 0;
 }
 
 const struct command session_close_command = {
 	.name = "session close",
 	TAKES_ID,
 	.summary = "End a session, with its processes and its files",
-	WITH_OPTIONS(json_options, struct session_form),
+	WITH_OPTIONS(json_options, struct result_form),
 	.run = close_session,
 	.report = session_report,
 	ON_A_SESSION,

@@ -1,24 +1,25 @@
-/* `session exec`. */
+/* `session exec` and `python`. */
 #include <stdio.h>
 
 #include "base/log.h"
 #include "cli/session.h"
+#include "sandbox/snippet.h"
 #include "session/background.h"
-#include "session/command.h"
+#include "session/cell.h"
 #include "session/detached.h"
 #include "session/events.h"
 
 struct values {
-	struct session_form form;
+	struct result_form form;
 	struct command_request request;
+	struct cell_request cell;
 	bool stats, detach;
 };
 
 // clang-format off
 #define AT(member) offsetof(struct values, member)
 #define RUN_OPTIONS \
-	{ "json", NULL, NULL, set_switch, AT(form.as_json), "print one JSON object with the output and the outcome" }, \
-	{ "events", NULL, NULL, set_switch, AT(form.as_events), "print JSON Lines: the output as it comes, then that object" }, \
+	RESULT_FORM_OPTIONS, \
 	{ "timeout", NULL, "TIME", set_quantity, AT(request.limits.timeout_ms), "stop it after this long", &duration_quantity }, \
 	{ "max-output", NULL, "SIZE", set_quantity, AT(request.limits.output), "stop it once it has printed more", &size_quantity }
 
@@ -31,21 +32,25 @@ static const struct option exec_options[] = {
 	{ "detach", "d", NULL, set_switch, AT(detach), "print the ID of a task, and leave it running" },
 	{ 0 },
 };
+
+static const struct option python_options[] = {
+	{ "code", "c", "CODE", set_text, AT(cell.code), "run this text in place of a file" },
+	RUN_OPTIONS,
+	{ "restart", NULL, NULL, set_switch, AT(cell.restarts), "first drop the variables, and start Python anew" },
+	{ "interpreter", NULL, "PROGRAM", set_text, AT(cell.program), "the Python to start, in place of " DEFAULT_INTERPRETER },
+	{ 0 },
+};
 // clang-format on
 
 /* One command, and how its caller is told of it. */
 struct run {
-	struct session_form form;
+	struct result_form form;
 	struct session session;
 	struct session_command command;
-	int channel, log_fd; /* of a detached one */
+	struct cell_result *cell; /* NULL unless it is one */
+	int channel, log_fd;	  /* of a detached one */
 	bool is_in_background;
 };
-
-static bool is_for_person(const struct session_form *form)
-{
-	return !form->as_json && !form->as_events;
-}
 
 static void tell_warning(struct session_command *command)
 {
@@ -80,13 +85,26 @@ static void run_close(struct run *run)
 }
 #define scoped_run __attribute__((cleanup(run_close)))
 
-static int check_form(const struct values *values, struct error *err)
+/* As an interactive Python would show it. */
+static void tell_of_cell(const struct cell_result *cell)
 {
-	if (values->form.as_json && values->form.as_events)
-		return fail(err, "give --json or --events, not both");
-	if (values->detach && (values->form.as_events || values->stats))
-		return fail(err, "--detach takes no --events or --stats: see `maisbx session logs --help`");
-	return 0;
+	const struct reply *reply = &cell->reply;
+	bool has_image = false;
+
+	json_for_each(forms, reply->results) {
+		const struct json *text = json_get(forms, "text/plain");
+
+		if (text && text->kind == JSON_STRING &&
+		    write_all(STDOUT_FILENO, text->text, text->length) == 0)
+			write_all(STDOUT_FILENO, "\n", 1);
+		has_image |= json_get(forms, "image/png") != NULL;
+	}
+	if (reply->error)
+		write_all(STDERR_FILENO, reply->error->traceback, strlen(reply->error->traceback));
+	if (has_image)
+		tell_user("to get the images, add --json");
+	if (cell->note)
+		tell_user("%s", cell->note);
 }
 
 /* `failure` is NULL if the command ran to its end. */
@@ -101,15 +119,21 @@ static int show(struct run *run, const struct error *failure)
 	if (is_closed && (failure || task->outcome.ending == ENDED_SIGNAL))
 		task->outcome.message = "the session was closed, or came to the end of its lifetime";
 	if (is_for_person(&run->form)) {
+		if (run->cell)
+			tell_of_cell(run->cell);
 		result_tell(c->arena, &result);
 		return status;
 	}
 	struct json *node = result_to_json(c->arena, &result);
 
 	session_add_cause(node, failure, is_closed);
+	if (run->cell) {
+		reply_describe(&run->cell->reply, node);
+		json_add_bool(node, "variables_lost", run->cell->lost_variables);
+	}
 	if (run->is_in_background)
 		json_add_unsigned(node, EXIT_STATUS_KEY, (uint64_t)status);
-	return session_print_result(&run->form, node, status);
+	return print_result(&run->form, node, status);
 }
 
 static void go_to_background(struct session_command *command)
@@ -127,7 +151,7 @@ static void go_to_background(struct session_command *command)
 		dprintf(STDOUT_FILENO, "%s\n", task->run);
 	background_go(&run->channel, "maisbx-task");
 	dup2(run->log_fd, STDOUT_FILENO);
-	run->form = (struct session_form){ .as_events = true };
+	run->form = (struct result_form){ .as_events = true };
 	run->is_in_background = true;
 }
 
@@ -165,7 +189,9 @@ static int exec(const struct invocation *call, struct error *err)
 		return fail(err, "give a command after --");
 	if (request.is_for_shell && request.args.count > 1)
 		return fail(err, "--shell takes the whole command as one argument: put it in quotes");
-	if (check_form(values, err) < 0)
+	if (values->detach && (values->form.as_events || values->stats))
+		return fail(err, "--detach takes no --events or --stats: see `maisbx session logs --help`");
+	if (check_form(&values->form, err) < 0)
 		return -1;
 	pid_t pid = values->detach ? background_fork(&run.channel, &status, err) : 0;
 
@@ -192,6 +218,49 @@ const struct command session_exec_command = {
 	.run = exec,
 	.report = session_report,
 	.flags_end_at_operand = true,
+	.enters_container = true,
+	ON_A_SESSION,
+};
+
+static int read_cell(const struct invocation *call, struct cell_request *request, struct error *err)
+{
+	const char *file = call->line.operands.items[1];
+	struct snippet snippet = { .text = request->code };
+
+	if (!file == !request->code)
+		return fail(err, "give one of -c CODE, a FILE, or - for standard input");
+	if (file && snippet_read(call->arena, file, &snippet, err) < 0)
+		return -1;
+	request->code = snippet.text;
+	request->length = file ? snippet.length : strlen(snippet.text);
+	return skip_byte_order_mark(&request->code, &request->length, err);
+}
+
+static int python(const struct invocation *call, struct error *err)
+{
+	const struct values *values = call->values;
+	struct cell_request request = values->cell;
+	struct cell_result result = { 0 };
+	scoped_run struct run run;
+
+	run_begin(&run, call);
+	run.cell = &result;
+	request.limits = values->request.limits;
+	if (check_form(&values->form, err) < 0 || read_cell(call, &request, err) < 0 ||
+	    session_attach(&run.session, id_operand(call), err) < 0)
+		return -1;
+	return show(&run, cell_run(&run.command, &request, &result, err) == 0 ? NULL : err);
+}
+
+const struct command session_python_command = {
+	.name = "session python",
+	.operands = "ID -c CODE | ID FILE",
+	.least_operands = 1,
+	.most_operands = 2,
+	.summary = "Scan, run and record a cell of Python, whose variables last",
+	WITH_OPTIONS(python_options, struct values),
+	.run = python,
+	.report = session_report,
 	.enters_container = true,
 	ON_A_SESSION,
 };

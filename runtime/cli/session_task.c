@@ -6,7 +6,7 @@
 #include "session/events.h"
 
 struct values {
-	struct session_form form;
+	struct result_form form;
 	bool follows;
 };
 
@@ -64,7 +64,7 @@ const struct command session_logs_command = {
 	ON_A_SESSION,
 };
 
-static int print_result(struct detached *d, const struct values *values, struct error *err)
+static int await_result(struct detached *d, const struct values *values, struct error *err)
 {
 	struct json *event;
 	uint64_t status;
@@ -81,7 +81,7 @@ static int print_result(struct detached *d, const struct values *values, struct 
 	json_remove(event, "event");
 	json_remove(event, EXIT_STATUS_KEY);
 	if (values->form.as_json)
-		return session_print_result(&values->form, event, (int)status);
+		return print_result(&values->form, event, (int)status);
 	if (json_get_string(event, "message"))
 		tell_user("%s", json_get_string(event, "message"));
 	return (int)status;
@@ -89,7 +89,7 @@ static int print_result(struct detached *d, const struct values *values, struct 
 
 static int wait_for_task(const struct invocation *call, struct error *err)
 {
-	return with_task(call, print_result, err);
+	return with_task(call, await_result, err);
 }
 
 static const struct option wait_options[] = {

@@ -12,6 +12,8 @@
 #include "network/egress.h"
 #include "policy/tighten.h"
 #include "task/decision.h"
+#include "task/outcome.h"
+#include "task/output.h"
 #include "task/restriction.h"
 #include "task/scan_hook.h"
 
@@ -82,7 +84,7 @@ static int scan(struct launch *l, struct error *err)
 	if (root_fd < 0)
 		return -1;
 	task_watch_space(c, &l->task, root_fd);
-	scan_hook_on_task(c, &l->task, root_fd);
+	(l->task.has_our_input ? scan_hook_on_held_task : scan_hook_on_task)(c, &l->task, root_fd);
 	return 0;
 }
 
@@ -95,13 +97,14 @@ static int apply_level(struct launch *l, struct error *err)
 	if (config_restore(c, err) < 0 || config_apply_level(c, err) < 0 ||
 	    demote_by_verdict(c, &l->task, err) < 0)
 		return -1;
-	if (l->options->is_untimed)
+	if (l->options->is_untimed && !l->task.is_restricted)
 		c->level.limits.timeout_ms = 0;
 	limits_override(&c->level.limits, &l->options->limits);
 	return tighten_process(c->arena, l->task.process, &c->level, err);
 }
 
-int container_exec(struct launch *l, struct process *process, struct error *err)
+/* Leaves the container locked. */
+static int decide(struct launch *l, struct process *process, struct error *err)
 {
 	struct container *c = l->container;
 
@@ -118,8 +121,18 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	    scan(l, err) < 0 ||
 	    container_lock(c, err) < 0 ||
 	    check_status(c, err) < 0 ||
-	    apply_level(l, err) < 0 ||
-	    closed_network_check(c, err) < 0 ||
+	    apply_level(l, err) < 0)
+		return -1;
+	// clang-format on
+	return closed_network_check(c, err);
+}
+
+int container_exec(struct launch *l, struct process *process, struct error *err)
+{
+	struct container *c = l->container;
+
+	// clang-format off
+	if (decide(l, process, err) < 0 ||
 	    egress_add_variables(c, process, err) < 0 ||
 	    placement_for_exec(l, err) < 0 ||
 	    launch_spawn(l, 0, exec_main, err) < 0 ||
@@ -137,4 +150,47 @@ int container_exec(struct launch *l, struct process *process, struct error *err)
 	container_unlock(c);
 	l->task.started_ms = now_ms();
 	return l->task.is_detached ? 0 : foreground_attend(&l->foreground, c, &l->task, l->channel, err);
+}
+
+int container_admit(struct launch *l, struct process *process, struct error *err)
+{
+	struct container *c = l->container;
+	struct task *task = &l->task;
+
+	task->earlier = cgroup_usage(&c->state.cgroup);
+	task->own_earlier = cgroup_usage(&task->own_cgroup);
+	if (decide(l, process, err) < 0 || output_prepare(c, task, err) < 0 || task_admit(c, task, err) < 0 ||
+	    restriction_impose(c, task, err) < 0) {
+		task_conclude_failed(c, task, err);
+		return -1;
+	}
+	container_unlock(c);
+	return 0;
+}
+
+int container_visit(struct launch *l, struct process *process, struct error *err)
+{
+	struct container *c = l->container;
+
+	// clang-format off
+	if (decide(l, process, err) < 0 ||
+	    placement_for_exec(l, err) < 0 ||
+	    launch_spawn(l, 0, exec_main, err) < 0 ||
+	    launch_await(l, MSG_READY, NULL, err) < 0 ||
+	    launch_tell(l, MSG_COMMITTED, 0, err) < 0) {
+		launch_abort(l, err);
+		return -1;
+	}
+	// clang-format on
+	container_unlock(c);
+	return 0;
+}
+
+void container_leave(struct launch *l)
+{
+	/* The end of the channel lets it undo what is half done. */
+	release_fd(&l->channel);
+	wait_readable(l->task.pidfd, now_ms() + CHILD_DEATH_MS);
+	process_dismiss(&l->task.pidfd);
+	task_remove_cgroup(&l->task);
 }

@@ -52,8 +52,8 @@ static int choose_directory(struct arena *arena, int root_fd, const char *given,
 
 static struct strings through_shell(struct arena *arena, int root_fd, struct strings words)
 {
-	struct strings args =
-		strings_from(arena, (const char *[]){ snippet_interpreter(SCAN_SHELL, root_fd), "-c", NULL });
+	struct strings args = strings_from(
+		arena, (const char *[]){ snippet_interpreter(SCAN_SHELL, root_fd), "-c", "--", NULL });
 
 	for_each(word, words)
 		*list_add(arena, &args) = *word;

@@ -19,6 +19,7 @@
 static const struct field info_fields[] = {
 	REQUIRED(session_info, "version", version, AS_FORMAT_VERSION(SESSION_FORMAT_VERSION)),
 	REQUIRED(session_info, "idle_ms", idle_ms, AS_U64),
+	FIELD(session_info, "policy", policy_path, AS_STRING),
 	REQUIRED(session_info, "steward", steward, &process_id_schema),
 	{ 0 },
 };

@@ -12,6 +12,7 @@
 struct session_info {
 	uint32_t version;
 	uint64_t idle_ms;
+	const char *policy_path; /* of the file that the container's copy was made from */
 	struct process_id steward;
 };
 

@@ -80,6 +80,15 @@ static int check_level(const struct container *c, struct error *err)
 	return 0;
 }
 
+/* Files are memory that no kill sets free. With all of it taken, not even `rm` could start. */
+static void leave_room_beside_files(struct container *c)
+{
+	uint64_t room = c->level.limits.memory / 4 * 3;
+
+	if (!c->state.overrides.limits.file_size && tighter(c->level.limits.file_size, room) == room)
+		c->level.limits.file_size = c->state.overrides.limits.file_size = room;
+}
+
 /* Of two that ask for one name at once, the second finds it in the state of the first. */
 static int create_by_name(struct steward *s, struct error *err)
 {
@@ -116,7 +125,8 @@ int steward_open(struct steward *s, const struct session_request *request, struc
 	c->state.name = request->name;
 	task->is_ours = true;
 	task->builtin = await_close;
-	s->info = (struct session_info){ SESSION_FORMAT_VERSION, request->idle_ms };
+	s->info =
+		(struct session_info){ SESSION_FORMAT_VERSION, request->idle_ms, c->settings->policy->path };
 	// clang-format off
 	if (check_name(request->name, err) < 0 ||
 	    check_isolation(wanted.isolation, err) < 0 ||
@@ -124,9 +134,12 @@ int steward_open(struct steward *s, const struct session_request *request, struc
 	    process_identify(getpid(), &s->info.steward, err) < 0 ||
 	    sandbox_open(&s->box, &wanted, err) < 0 ||
 	    check_level(c, err) < 0 ||
-	    (request->name ? create_by_name(s, err) : sandbox_create(&s->box, err)) < 0)
+	    (s->info.policy_path && absolute_path(c->arena, &s->info.policy_path, err) < 0))
 		return -1;
 	// clang-format on
+	leave_room_beside_files(c);
+	if ((request->name ? create_by_name(s, err) : sandbox_create(&s->box, err)) < 0)
+		return -1;
 	task->started_ms = now_ms();
 	if (container_start(c, false, err) < 0 || container_lock(c, err) < 0 ||
 	    (s->use_fd = session_save(c, &s->info, err)) < 0 || check_interrupts(err) < 0)

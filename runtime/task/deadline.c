@@ -33,6 +33,11 @@ static struct deadline deadline_of(const struct container *c, const struct task 
 	return container_is_session(c) ? lifetime : sooner(timeout, lifetime);
 }
 
+const char *deadline_reason(struct arena *arena, const char *key, uint64_t length_ms)
+{
+	return arena_format(arena, "stopped at the %s of %s", key, format_duration(arena, length_ms));
+}
+
 /* Unasked, the relay speaks only to give a prompt its timeout, and hangs up only if it is killed. */
 void enforce_deadline(struct container *c, const struct task *task, int relay_fd, int owner_fd)
 {
@@ -58,8 +63,7 @@ void enforce_deadline(struct container *c, const struct task *task, int relay_fd
 			return;
 		}
 	}
-	const char *reason = arena_format(c->arena, "stopped at the %s of %s", deadline.key,
-					  format_duration(c->arena, deadline.length_ms));
+	const char *reason = deadline_reason(c->arena, deadline.key, deadline.length_ms);
 
 	/* An engine stops reading a terminal when the process ends, so the relay must tell of that first. */
 	if (task->process->terminal && relay_fd >= 0) {

@@ -4,6 +4,7 @@
 #include "task/task.h"
 
 #define CALLER_KILLED "stopped because its caller was killed"
+const char *deadline_reason(struct arena *arena, const char *key, uint64_t length_ms);
 
 /*
  * Returns once the task has ended, or has been stopped: at its deadline, or for the loss of its relay or, if

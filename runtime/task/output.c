@@ -27,12 +27,19 @@ void output_set_filters(const struct container *c, struct task *task)
 		       c->level.redacts ? &task->secrets.values : NULL);
 }
 
-bool output_stop_at_limit(struct container *c, struct task *task)
+const char *output_overflow(const struct container *c, const struct task *task)
 {
 	if (!streams_overflowed(&task->streams))
-		return false;
-	task_stop(c, task, ENDED_OUTPUT,
-		  arena_format(c->arena, "stopped at the output limit of %s",
-			       format_size(c->arena, task->streams.output_limit)));
-	return true;
+		return NULL;
+	return arena_format(c->arena, "stopped at the output limit of %s",
+			    format_size(c->arena, task->streams.output_limit));
+}
+
+bool output_stop_at_limit(struct container *c, struct task *task)
+{
+	const char *reason = output_overflow(c, task);
+
+	if (reason)
+		task_stop(c, task, ENDED_OUTPUT, reason);
+	return reason;
 }

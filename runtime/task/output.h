@@ -8,5 +8,7 @@
 int output_prepare(const struct container *c, struct task *task, struct error *err);
 /* For the carrier, once the level is final: masks, counts and watches the output. */
 void output_set_filters(const struct container *c, struct task *task);
+/* The reason to stop it, or NULL. */
+const char *output_overflow(const struct container *c, const struct task *task);
 /* Returns whether it stopped the task. */
 bool output_stop_at_limit(struct container *c, struct task *task);

@@ -104,6 +104,12 @@ void task_watch_space(const struct container *c, struct task *task, int root_fd)
 	}
 }
 
+/* A count that is not known stays so. */
+static int64_t since(int64_t earlier, int64_t now)
+{
+	return earlier > 0 && now >= earlier ? now - earlier : now;
+}
+
 struct cgroup_usage task_usage(const struct container *c, const struct task *task)
 {
 	struct cgroup_usage whole = cgroup_usage(&c->state.cgroup);
@@ -112,6 +118,9 @@ struct cgroup_usage task_usage(const struct container *c, const struct task *tas
 		return whole;
 	struct cgroup_usage own = cgroup_usage(&task->own_cgroup);
 
+	own.cpu_us = since(task->own_earlier.cpu_us, own.cpu_us);
+	own.oom_kills = since(task->own_earlier.oom_kills, own.oom_kills);
+	own.refused_forks = since(task->own_earlier.refused_forks, own.refused_forks);
 	/* Some kernels count these only where the limit is. */
 	if (own.oom_kills < 0)
 		own.oom_kills = whole.oom_kills - task->earlier.oom_kills;

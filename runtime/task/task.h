@@ -32,8 +32,12 @@ struct task {
 	const char *run; /* random; pairs the decision record with the outcome */
 	struct process *process;
 	bool is_exec;
-	bool is_detached; /* the command that starts it does not wait for it */
-	bool is_ours;	  /* its code is maisbx's own, and is not scanned */
+	bool is_detached;   /* the command that starts it does not wait for it */
+	bool is_ours;	    /* its code is maisbx's own, and is not scanned */
+	bool has_our_input; /* its standard input is a program of ours, and no gap in the scan */
+	/* It runs in a process that was there before and lives on, as a cell does. `own_cgroup` is that
+	 * one's. */
+	bool borrows_process;
 	/* If set, the process runs this in place of a program, as confined as that would be. */
 	int (*builtin)(const struct task *task, int channel);
 	void *builtin_context;
@@ -61,8 +65,9 @@ struct task {
 
 	/* What its usage, limit events and refusals are worked out from */
 	uint64_t started_ms;
-	struct cgroup_usage earlier; /* the container's, when an exec began */
-	uint64_t earlier_refusals;   /* how far the gate's list then went */
+	struct cgroup_usage earlier;	 /* the container's, when an exec began */
+	struct cgroup_usage own_earlier; /* and that of `own_cgroup`, if it is borrowed */
+	uint64_t earlier_refusals;	 /* how far the gate's list then went */
 	int64_t earlier_unrouted;
 	struct fds tmpfs_fds; /* to tell afterwards whether it filled one */
 	int cwd_fd;	      /* one of those, or -1 */

@@ -27,8 +27,9 @@ load ../lib/sessions
 	open_session
 	run -123 maisbx session exec --json "$SESSION" -- python3 -c "$BLOCKED_CODE"
 	json_is '[.status, .stdout, .scan.verdict, .receipt.seq, .closed]' '["blocked","","blocked",2,false]'
+	run -123 in_session "python3 -c '$BLOCKED_CODE'"
 	run -0 maisbx session exec --json "$SESSION" -- python3 -c 'text = "x" * 10**8; print(1)'
-	json_is '[.stdout, .scan.verdict, .receipt.seq, .usage.memory_peak_bytes > 1e8]' '["1\n","low",4,true]'
+	json_is '[.stdout, .scan.verdict, .receipt.seq, .usage.memory_peak_bytes > 1e8]' '["1\n","low",5,true]'
 	run -0 maisbx session exec --json "$SESSION" -- true
 	json_is '[.usage.memory_peak_bytes < 1e7, .denied, .errno]' '[true,[],null]'
 }
@@ -104,11 +105,12 @@ load ../lib/sessions
 	json_is '[.stdout, .denied]' '["1\n",[]]'
 }
 
-@test "files that fill the memory end the command that wrote them, and can be removed" {
+@test "a directory is full before its files take all of the memory, so they can be removed" {
 	open_session --memory 32m
-	run -137 maisbx session exec --json "$SESSION" -- dd if=/dev/zero of=big bs=4M count=20
-	json_is '[.status, .closed]' '["memory",false]'
-	in_session 'rm big'
+	run -1 in_session 'head -c 20M /dev/zero | tee one >two'
+	output_has "No space left on device"
+	output_has "the limit of 24 MiB on a file or a temporary directory"
+	in_session 'rm one two'
 }
 
 @test "no signal from inside closes a session" {
@@ -148,6 +150,11 @@ load ../lib/sessions
 		expect "$(grep "^{\"event\":\"$stream\"" "$WORK/events" | grep -v '"Zmlyc3QK"' | cut -d '"' -f 8 | base64 -d | sha256sum)" "$sum"
 	done
 	expect "$(tail -n 1 "$WORK/events" | jq -c '[.event, .status, .exit_code, .truncated]')" '["result","failed",4,true]'
+}
+
+@test "sandbox has events too" {
+	run -3 maisbx sandbox --events -- sh -c 'echo hi; exit 3'
+	json_is '[.event, .base64, .exit_code]' $'["stdout","aGkK",null]\n["result",null,3]'
 }
 
 @test "a command is stopped at its output limit, and by a reader that has gone" {
