@@ -37,6 +37,7 @@ EMBEDDED = seccomp-profiles/default.json seccomp-profiles/strict.json \
 	bundle-templates/default.json bundle-templates/sandbox.json bundle-templates/python.json \
 	bundle-templates/node.json bundle-templates/shell.json bundle-templates/rootless.json
 runtime/base/embedded.$(OBJEXT): $(EMBEDDED)
+runtime/session/interpreter.$(OBJEXT): runtime/session/cells.py
 
 # `make check` builds these. The tests need root, so tests/run starts them.
 check_PROGRAMS = tests/lib/probe tests/unit/unit tests/bench/bench tests/bench/floor
@@ -60,7 +61,7 @@ deb:
 
 EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/release tests/sanitize tests/bench/egress tests/bench/run tests/bench/footprint.bash tests/differential tests/engines \
 	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/legacy tests/lib/helpers.bash \
-	tests/lib/canary.bash tests/lib/cover.bash tests/lib/peer.py tests/network tests/upgrade tests/workloads
+	tests/lib/canary.bash tests/lib/cover.bash tests/lib/sessions.bash tests/lib/peer.py tests/network tests/upgrade tests/workloads
 
 # Each of the other programs brings its own rules.
 include $(srcdir)/hooks/scan/local.am
@@ -73,7 +74,7 @@ nobase_dist_pkgdata_DATA = $(EMBEDDED)
 rulesdir = $(pkgdatadir)/rules
 rules_DATA = $(SEMGREP_RULES)
 completiondir = $(datadir)/bash-completion/completions
-EXTRA_DIST += docs
+EXTRA_DIST += docs runtime/session/cells.py
 
 # For engines that pass no flags, the program's name chooses the trust level.
 LEVELS = untrusted unknown trusted

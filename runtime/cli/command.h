@@ -73,5 +73,8 @@ int with_container(const struct invocation *call, int (*act)(struct container *c
 int describe_container(struct container *c, const char *owner, struct json **node, struct error *err);
 /* The exit status that stands for a foreground task. */
 int exit_status_of(const struct task *task);
+/* The same for `sandbox` and sessions. `failure`, unless it is NULL, kept the task from running or ending. */
+int settle_status(struct task *task, const struct error *failure);
+#define EXIT_OWN_FAILURE 125
 /* The same for a runc command, which says why only if a trust level stopped the task. */
 int finish_foreground(struct launch *l);

@@ -8,21 +8,27 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "cli/command.h"
+#include "cli/session.h"
 #include "linux/seal.h"
 #include "linux/userns.h"
 #include "policy/allow.h"
 
 static const struct command *const commands[] = {
-	&sandbox_command,	&scan_command,	       &explain_command,
-	&audit_log_command,	&audit_show_command,   &audit_report_command,
-	&audit_metrics_command, &audit_verify_command, &audit_checkpoint_command,
-	&audit_key_command,	&audit_rotate_command, &audit_prune_command,
-	&setup_command,		&doctor_command,       &create_command,
-	&start_command,		&run_command,	       &exec_command,
-	&state_command,		&kill_command,	       &delete_command,
-	&pause_command,		&resume_command,       &ps_command,
-	&update_command,	&events_command,       &list_command,
-	&spec_command,		&features_command,
+	&sandbox_command,      SESSION_COMMANDS,
+	&scan_command,	       &explain_command,
+	&audit_log_command,    &audit_show_command,
+	&audit_report_command, &audit_metrics_command,
+	&audit_verify_command, &audit_checkpoint_command,
+	&audit_key_command,    &audit_rotate_command,
+	&audit_prune_command,  &setup_command,
+	&doctor_command,       &create_command,
+	&start_command,	       &run_command,
+	&exec_command,	       &state_command,
+	&kill_command,	       &delete_command,
+	&pause_command,	       &resume_command,
+	&ps_command,	       &update_command,
+	&events_command,       &list_command,
+	&spec_command,	       &features_command,
 };
 
 enum {
@@ -119,6 +125,9 @@ static int find_command(struct arena *arena, struct strings *words, const struct
 		return fail(
 			err,
 			"choose from `audit log`, `show`, `report`, `metrics`, `verify`, `key`, `checkpoint`, `rotate` and `prune`");
+	if (same(first, "session"))
+		return fail(err,
+			    "choose from `session open`, `exec`, `close` and the others in `maisbx --help`");
 	return fail(err, "unknown command \"%s\": see `maisbx --help`", first);
 }
 

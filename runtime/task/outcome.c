@@ -49,7 +49,8 @@ static void end_own_cgroup(const struct task *task)
 {
 	struct error ignored;
 
-	if (task->own_cgroup.dirs.count > 0 && cgroup_signal(&task->own_cgroup, SIGKILL, &ignored) == 0)
+	if (task->own_cgroup.dirs.count > 0 && !task->borrows_process &&
+	    cgroup_signal(&task->own_cgroup, SIGKILL, &ignored) == 0)
 		cgroup_remove(&task->own_cgroup, now_ms() + SETTLE_TIMEOUT_MS, &ignored);
 }
 

@@ -92,7 +92,7 @@ static void scan_task(const struct container *c, struct task *task, int root_fd,
 	uint64_t began_ms = now_ms();
 	struct error err;
 
-	if (c->state.maker == MADE_BY_SCAN)
+	if (c->state.maker == MADE_BY_SCAN || task->is_ours)
 		return;
 	task->scanned = true;
 	describe(c, task, root_fd, outlook, &state);
