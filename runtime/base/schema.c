@@ -289,6 +289,19 @@ static int decode_map(const struct schema *schema, const struct json *node, void
 	return 0;
 }
 
+static void encode_map(const struct schema *schema, const void *value, struct json *node)
+{
+	struct any_list list;
+
+	memcpy(&list, value, sizeof(list));
+	node->kind = JSON_OBJECT;
+	for (size_t i = 0; i < list.count; i++) {
+		const char *const *key = (const void *)(list.items + i * (sizeof(*key) + schema->item->size));
+
+		json_attach(node, *key, schema_encode(node->arena, schema->item, key + 1));
+	}
+}
+
 static int decode_optional(const struct schema *schema, const struct json *node, void *value,
 			   struct error *err)
 {
@@ -313,7 +326,7 @@ const struct schema_codec codec_list = { decode_list, encode_list };
 const struct schema_codec codec_version = { decode_version, encode_integer };
 const struct schema_codec codec_quantity = { .decode = decode_quantity };
 const struct schema_codec codec_word_set = { .decode = decode_word_set };
-const struct schema_codec codec_map = { .decode = decode_map };
+const struct schema_codec codec_map = { decode_map, encode_map };
 const struct schema_codec codec_optional = { .decode = decode_optional };
 const struct schema_codec codec_tree = { .decode = decode_tree };
 

@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "sandbox/bundle.h"
+#include "store/disk.h"
 
 // clang-format off
 #define SANDBOX_OPTIONS(type) \
@@ -18,6 +19,15 @@
 	{ "env", NULL, "NAME[=VALUE]", add_text, offsetof(type, request.env), "set a variable, or pass on ours" }, \
 	{ "ro", NULL, "SRC[:DST]", add_text, offsetof(type, request.read_only), "let it read a file or directory" }, \
 	{ "rw", NULL, "SRC[:DST]", add_text, offsetof(type, request.writable), "let it change a file or directory" }, \
+	{ "project", NULL, "DIR", set_text, offsetof(type, request.workspace.project), \
+	  "work in a copy of this directory, whose changes you can review" }, \
+	{ "hide", NULL, "PATTERN", add_text, offsetof(type, request.workspace.hiding.hide), "keep these files of a share from it" }, \
+	{ "show", NULL, "PATTERN", add_text, offsetof(type, request.workspace.hiding.show), \
+	  "let it see these after all, such as a project's .env" }, \
+	{ "workdir", NULL, "DIR", set_text, offsetof(type, request.workspace.workdir), "its working directory" }, \
+	{ "disk", NULL, "SIZE|unlimited", set_quantity, offsetof(type, request.workspace.disk), \
+	  "keep its working directory, home and /tmp on disk, and not in memory", &disk_quantity }, \
+	{ "image", NULL, "REF", set_text, offsetof(type, request.workspace.image), "take programs and libraries from this OCI image" }, \
 	{ "label", NULL, "KEY=VALUE", add_text, offsetof(type, request.labels), "put this in its audit records" }, \
 	{ "rootfs", NULL, "DIR", set_text, offsetof(type, request.rootfs), "take programs and libraries from here, not the host" }, \
 	{ "isolation", NULL, "namespaces|gvisor", set_word, offsetof(type, request.isolation), \

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "linux/executable.h"
+#include "root/host_root.h"
 
 static void add_rlimit(struct json *list, struct rlimit_spec limit)
 {
@@ -37,18 +38,19 @@ static void add_process(struct json *config, const struct process *process, uint
 }
 
 /* Each keeps the flags and the size that it has here. gVisor brings its own /proc and /dev. */
-static void add_mounts(struct json *config, const struct spec *spec)
+static void add_mounts(struct json *config, const struct container *c)
 {
 	struct json *list = json_add(config, "mounts", JSON_ARRAY);
 
-	for_each(mount, spec->mounts) {
+	for_each(mount, c->spec->mounts) {
 		const char *path = mount->destination;
 
 		if (path_is_within(path, "/.gvisor") || same(path, "/dev") ||
 		    !(mount_binds(mount) || mount_makes(mount, "tmpfs")))
 			continue;
 		struct json *node = json_add(list, NULL, JSON_OBJECT);
-		bool is_read_only = mount_is_read_only(mount);
+		const struct overlay *overlay = overlay_of(c->host_root->overlays, mount);
+		bool is_read_only = overlay ? overlay->upper == UPPER_NONE : mount_is_read_only(mount);
 
 		json_add_string(node, "type", "bind");
 		json_add_string(node, "source", path);
@@ -91,7 +93,7 @@ static int write_bundle(const struct container *c, struct error *err)
 	json_add_string(root, "path", "/");
 	json_add_bool(root, "readonly", true);
 	add_process(config, c->spec->process, c->level.limits.pids);
-	add_mounts(config, c->spec);
+	add_mounts(config, c);
 	if (add_seccomp(os, &c->level, err) < 0)
 		return -1;
 	json_print(config, JSON_ONE_LINE, &text);

@@ -12,11 +12,13 @@
 #include "linux/terminal.h"
 #include "root/account.h"
 #include "root/host_mounts.h"
+#include "root/host_root.h"
 #include "root/masks.h"
 #include "root/owners.h"
 #include "root/scratch.h"
 #include "root/scratch_files.h"
 #include "root/scratch_limits.h"
+#include "root/stored.h"
 
 /* The root of a user namespace is nobody on the host, and may not reach a path that our parent can. */
 static int open_host_path(const struct launch *l, int32_t index, const char *path, struct error *err)
@@ -70,6 +72,20 @@ static int mount_scratch(struct init *init, struct error *err)
 	return 0;
 }
 
+static int mount_config(struct init *init, struct error *err)
+{
+	const struct container *c = init->container;
+	const char *files = stored_files(c);
+	scoped_fd int store_fd = files ? open_host_path(init->launch, SOURCE_OF_STORE, files, err) : -1;
+
+	if (files && store_fd < 0)
+		return -1;
+	if (c->host_root)
+		init->mounter.overlays = c->host_root->overlays;
+	init->mounter.store_fd = store_fd;
+	return mounts_make(&init->mounter, init->spec, err);
+}
+
 int init_mount_filesystems(struct init *init, struct error *err)
 {
 	const struct launch *l = init->launch;
@@ -93,7 +109,7 @@ int init_mount_filesystems(struct init *init, struct error *err)
 	};
 	if (init->mounter.root_fd < 0)
 		return fail_while(err, "root.path");
-	if (mount_scratch(init, err) < 0 || mounts_make(&init->mounter, init->spec, err) < 0 ||
+	if (mount_scratch(init, err) < 0 || mount_config(init, err) < 0 ||
 	    devices_make(init->mounter.root_fd, init->spec, err) < 0)
 		return -1;
 	return init->spec->process->terminal ? 0 : devices_reopen_null_stdio(init->mounter.root_fd, err);

@@ -13,6 +13,7 @@
 #include "root/host_mounts.h"
 #include "root/mounts.h"
 #include "root/owners.h"
+#include "root/stored.h"
 #include "task/helpers.h"
 #include "task/notices.h"
 #include "task/prompt.h"
@@ -60,14 +61,24 @@ static const struct mount *mount_at(const struct launch *l, int32_t index, enum 
 	return spec->mounts.items[index].kind & kind ? &spec->mounts.items[index] : NULL;
 }
 
-static int send_source(struct launch *l, int32_t index, int *fd, struct error *err)
+static const char *source_at(const struct launch *l, int32_t index)
 {
 	const struct mount *mount = mount_at(l, index, MOUNT_BIND);
 
-	if (!mount && (l->task.is_exec || index != SOURCE_OF_ROOT))
+	if (mount || l->task.is_exec)
+		return mount ? mount->source : NULL;
+	return index == SOURCE_OF_ROOT	  ? l->container->spec->root.path
+	       : index == SOURCE_OF_STORE ? stored_files(l->container)
+					  : NULL;
+}
+
+static int send_source(struct launch *l, int32_t index, int *fd, struct error *err)
+{
+	const char *source = source_at(l, index);
+
+	if (!source)
 		return fail(err, "the container's process asked for mount %d, which is not a bind", index);
-	*fd = open_as_child_sees((pid_t)l->task.id.pid, mount ? mount->source : l->container->spec->root.path,
-				 err);
+	*fd = open_as_child_sees((pid_t)l->task.id.pid, source, err);
 	return *fd < 0 ? -1 : channel_send(l->channel, MSG_SOURCE, 0, *fd, err);
 }
 

@@ -39,6 +39,7 @@ enum {
 
 /* The `value` of MSG_NEED_SOURCE for the root filesystem. */
 #define SOURCE_OF_ROOT (-1)
+#define SOURCE_OF_STORE (-2)
 
 struct message {
 	uint32_t kind;

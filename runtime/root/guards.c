@@ -5,9 +5,12 @@
 
 #include "base/passwd.h"
 #include "base/path.h"
+#include "base/set.h"
 #include "base/subprocess.h"
+#include "base/utf8.h"
 #include "policy/binds.h"
 #include "policy/tighten.h"
+#include "store/data.h"
 
 #define OURS "maisbx's own"
 
@@ -19,6 +22,9 @@ static const struct user_file {
 } user_files[] = {
 	{ "XDG_CONFIG_HOME", ".config", "maisbx/policy.yaml", GUARD_READ_ONLY, OURS " policy" },
 	{ "XDG_STATE_HOME", ".local/state", "maisbx/audit", GUARD_HIDDEN, OURS " audit log" },
+	{ "XDG_DATA_HOME", ".local/share", "maisbx/" DATA_OF_SANDBOXES, GUARD_HIDDEN,
+	  OURS " copies of projects" },
+	{ "XDG_DATA_HOME", ".local/share", "maisbx/" DATA_OF_IMAGES, GUARD_HIDDEN, OURS " images" },
 	{ "XDG_CACHE_HOME", ".cache", "maisbx/scanners", GUARD_READ_ONLY, OURS " scanners" },
 };
 
@@ -125,10 +131,37 @@ struct guards guards_find(const struct container *c)
 	/* The next run may have other flags than this one. */
 	add(&f, GUARD_HIDDEN, default_state_root(c->arena), OURS " state");
 	add(&f, GUARD_HIDDEN, default_audit_dir(c->arena), OURS " audit log");
+	add(&f, GUARD_HIDDEN, data_path(c->arena, DATA_OF_SANDBOXES), OURS " copies of projects");
+	add(&f, GUARD_HIDDEN, data_path(c->arena, DATA_OF_IMAGES), OURS " images");
 	add(&f, GUARD_READ_ONLY, SYSTEM_POLICY, OURS " policy");
 	add_user_files(&f);
 	add_scanners(&f, &c->policy->scan);
 	add_programs(&f, c->settings->program);
+	return f.guards;
+}
+
+struct pairs guards_save(struct arena *arena, struct guards guards)
+{
+	struct pairs saved = { 0 };
+	scoped_set struct set seen = { 0 };
+
+	for_each(guard, guards) {
+		struct strings paths = strings_from(arena, strings_or_none(guard->route.links));
+
+		*list_add(arena, &paths) = guard->route.end;
+		for_each(path, paths)
+			if (is_utf8(*path) && set_add(&seen, *path))
+				*list_add(arena, &saved) = (struct pair){ *path, guard->what };
+	}
+	return saved;
+}
+
+struct guards guards_restore(struct arena *arena, struct pairs saved)
+{
+	struct finder f = { arena };
+
+	for_each(guard, saved)
+		add(&f, GUARD_READ_ONLY, guard->key, guard->value);
 	return f.guards;
 }
 

@@ -21,6 +21,11 @@ struct guards LIST(struct guard);
 /* As the host is now. The paths need not exist. */
 struct guards guards_find(const struct container *c);
 
+/* Each path and what it is, for a later command that lacks this one's flags. Those are only for the checks.
+ */
+struct pairs guards_save(struct arena *arena, struct guards guards);
+struct guards guards_restore(struct arena *arena, struct pairs saved);
+
 /* For files that maisbx writes on the code's behalf. Both take an absolute path with no symlink in it. */
 int guards_check_directory(struct arena *arena, struct guards guards, const char *path, struct error *err);
 int guards_check_file(struct arena *arena, struct guards guards, const char *path, struct error *err);

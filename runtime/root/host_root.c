@@ -81,7 +81,16 @@ static int make_all(const struct container *c, struct error *err)
 	for_each(name, c->host_root->files_beside)
 		if (create_file(c->dir_fd, *name, 0644, "", 0) < 0)
 			return fail_errno(err, "create %s in the container's state", *name);
+	if (c->host_root->image && symlinkat(c->host_root->image, c->dir_fd, IMAGE_SOURCE) < 0)
+		return fail_errno(err, "link to the image");
 	return make_etc(c, root_fd, err);
+}
+
+void host_root_plan(struct container *c, struct strings *notices)
+{
+	/* An image keeps its own accounts, and account.h adds ours. */
+	if (c->host_root && c->host_root->image)
+		c->state.home = env_find(c->spec->process->env, "HOME");
 }
 
 int host_root_attach(struct container *c, struct strings *notices, struct error *err)

@@ -183,6 +183,25 @@ static int remount(const struct mounter *m, const struct mount *mount, struct er
 	return set_flags(fd, mount->top, mount->tree, err) < 0 ? -1 : set_propagation(fd, mount, err);
 }
 
+static int add_overlay(struct mounter *m, const struct mount *mount, int covered_fd, int bind_fd,
+		       struct error *err)
+{
+	const struct overlay *overlay = overlay_of(m->overlays, mount);
+	const struct overlay_site site = { bind_fd, covered_fd, m->store_fd, m->root_fd, m->label };
+
+	if (!overlay)
+		return 0;
+	scoped_fd int fd = overlay_build(m->arena, overlay, &site, err);
+
+	if (fd < 0 || mount_attach(fd, overlay->is_root ? m->root_fd : bind_fd, err) < 0)
+		return -1;
+	if (overlay->is_root) {
+		release_fd(&m->root_fd);
+		m->root_fd = take_fd(&fd);
+	}
+	return 0;
+}
+
 static int make_mount(struct mounter *m, const struct mount *mount, struct error *err)
 {
 	/* Set-up still has mount points and devices to make in these. */
@@ -202,7 +221,7 @@ static int make_mount(struct mounter *m, const struct mount *mount, struct error
 		for_each(view, m->cgroup_views)
 			if (add_hierarchy(m, mount, fd, view, err) < 0)
 				return -1;
-	if (set_propagation(fd, mount, err) < 0)
+	if (set_propagation(fd, mount, err) < 0 || add_overlay(m, mount, target_fd, fd, err) < 0)
 		return -1;
 	if (stays_writable)
 		*list_add(m->arena, &m->unfinished) = (struct made_mount){ mount, take_fd(&fd) };

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "root/overlays.h"
 #include "spec/spec.h"
 
 struct made_mount {
@@ -17,6 +18,8 @@ struct mounter {
 	const char *label;	 /* SELinux's, for the filesystems that we make */
 	/* Names and host paths to bind for a mount of type cgroup. One nameless entry is cgroup v2. */
 	struct pairs cgroup_views;
+	struct overlays overlays;
+	int store_fd; /* its directory of files, if an overlay needs that */
 	/* An O_PATH fd for a bind's source. */
 	int (*open_source)(void *context, const struct mount *mount, struct error *err);
 	/* Has mounts_map_ids() called on a detached mount. */

@@ -5,6 +5,7 @@
 #include "root/host_root.h"
 #include "root/scratch.h"
 #include "root/setid_files.h"
+#include "root/stored.h"
 
 /* Any of these may be NULL. */
 static const struct root_part {
@@ -16,7 +17,8 @@ static const struct root_part {
 } parts[] = {
 	/* From the bottom up. */
 	{ .check = engine_root_check, .plan = engine_root_plan },
-	{ .attach = host_root_attach },
+	{ .plan = host_root_plan, .attach = host_root_attach },
+	{ .attach = stored_attach, .detach = stored_detach },
 	{ .plan = scratch_plan,
 	  .attach = scratch_attach_on_host,
 	  .resize = scratch_resize,

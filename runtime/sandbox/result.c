@@ -60,6 +60,7 @@ struct json *result_to_json(struct arena *arena, const struct result *result)
 		join_notes(arena, join_notes(arena, outcome.message, task->warning), task->unrecorded);
 	outcome.message =
 		join_notes(arena, outcome.message, left_out_note(arena, &result->artifacts.left_out));
+	outcome.message = join_notes(arena, outcome.message, result->changes.note);
 	add_outcome(node, &outcome);
 	add_stream(node, "stdout", &result->capture->text[0]);
 	add_stream(node, "stderr", &result->capture->text[1]);
@@ -70,6 +71,8 @@ struct json *result_to_json(struct arena *arena, const struct result *result)
 	if (notices.count > 0)
 		json_add_strings(node, "notices", notices.items);
 	add_artifacts(json_add(node, "artifacts", JSON_ARRAY), &result->artifacts);
+	json_attach(node, "changes",
+		    result->changes.list ? result->changes.list : json_new(arena, JSON_NULL));
 	json_attach(node, "receipt", receipt_to_json(arena, &task->receipt));
 	return node;
 }
@@ -95,6 +98,8 @@ void result_tell(struct arena *arena, const struct result *result)
 		tell_user("%s", *line);
 	if (result->artifacts.left_out.count > 0)
 		tell_user("%s", left_out_note(arena, &result->artifacts.left_out));
+	if (result->changes.note)
+		tell_user("%s", result->changes.note);
 	if (result->task->unrecorded)
 		tell_user("%s", result->task->unrecorded);
 	if (outcome->message)

@@ -1,6 +1,7 @@
 /* What `sandbox` says when it is over. docs/sandbox.md gives the JSON form. */
 #pragma once
 
+#include "project/project.h"
 #include "sandbox/artifacts.h"
 #include "task/streams.h"
 #include "task/task.h"
@@ -10,6 +11,7 @@ struct result {
 	const struct level *level;
 	const struct capture *capture;
 	struct artifacts artifacts;
+	struct project_result changes;
 };
 
 struct json *result_to_json(struct arena *arena, const struct result *result);

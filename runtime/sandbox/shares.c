@@ -26,7 +26,9 @@ static int read_share(struct arena *arena, struct share *share, struct error *er
 
 int share_blame(const struct share *share, struct error *err)
 {
-	return fail_while(err, "%s %s", share->writable ? "--rw" : "--ro", share->text);
+	static const char *const flags[] = { "--ro", "--rw", "--project" };
+
+	return fail_while(err, "%s %s", flags[share->kind], share->text);
 }
 
 static int compare_destinations(const void *a, const void *b)
@@ -40,9 +42,9 @@ int shares_read(struct arena *arena, struct strings read_only, struct strings wr
 	for_each(text, read_only)
 		*list_add(arena, shares) = (struct share){ .text = *text };
 	for_each(text, writable)
-		*list_add(arena, shares) = (struct share){ .text = *text, .writable = true };
+		*list_add(arena, shares) = (struct share){ .text = *text, .kind = SHARE_WRITABLE };
 	for_each(share, *shares)
-		if (read_share(arena, share, err) < 0)
+		if (!share->source && read_share(arena, share, err) < 0)
 			return share_blame(share, err);
 	/* Or a parent would cover a share inside it, and undo its being read-only. */
 	if (shares->count > 1)
@@ -53,8 +55,7 @@ int shares_read(struct arena *arena, struct strings read_only, struct strings wr
 	return 0;
 }
 
-/* The innermost share that has this path of the sandbox's. */
-static const struct share *share_at(struct shares shares, const char *place)
+const struct share *share_at(struct shares shares, const char *place)
 {
 	const struct share *found = NULL;
 

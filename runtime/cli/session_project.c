@@ -1,0 +1,243 @@
+/* `session diff`, `session apply` and `session discard`. */
+#include <stdio.h>
+
+#include "base/log.h"
+#include "base/utf8.h"
+#include "cli/project.h"
+#include "container/events.h"
+#include "project/apply.h"
+#include "project/discard.h"
+#include "project/patch.h"
+#include "project/project.h"
+#include "store/settle.h"
+
+#define EXIT_CONFLICT 1
+#define EXIT_NOT_DONE 125
+
+struct values {
+	bool as_json, as_patch, includes_autorun;
+};
+
+// clang-format off
+#define AT(member) offsetof(struct values, member)
+static const struct option diff_options[] = {
+	{ "patch", "p", NULL, set_switch, AT(as_patch), "show the changed lines, as a patch for `git apply`" },
+	{ "json", NULL, NULL, set_switch, AT(as_json), "print one JSON object" },
+	{ 0 },
+};
+static const struct option apply_options[] = {
+	{ "include-autorun", NULL, NULL, set_switch, AT(includes_autorun),
+	  "also apply what the host would run by itself, such as git's hooks and config" },
+	{ "json", NULL, NULL, set_switch, AT(as_json), "print one JSON object" },
+	{ 0 },
+};
+// clang-format on
+
+int report_own_failure(const struct invocation *call, const struct error *err)
+{
+	log_error(err->text);
+	return EXIT_NOT_DONE;
+}
+
+static int open_review(const struct invocation *call, struct comparison *comparison, struct error *err)
+{
+	const struct strings *operands = &call->line.operands;
+	const struct review_request request = { { operands->items + 1, operands->count - 1 },
+						((const struct values *)call->values)->includes_autorun };
+
+	return project_find(&call->settings, id_operand(call), comparison->store, err) < 0
+		       ? -1
+		       : review(comparison, &request, err);
+}
+
+/* Of a closed session, enough of one to write to its log. */
+static int open_container(struct container *c, const struct store *store, struct error *err)
+{
+	if (!store_is_kept(store))
+		return container_open(c, store->record.id, err);
+	c->state.id = store->record.id;
+	c->state.audit_dir = c->audit.path = store->record.audit_dir;
+	c->policy = c->settings->policy;
+	c->spec = arena_alloc(c->arena, sizeof(*c->spec));
+	c->spec->annotations = store->record.annotations;
+	return 0;
+}
+
+static void print_changes(const struct comparison *comparison, bool (*wanted)(const struct change *change))
+{
+	for_each(change, comparison->changes) {
+		scoped_arena struct arena arena = { 0 };
+
+		if (change->is_implied || (wanted && !wanted(change)))
+			continue;
+		printf("%-9s %s%s\n", change_kind(change), printable(&arena, change_path(&arena, change)),
+		       change->left_out
+			       ? printable(&arena, arena_format(&arena, "  (left out: %s)", change->left_out))
+		       : change->is_conflict ? "  (conflict: it changed on the host too)"
+					     : "");
+	}
+}
+
+/* The code wrote this, and must not be able to hide a line from whoever reviews it. */
+static void print_for_terminal(const char *text)
+{
+	scoped_arena struct arena arena = { 0 };
+
+	while (*text) {
+		const char *piece = text_before(&arena, text, "\t\n");
+
+		fputs(printable(&arena, piece), stdout);
+		text += strlen(piece);
+		if (*text)
+			putchar(*text++);
+	}
+}
+
+static int print_patch(const struct comparison *comparison, struct error *err)
+{
+	for_each(change, comparison->changes) {
+		scoped_buffer struct buffer patch = { 0 };
+
+		if (patch_add(comparison, change, &patch, err) < 0)
+			return -1;
+		if (patch.data && isatty(STDOUT_FILENO))
+			print_for_terminal(patch.data);
+		else if (patch.data)
+			fputs(patch.data, stdout);
+	}
+	return 0;
+}
+
+static struct json *begin_json(const struct store *store)
+{
+	struct json *node = json_new(store->arena, JSON_OBJECT);
+
+	json_add_string(node, "project", store->record.project);
+	return node;
+}
+
+static int diff(const struct invocation *call, struct error *err)
+{
+	const struct values *values = call->values;
+	scoped_store struct store store = store_new(call->arena);
+	scoped_comparison struct comparison comparison = comparison_new(&store);
+	scoped_buffer struct buffer patch = { 0 };
+
+	if (open_review(call, &comparison, err) < 0)
+		return -1;
+	/* A pager must not hold up the session's commands. */
+	store_unlock(&store);
+	if (!values->as_json && values->as_patch)
+		return print_patch(&comparison, err);
+	if (!values->as_json) {
+		print_changes(&comparison, NULL);
+		return 0;
+	}
+	struct json *node = begin_json(&store);
+
+	json_attach(node, "changes", changes_to_json(&comparison, NULL));
+	for_each(change, comparison.changes)
+		if (values->as_patch && patch_add(&comparison, change, &patch, err) < 0)
+			return -1;
+	if (values->as_patch)
+		json_add_string(node, "patch", patch.data ? patch.data : "");
+	return print_json(node, JSON_ONE_LINE, err);
+}
+
+static bool is_autorun(const struct change *change)
+{
+	return change->is_autorun;
+}
+
+static void tell_outcome(const struct comparison *comparison)
+{
+	size_t conflicts = count_changes(comparison, is_conflict),
+	       left_out = count_changes(comparison, is_left_out);
+
+	print_changes(comparison, is_applicable);
+	print_changes(comparison, is_left_out);
+	print_changes(comparison, is_conflict);
+	fflush(stdout);
+	if (left_out > 0)
+		tell_user("left out %zu change%s%s", left_out, plural(left_out),
+			  count_changes(comparison, is_autorun) > 0
+				  ? ": review with `session diff --patch`, and apply with --include-autorun"
+				  : "");
+	if (conflicts > 0)
+		tell_user(
+			"left %zu file%s that changed on the host too: merge from `session diff --patch`, or move "
+			"yours away and apply again",
+			conflicts, plural(conflicts));
+}
+
+static int apply(const struct invocation *call, struct error *err)
+{
+	scoped_store struct store store = store_new(call->arena);
+	scoped_comparison struct comparison comparison = comparison_new(&store);
+	scoped_container struct container c = container_new(call->arena, &call->settings);
+
+	if (open_review(call, &comparison, err) < 0 || open_container(&c, &store, err) < 0 ||
+	    apply_changes(&c, &comparison, err) < 0 ||
+	    (store_is_kept(&store) && store_settle(&store, err) < 0))
+		return -1;
+	store_unlock(&store);
+	int status = count_changes(&comparison, is_conflict) > 0 ? EXIT_CONFLICT : 0;
+
+	if (!((const struct values *)call->values)->as_json) {
+		tell_outcome(&comparison);
+		return status;
+	}
+	struct json *node = begin_json(&store);
+
+	json_attach(node, "applied", changes_to_json(&comparison, is_applicable));
+	json_attach(node, "conflicts", changes_to_json(&comparison, is_conflict));
+	json_attach(node, "left_out", changes_to_json(&comparison, is_left_out));
+	return print_json(node, JSON_ONE_LINE, err) < 0 ? -1 : status;
+}
+
+static int discard(const struct invocation *call, struct error *err)
+{
+	scoped_store struct store store = store_new(call->arena);
+	scoped_container struct container c = container_new(call->arena, &call->settings);
+
+	if (project_find(&call->settings, id_operand(call), &store, err) < 0)
+		return -1;
+	/* A disk that is damaged can still be thrown away. */
+	if ((store_lock(&store, err) < 0 && !store_is_kept(&store)) || open_container(&c, &store, err) < 0 ||
+	    (store_is_kept(&store) ? store_remove(&store, err) : discard_changes(&c, &store, err)) < 0)
+		return -1;
+	record_event(&c, "discard", begin_json(&store));
+	return 0;
+}
+
+#define TAKES_PATHS .operands = "ID [PATH...]", .least_operands = 1, .most_operands = ANY_COUNT
+
+const struct command session_diff_command = {
+	.name = "session diff",
+	TAKES_PATHS,
+	.summary = "List or show a session's changes to its project",
+	WITH_OPTIONS(diff_options, struct values),
+	.run = diff,
+	.report = report_own_failure,
+	.takes_global_flags = true,
+	.skips_policy = true,
+};
+
+const struct command session_apply_command = {
+	.name = "session apply",
+	TAKES_PATHS,
+	.summary = "Make those changes on the host",
+	WITH_OPTIONS(apply_options, struct values),
+	.run = apply,
+	.report = report_own_failure,
+	.takes_global_flags = true,
+};
+
+const struct command session_discard_command = {
+	.name = "session discard",
+	TAKES_ID,
+	.summary = "Drop those changes",
+	.run = discard,
+	.report = report_own_failure,
+	.takes_global_flags = true,
+};

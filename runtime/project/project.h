@@ -1,0 +1,36 @@
+/* The way in to `--project`, for a sandbox that has ended and for a session. docs/projects.md has the rules.
+ */
+#pragma once
+
+#include "container/container.h"
+#include "store/store.h"
+
+struct project_result {
+	struct json *list; /* the result's `changes`; NULL with no project */
+	const char *note;  /* for the caller, or NULL */
+};
+
+enum fate {
+	CHANGES_DROP,
+	CHANGES_KEEP,
+	CHANGES_APPLY
+};
+
+/* For `sandbox`. What could not be applied is kept, and a conflict is an error. */
+int project_finish(struct container *c, struct store *store, enum fate fate, struct project_result *result,
+		   struct error *err);
+
+/* These two go around each command of a session, and do nothing if it has no project. */
+int project_before_command(const struct container *c, struct error *err);
+struct project_result project_after_command(const struct container *c);
+/* The directory, or NULL. */
+const char *project_of(const struct container *c);
+
+/* The sandboxes that have gone and left changes. */
+struct kept_projects LIST(struct store_record);
+struct kept_projects project_list_kept(struct arena *arena);
+/* What to tell whoever closed it, if the sandbox that had this store is now one of those. Else NULL. */
+const char *project_kept_note(struct arena *arena, const char *store_path);
+
+/* By the id or the name of a session, open or not. */
+int project_find(const struct settings *settings, const char *wanted, struct store *store, struct error *err);
