@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "cli/command.h"
+#include "cli/project.h"
 #include "cli/session.h"
 #include "linux/seal.h"
 #include "linux/userns.h"
@@ -29,6 +30,12 @@ static const struct command *const commands[] = {
 	&ps_command,	       &update_command,
 	&events_command,       &list_command,
 	&spec_command,	       &features_command,
+	&session_diff_command,
+	&session_apply_command,
+	&session_discard_command,
+	&image_pull_command,
+	&image_list_command,
+	&image_remove_command,
 };
 
 enum {
@@ -121,6 +128,8 @@ static int find_command(struct arena *arena, struct strings *words, const struct
 	/* Engines probe for these with --help, and take any failure to mean "no". */
 	if (same(first, "checkpoint") || same(first, "restore"))
 		return fail(err, "%s is not supported by maisbx", first);
+	if (same(first, "image"))
+		return fail(err, "choose from `image pull`, `list` and `remove`");
 	if (same(first, "audit"))
 		return fail(
 			err,

@@ -20,6 +20,7 @@ static const struct option options[] = {
 	  "by default, from the file's name or first line", language_words },
 	SANDBOX_OPTIONS(struct values),
 	{ "out", NULL, "DIR", set_text, AT(request.out), "copy here the files that it leaves in /work" },
+	{ "apply", NULL, NULL, set_switch, AT(request.applies_changes), "make its changes to the --project on the host" },
 	{ "stats", NULL, NULL, set_switch, AT(stats), "print its usage on stderr every second" },
 	RESULT_FORM_OPTIONS,
 	{ 0 },
@@ -55,7 +56,7 @@ static int sandbox(const struct invocation *call, struct error *err)
 		box.on_tick = request.captures_output ? result_print_progress : result_tell_progress;
 	bool ran = check_form(&values->form, err) == 0 && sandbox_open(&box, &request, err) == 0 &&
 		   sandbox_exec(&box, err) == 0 && sandbox_get(&box, err) == 0;
-	struct result result = { task, &box.container.level, &box.capture, box.artifacts };
+	struct result result = { task, &box.container.level, &box.capture, box.artifacts, box.changes };
 	int status = show(call, &result, settle_status(task, ran ? NULL : err));
 
 	if (!ran)

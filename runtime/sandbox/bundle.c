@@ -12,7 +12,6 @@
 #include "network/egress.h"
 #include "policy/level.h"
 #include "root/etc.h"
-#include "root/mounts.h"
 #include "sandbox/host_ids.h"
 #include "sandbox/python.h"
 #include "sandbox/shares.h"
@@ -28,21 +27,6 @@ static const char *const bare_etc_entries[] = { "etc/alternatives", "etc/ld.so.c
 
 /* A root given with --rootfs does not bring these. */
 static const char *const own_entries[] = { "code", "dev", "proc", "sys", "tmp", "work", NULL };
-
-static void add_entry(struct bundle *b, enum entry_kind kind, const char *path, const char *text,
-		      size_t length)
-{
-	*list_add(b->arena, &b->root.entries) = (struct root_entry){ kind, path, text, length };
-}
-
-static void add_mapping(struct json *parent, const char *key, struct id_mapping mapping)
-{
-	struct json *node = json_add(json_add(parent, key, JSON_ARRAY), NULL, JSON_OBJECT);
-
-	json_add_unsigned(node, "containerID", mapping.container_id);
-	json_add_unsigned(node, "hostID", mapping.host_id);
-	json_add_unsigned(node, "size", mapping.size);
-}
 
 static int add_id_maps(struct bundle *b, struct error *err)
 {
@@ -61,34 +45,6 @@ static int add_id_maps(struct bundle *b, struct error *err)
 	add_mapping(os, "gidMappings", range);
 	b->root.host_id = range.host_id + SANDBOX_ID;
 	return 0;
-}
-
-/* A relative source is in the container's directory. `type` is NULL for a bind. */
-static struct json *add_mount(struct bundle *b, const char *type, const char *source, const char *destination,
-			      const char *const *options)
-{
-	struct json *mount = json_add(json_get(b->config, "mounts"), NULL, JSON_OBJECT);
-
-	if (type)
-		json_add_string(mount, "type", type);
-	json_add_string(mount, "source", source);
-	json_add_string(mount, "destination", destination);
-	json_add_strings(mount, "options", options);
-	return mount;
-}
-
-static struct json *add_bind(struct bundle *b, const char *source, const char *destination, mode_t mode,
-			     bool writable)
-{
-	const char *options[] = { "rbind", "rprivate", "rnosuid", "rnodev", writable ? NULL : "rro", NULL };
-
-	add_entry(b, S_ISDIR(mode) ? ENTRY_DIRECTORY : ENTRY_FILE, destination, NULL, 0);
-	return add_mount(b, NULL, source, destination, options);
-}
-
-static void add_variable(struct bundle *b, const char *entry)
-{
-	json_add_string(json_get(json_get(b->config, "process"), "env"), NULL, entry);
 }
 
 static void add_from_root(struct bundle *b, const char *root, const char *name)
@@ -132,7 +88,7 @@ static void add_scratch(struct bundle *b)
 	for_each_row(path, paths) {
 		add_mount(b, "tmpfs", "tmpfs", *path,
 			  (const char *[]){ "nosuid", "nodev", "mode=1777", NULL });
-		add_entry(b, ENTRY_DIRECTORY, *path, NULL, 0);
+		add_mount_point(b, *path, S_IFDIR);
 	}
 }
 
@@ -155,13 +111,17 @@ static void add_host_root(struct bundle *b, bool is_whole_machine, struct shares
 		add_bind(b, ETC_SOURCE, "/etc", S_IFDIR, false);
 }
 
-static int add_root(struct bundle *b, const struct sandbox_request *request, const char *root, int root_fd,
-		    struct shares shares, struct error *err)
+static int add_root(struct bundle *b, const struct sandbox_request *request, const struct workspace *w,
+		    const char *root, int root_fd, struct shares shares, struct error *err)
 {
 	json_for_each(mount, json_get(b->config, "mounts"))
 		add_entry(b, ENTRY_DIRECTORY, json_get_string(mount, "destination"), NULL, 0);
 	if (request->rootfs)
 		return add_given_root(b, root, root_fd, err);
+	if (b->root.image) {
+		add_scratch(b);
+		return workspace_add_image(b, w, err);
+	}
 	add_host_root(b, request->maker != MADE_BY_SCAN, shares);
 	return 0;
 }
@@ -189,17 +149,6 @@ static void add_own_file(struct bundle *b, enum entry_kind kind, const char *pat
 	add_entry(b, kind, path, text, length);
 }
 
-static bool can_id_map(const char *source, struct id_mapping uid, struct id_mapping gid, struct error *err)
-{
-	struct mount probe = { .source = source,
-			       .uid_mappings = { &uid, 1, 1 },
-			       .gid_mappings = { &gid, 1, 1 },
-			       .kind = MOUNT_RECURSIVE };
-	scoped_fd int fd = mounts_open_id_mapped(&probe, 0, err);
-
-	return fd >= 0;
-}
-
 /* Such as /bin, which leads into /usr. */
 static const char *follow_own_links(const struct bundle *b, const char *path)
 {
@@ -219,13 +168,10 @@ static int check_mount_point(const struct bundle *b, const struct share *share, 
 			     struct error *err)
 {
 	const char *path = follow_own_links(b, share->destination);
-	const struct json *outer = NULL;
+	const struct json *outer = mount_around(b, path);
 	struct stat info;
 
-	json_for_each(mount, json_get(b->config, "mounts"))
-		if (path_is_within(path, json_get_string(mount, "destination")))
-			outer = mount;
-	if (!outer || json_get(outer, "type"))
+	if (!outer || json_get(outer, "type") || workspace_has_own(b, outer))
 		return 0;
 	const char *top = json_get_string(outer, "destination"), *kind = S_ISDIR(mode) ? "directory" : "file";
 	const char *on_host =
@@ -242,7 +188,8 @@ static int check_mount_point(const struct bundle *b, const struct share *share, 
 	return 0;
 }
 
-static int add_share(struct bundle *b, const struct share *share, const char *code, struct error *err)
+static int add_share(struct bundle *b, const struct workspace *w, const struct share *share, const char *code,
+		     struct error *err)
 {
 	struct stat info;
 
@@ -252,17 +199,13 @@ static int add_share(struct bundle *b, const struct share *share, const char *co
 		return fail(err, "it would cover the code at %s: give another DST", code);
 	if (check_mount_point(b, share, info.st_mode, err) < 0)
 		return -1;
-	struct json *mount = add_bind(b, share->source, share->destination, info.st_mode, share->writable);
-	struct id_mapping uid = { info.st_uid, b->root.host_id, 1 },
-			  gid = { info.st_gid, b->root.host_id, 1 };
+	if (S_ISDIR(info.st_mode) && workspace_prepare_share(b, w, share, err) < 0)
+		return -1;
+	struct json *bind =
+		add_bind(b, share->source, share->destination, info.st_mode, share->kind == SHARE_WRITABLE);
 
-	/* The sandbox's user is no account of the host, so it acts on these files as their owner. */
-	if (b->root.host_id && can_id_map(share->source, uid, gid, err)) {
-		add_mapping(mount, "uidMappings", uid);
-		add_mapping(mount, "gidMappings", gid);
-		return 0;
-	}
-	return b->root.host_id && share->writable ? -1 : 0;
+	return act_as_owner(b, bind, share->source, &info, err) < 0 && share->kind != SHARE_READ_ONLY ? -1
+												      : 0;
 }
 
 /* Links let the code import its neighbours, while what runs is still our copy of it. */
@@ -275,10 +218,11 @@ static void link_siblings(struct bundle *b, struct shares shares, const char *fi
 			  0);
 }
 
-static int add_shares(struct bundle *b, struct shares shares, const char *code, struct error *err)
+static int add_shares(struct bundle *b, const struct workspace *w, struct shares shares, const char *code,
+		      struct error *err)
 {
 	for_each(share, shares) {
-		if (add_share(b, share, code, err) < 0)
+		if (add_share(b, w, share, code, err) < 0)
 			return share_blame(share, err);
 		b->shares_work |= same(share->destination, WORK_DIRECTORY);
 	}
@@ -323,8 +267,10 @@ static void share_python(struct bundle *b, const struct virtualenv *venv)
 	for_each(path, venv->needs)
 		if (stat(*path, &info) == 0)
 			add_bind(b, *path, *path, info.st_mode, false);
-	json_add_strings(json_get(b->config, "linux"), "maskedPaths", (const char *[]){ venv->hidden, NULL });
-	json_add_string(json_add(b->config, "annotations", JSON_OBJECT), UNASKED_BINDS_ANNOTATION,
+	if (venv->hidden)
+		json_add_string(member_of(json_get(b->config, "linux"), "maskedPaths", JSON_ARRAY), NULL,
+				venv->hidden);
+	json_add_string(member_of(b->config, "annotations", JSON_OBJECT), UNASKED_BINDS_ANNOTATION,
 			venv->prefix);
 }
 
@@ -342,10 +288,12 @@ static bool add_stand_ins(struct bundle *b)
 	return found.python || found.pip;
 }
 
-static void add_python(struct bundle *b, struct shares shares, bool is_hosts)
+static void add_python(struct bundle *b, struct shares shares, bool is_hosts, const char *image_path)
 {
 	struct virtualenv venv = python_find_virtualenv(b->arena, shares);
-	const char *path = is_hosts && add_stand_ins(b) ? DEFAULT_PATH ":" STAND_INS : DEFAULT_PATH;
+	const char *path = image_path			  ? image_path
+			   : is_hosts && add_stand_ins(b) ? DEFAULT_PATH ":" STAND_INS
+							  : DEFAULT_PATH;
 
 	b->warning = venv.warning;
 	if (venv.prefix)
@@ -431,11 +379,17 @@ static int check_text(const struct json *node, struct error *err)
 
 int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct error *err)
 {
-	const char *template = embedded_file("bundle-templates/sandbox.json"),
-		   *root = request->rootfs ? request->rootfs : "/";
-	scoped_fd int root_fd = open_directory(AT_FDCWD, root);
+	const char *template = embedded_file("bundle-templates/sandbox.json");
+	struct workspace workspace = { &request->workspace };
 	struct snippet snippet = { 0 };
 	struct shares shares = { 0 };
+
+	if (request->rootfs && request->workspace.image)
+		return fail(err, "give --image or --rootfs, not both");
+	if (workspace_begin(b, &workspace, &shares, err) < 0)
+		return -1;
+	const char *root = request->rootfs ? request->rootfs : b->root.image ? b->root.image : "/";
+	scoped_fd int root_fd = open_directory(AT_FDCWD, root);
 
 	if (root_fd < 0)
 		return fail_errno(err, "--rootfs %s", root);
@@ -447,16 +401,18 @@ int bundle_plan(struct bundle *b, const struct sandbox_request *request, struct 
 	place_script(b, shares, &snippet);
 	json_add_strings(json_get(b->config, "process"), "args", snippet.args.items);
 	b->interpreter = snippet.path ? snippet.args.items[0] : NULL;
-	if (add_id_maps(b, err) < 0 || add_root(b, request, root, root_fd, shares, err) < 0)
+	if (add_id_maps(b, err) < 0 || add_root(b, request, &workspace, root, root_fd, shares, err) < 0)
 		return -1;
 	if (request->maker != MADE_BY_SCAN && request->isolation != ISOLATION_GVISOR)
 		add_machine(b);
-	if (add_shares(b, shares, b->script.path ? NULL : snippet.path, err) < 0)
+	if (workspace_add_directories(b, &workspace, shares, err) < 0 ||
+	    add_shares(b, &workspace, shares, b->script.path ? NULL : snippet.path, err) < 0)
 		return -1;
 	if (snippet.path)
 		add_script(b, shares, &snippet);
 	if (request->maker != MADE_BY_SCAN)
-		add_python(b, shares, !request->rootfs);
+		add_python(b, shares, !request->rootfs && !b->root.image,
+			   env_find(workspace.image.env, "PATH"));
 	fill_tmpfs_mounts(b);
 	if ((request->isolation == ISOLATION_GVISOR && add_gvisor(b, err) < 0) ||
 	    add_environment(b, request->env, err) < 0)
@@ -468,6 +424,8 @@ void bundle_close(struct bundle *b)
 {
 	for_each(fd, b->root.held)
 		release_fd(fd);
+	if (b->root.store)
+		store_close(b->root.store);
 }
 
 /* A mount falls off a file that the host replaces, and the new one may not have been scanned. */

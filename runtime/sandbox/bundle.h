@@ -1,38 +1,19 @@
 /* Turns what `sandbox` was asked into a config and a root filesystem, for the same path that engines use. */
 #pragma once
 
-#include <sys/stat.h>
-
-#include "base/schema.h"
-#include "root/host_root.h"
-#include "sandbox/machine.h"
 #include "sandbox/snippet.h"
+#include "sandbox/workspace.h"
 
 struct sandbox_request {
 	struct snippet_request snippet;
 	struct strings env, read_only, writable, labels;
 	const char *rootfs, *out;
+	struct workspace_request workspace;
 	struct limits limits;
 	/* A scanner gets only what it needs. Any other program gets a whole machine. */
 	enum maker maker;
 	enum isolation_kind isolation;
-	bool captures_output;
-};
-
-/* Start with `.arena` and `.has_network`. */
-struct bundle {
-	struct arena *arena;
-	bool has_network;
-	struct json *config;
-	struct host_root root;
-	const char *interpreter; /* NULL for a command */
-	const char *warning;
-	bool shares_work, has_own_directory;
-	struct machine machine;
-	struct {
-		const char *path; /* on the host; NULL unless the script runs at its own path */
-		struct stat info;
-	} script;
+	bool captures_output, applies_changes;
 };
 
 /* Makes nothing, but reserves the host's ids until bundle_close() or the end of this process. */

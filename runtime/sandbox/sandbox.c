@@ -9,17 +9,21 @@
 #include "container/config.h"
 #include "lifecycle/create.h"
 #include "lifecycle/run.h"
+#include "root/stored.h"
 #include "task/restriction.h"
 
 void sandbox_begin(struct sandbox *box, struct arena *arena, const struct settings *settings)
 {
-	*box = (struct sandbox){ *settings, { arena }, container_new(arena, &box->settings), .out_fd = -1 };
+	*box = (struct sandbox){
+		*settings, { arena, settings->root }, container_new(arena, &box->settings), .out_fd = -1
+	};
 	box->container.host_root = &box->bundle.root;
 	box->launch = launch_new(&box->container, &box->options);
 }
 
 void sandbox_close(struct sandbox *box)
 {
+	stored_finish(&box->container);
 	launch_close(&box->launch);
 	container_close(&box->container);
 	bundle_close(&box->bundle);
@@ -51,6 +55,9 @@ static void add_overrides(struct sandbox *box, const struct sandbox_request *req
 	struct overrides *overrides = &box->settings.overrides;
 
 	overrides->limits = request->limits;
+	/* A large install has large files. */
+	if (!overrides->limits.file_size && request->workspace.disk > level->limits.file_size)
+		overrides->limits.file_size = tighter(request->workspace.disk, size_quantity.most);
 	secrets_keep(arena, request->env, &overrides->keep_env);
 	/* Whoever lists what a script may run means the script to run. A policy's list stays as it is. */
 	if (box->bundle.interpreter && overrides->commands.count > 0 && !level->commands.applies)
@@ -67,6 +74,8 @@ static int plan(struct sandbox *box, const struct sandbox_request *request, stru
 	if (!is_sandbox(&level))
 		return fail(err, "trust level %s confines nothing: choose untrusted, unknown or trusted",
 			    level.name);
+	if ((box->applies_changes = request->applies_changes) && !request->workspace.project)
+		return fail(err, "--apply needs a --project");
 	box->bundle.has_network = level.allow.count + settings->overrides.allow.count > 0;
 	if (bundle_plan(&box->bundle, request, err) < 0 ||
 	    labels_annotate(box->bundle.config, request->labels, err) < 0)
@@ -160,9 +169,18 @@ int sandbox_get(struct sandbox *box, struct error *err)
 	struct task *task = &box->launch.task;
 
 	if (box->out_fd >= 0 &&
-	    artifacts_collect(&box->container, task->cwd_fd, box->out_fd, &box->artifacts, err) < 0)
+	    artifacts_collect(&box->container, task->work_fd, box->out_fd, &box->artifacts, err) < 0)
 		return -1;
 	if (box->artifacts.hit_limit)
 		*list_add(box->container.arena, &task->denied) = "limit:artifacts";
-	return 0;
+	struct store *store = box->bundle.root.store;
+	bool is_whole = task->outcome.ending == ENDED_OK || task->outcome.ending == ENDED_FAILED;
+
+	if (!store || !store->record.project)
+		return 0;
+	return project_finish(&box->container, store,
+			      !box->applies_changes ? CHANGES_DROP
+			      : is_whole	    ? CHANGES_APPLY
+						    : CHANGES_KEEP,
+			      &box->changes, err);
 }

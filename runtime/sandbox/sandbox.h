@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch/launch.h"
+#include "project/project.h"
 #include "sandbox/artifacts.h"
 #include "sandbox/bundle.h"
 
@@ -17,6 +18,8 @@ struct sandbox {
 	struct capture capture;
 	struct artifacts artifacts;
 	int out_fd;
+	bool applies_changes;
+	struct project_result changes;
 	/* If set, it is called every second while the command runs. */
 	void (*on_tick)(const struct container *c, const struct task *task);
 };
@@ -35,7 +38,7 @@ void sandbox_link(struct sandbox *box, const char *path, const char *target);
 int sandbox_create(struct sandbox *box, struct error *err);
 /* Makes the container, runs the command to its end, and deletes the container. */
 int sandbox_exec(struct sandbox *box, struct error *err);
-/* Copies out what the command left, if the request asked for that. */
+/* Copies out what the command left, and applies its changes, if the request asked for those. */
 int sandbox_get(struct sandbox *box, struct error *err);
 
 /* Whether to have the user's systemd make the cgroup. Only it can let in a command from another login. */

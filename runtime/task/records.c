@@ -4,6 +4,7 @@
 #include "audit/findings.h"
 #include "base/redact.h"
 #include "container/events.h"
+#include "image/image.h"
 #include "policy/secrets.h"
 
 /* The config's hash still covers a longer command. */
@@ -88,6 +89,19 @@ static uint64_t patience_ms(const struct container *c)
 	return has_engine(c) ? SHORT_PATIENCE_MS : RECEIPT_PATIENCE_MS;
 }
 
+/* An engine's annotations can be anyone's. */
+static void add_image(struct json *body, const struct container *c)
+{
+	const char *digest = has_engine(c) ? NULL : spec_annotation(c->spec, IMAGE_DIGEST_ANNOTATION);
+
+	if (!digest)
+		return;
+	struct json *image = json_add(body, "image", JSON_OBJECT);
+
+	json_add_string(image, "ref", spec_annotation(c->spec, IMAGE_REF_ANNOTATION));
+	json_add_string(image, "digest", digest);
+}
+
 int record_decision(struct container *c, struct task *task, const char *refusal, struct error *err)
 {
 	struct json *body = begin_record(c, task, "decision");
@@ -101,6 +115,7 @@ int record_decision(struct container *c, struct task *task, const char *refusal,
 	if (task->is_restricted)
 		json_add_bool(body, "restricted", true);
 	json_add_string(body, "isolation", word_name(isolation_words, c->state.isolation));
+	add_image(body, c);
 	json_add_strings(body, "dropped_env", strings_or_none(task->secrets.dropped));
 	findings_to_record(body, &task->scan, secrets);
 	if (task->scanned)

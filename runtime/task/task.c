@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/syscalls.h"
 #include "container/control.h"
+#include "root/host_root.h"
 #include "root/scratch.h"
 #include "task/symptoms.h"
 
@@ -46,7 +47,7 @@ struct task task_new(struct arena *arena)
 		.routes_fd = -1,
 		.pidfd = -1,
 		.pending_fd = -1,
-		.cwd_fd = -1,
+		.work_fd = -1,
 		.supervisor_fd = -1,
 		.anchor_fd = -1,
 		.lifeline_fd = -1,
@@ -90,8 +91,8 @@ void task_watch_space(const struct container *c, struct task *task, int root_fd)
 
 		if (fd >= 0)
 			*list_add(c->arena, &task->tmpfs_fds) = fd;
-		if (same(mount->destination, task->process->cwd))
-			task->cwd_fd = fd;
+		if (fd >= 0 && same(mount->destination, WORK_DIRECTORY))
+			task->work_fd = fd;
 	}
 	for_each(place, c->state.scratch) {
 		int fd = scratch_open(root_fd, place);

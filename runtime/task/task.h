@@ -70,7 +70,7 @@ struct task {
 	uint64_t earlier_refusals;	 /* how far the gate's list then went */
 	int64_t earlier_unrouted;
 	struct fds tmpfs_fds; /* to tell afterwards whether it filled one */
-	int cwd_fd;	      /* one of those, or -1 */
+	int work_fd;	      /* one of those, a sandbox's /work, or -1 */
 	int routes_fd;	      /* the counters of its network namespace, if that is closed */
 	int ledger_fd;	      /* see ledger.h */
 	unsigned symptoms;
