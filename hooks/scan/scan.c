@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "approved.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "tools/installed.h"
@@ -75,9 +76,9 @@ static void report_job(const struct job *job, struct scan_report *report)
 		const struct source *source = source_named(job, found->file);
 		struct finding finding = *found;
 
-		finding.severity = scan_grade(job->policy, found);
-		if (!source || finding.severity == GRADE_IGNORE)
+		if (!source)
 			continue;
+		finding.sha256 = source->sha256;
 		finding.file = source->name;
 		finding.line += source->lines_before;
 		*list_add(job->arena, &report->findings) = finding;
@@ -143,6 +144,16 @@ static void sort_findings(struct findings *findings)
 	findings->count = kept;
 }
 
+static void grade_findings(struct findings *findings, struct grades of_level, struct grades of_policy)
+{
+	size_t kept = 0;
+
+	for_each(finding, *findings)
+		if (grades_apply(of_level, of_policy, finding))
+			findings->items[kept++] = *finding;
+	findings->count = kept;
+}
+
 /* The sources from `first` on that make one batch, which has at least one. */
 static struct sources batch_from(struct sources all, size_t first)
 {
@@ -177,23 +188,29 @@ static void scan_batch(struct arena *arena, struct sources batch, const struct s
 	}
 }
 
-struct scan_report scan_code(const struct code *code, const struct settings *settings, int cache_fd)
+struct scan_report scan_code(const struct code *code, const struct settings *settings, struct grades grades,
+			     int cache_fd)
 {
+	const struct scan_policy *policy = &settings->policy->scan;
 	struct arena *arena = code->arena;
 	struct scan_report report = { .skipped = code->skipped,
 				      .cached = code->sources.count > 0,
 				      .reads_input = code->reads_input };
+	struct sources sources = set_approved_aside(code, policy->approved, &report);
 
 	if (code->has_unlisted)
 		*list_add(arena, &report.skipped) = "more code than is listed here";
 	if (code->failure)
-		scan_note_failure(arena, &settings->policy->scan, &report, code->failure,
-				  "split the code into smaller parts");
+		scan_note_failure(arena, policy, &report, code->failure, "split the code into smaller parts");
 	/* After a failure a command is refused whatever the rest holds, and must not keep the scanners busy.
 	 */
-	while (report.files.count < code->sources.count &&
-	       (code->is_on_host || !report.failure || report.files.count == 0))
-		scan_batch(arena, batch_from(code->sources, report.files.count), settings, cache_fd, &report);
+	for (size_t done = 0; done < sources.count && (code->is_on_host || !report.failure || done == 0);) {
+		struct sources batch = batch_from(sources, done);
+
+		scan_batch(arena, batch, settings, cache_fd, &report);
+		done += batch.count;
+	}
+	grade_findings(&report.findings, grades, policy->grades);
 	sort_findings(&report.findings);
 	report.verdict = verdict_of(&report);
 	return report;

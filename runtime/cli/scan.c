@@ -31,6 +31,8 @@ static void print_text(struct arena *arena, const struct scan_report *report, co
 		puts(printable(arena, finding_text(arena, finding)));
 	for_each(reason, report->skipped)
 		printf("not scanned: %s\n", printable(arena, from_cwd(*reason, cwd)));
+	for_each(approval, report->approved)
+		printf("approved: %s: %s\n", approval->sha256, printable(arena, approval->reason));
 	printf("verdict: %s (%zu finding%s in %zu file%s)\n", word_name(verdict_words, report->verdict),
 	       report->findings.count, plural(report->findings.count), report->files.count,
 	       plural(report->files.count));
@@ -47,21 +49,30 @@ static void print_visibly(const struct json *node)
 }
 
 /* Only a level that the caller named counts. The policy's default is for containers. */
-static int exit_status(const struct invocation *call, const struct scan_report *report, const char *cwd,
-		       struct error *err)
+static int named_level(const struct settings *s, struct level *level, struct error *err)
 {
-	const struct settings *s = &call->settings;
-	struct level level = { 0 };
+	return s->trust == s->policy->default_level ? 0 : policy_level(s->policy, s->trust, level, err);
+}
 
-	if (s->trust != s->policy->default_level && policy_level(s->policy, s->trust, &level, err) < 0)
-		return -1;
-	const char *refusal = is_sandbox(&level) ? scan_refusal(call->arena, &level, report) : NULL;
+static struct strings hook_flags(struct arena *arena, const struct level *level)
+{
+	struct strings flags = { 0 };
+
+	if (is_sandbox(level))
+		*list_add(arena, &flags) = arena_format(arena, "--trust=%s", level->name);
+	return flags;
+}
+
+static int exit_status(struct arena *arena, const struct level *level, const struct scan_report *report,
+		       const char *cwd, struct error *err)
+{
+	const char *refusal = is_sandbox(level) ? scan_refusal(arena, level, report) : NULL;
 
 	if (refusal) {
-		tell_user("trust level %s refuses this: %s", level.name, from_cwd(refusal, cwd));
+		tell_user("trust level %s refuses this: %s", level->name, from_cwd(refusal, cwd));
 		return EXIT_REFUSED;
 	}
-	if (!is_sandbox(&level) && report->verdict == VERDICT_BLOCKED)
+	if (!is_sandbox(level) && report->verdict == VERDICT_BLOCKED)
 		return EXIT_REFUSED;
 	return report->failure ? fail(err, "the scan could not finish: %s", from_cwd(report->failure, cwd))
 			       : 0;
@@ -72,6 +83,7 @@ static int scan(const struct invocation *call, struct error *err)
 	const struct values *values = call->values;
 	struct arena *arena = call->arena;
 	struct scan_report report = { 0 };
+	struct level level = { 0 };
 	const char *cwd = ".";
 
 	if (values->as_json && values->as_sarif)
@@ -79,8 +91,9 @@ static int scan(const struct invocation *call, struct error *err)
 	for_each(path, call->line.operands)
 		if (access(*path, F_OK) < 0)
 			return fail_errno(err, "scan %s", *path);
-	if (absolute_path(arena, &cwd, err) < 0 ||
-	    scan_hook_on_paths(arena, &call->settings, call->line.operands, &report, err) < 0)
+	if (absolute_path(arena, &cwd, err) < 0 || named_level(&call->settings, &level, err) < 0 ||
+	    scan_hook_on_paths(arena, &call->settings, hook_flags(arena, &level), call->line.operands,
+			       &report, err) < 0)
 		return -1;
 	cwd = same(cwd, "/") ? cwd : arena_format(arena, "%s/", cwd);
 	for_each(finding, report.findings)
@@ -95,7 +108,7 @@ static int scan(const struct invocation *call, struct error *err)
 	/* The report comes before any message about it. */
 	if (fflush(stdout) != 0 || ferror(stdout))
 		return fail_output(err);
-	return exit_status(call, &report, cwd, err);
+	return exit_status(arena, &level, &report, cwd, err);
 }
 
 const struct command scan_command = {

@@ -139,4 +139,5 @@ void policy_demote(struct arena *arena, const struct policy *policy, struct leve
 
 	level_narrow(arena, level, find(policy, STRICTEST_LEVEL));
 	memcpy(level->on_verdict, before.on_verdict, sizeof(level->on_verdict));
+	level->grades = before.grades;
 }

@@ -8,33 +8,7 @@ static const struct word builtin_scanner_words[] = {
 	{ "bandit", 1 }, { "semgrep", 2 }, { "gitleaks", 4 }, { 0 }
 };
 
-static const struct word grade_words[] = {
-	{ "ignore", GRADE_IGNORE },
-	{ "low", SEVERITY_LOW },
-	{ "medium", SEVERITY_MEDIUM },
-	{ "high", SEVERITY_HIGH },
-	{ 0 },
-};
-
 static const struct word failure_words[] = { { "refuse", false }, { "unscanned", true }, { 0 } };
-
-/* Ordinary code trips these. They name weaknesses of the code itself, and no danger to the host. */
-// clang-format off
-static const char *const everyday_rules[] = {
-	"B103", "B108", "B202", "B306",                         /* file modes, /tmp, unpacking, mktemp() */
-	"B104", "B113", "B310", "B201", "B612",                 /* listening, no timeout, urlopen(), debug servers */
-	"B303", "B304", "B305", "B324", "B413", "B505", "B311", /* weak hashes, ciphers and keys; `random` */
-	"B312", "B321", "B401", "B402", "B411", "B412", "B415", /* plain-text protocols */
-	"B323", "B501", "B502", "B503", "B507", "B508", "B509", /* lax TLS, SSH and SNMP */
-	"B313", "B314", "B315", "B316", "B317", "B318", "B319", "B320", /* XML parsers */
-	"B608", "B610", "B611",                                 /* SQL from strings */
-	"B308", "B701", "B702", "B703", "B704",                 /* unescaped HTML */
-	"B614", "B615",                                         /* loading models */
-	"B309", "B322",                                         /* faults of Python 2 */
-	"generic-api-key",                                      /* gitleaks' guess from a name and entropy */
-	NULL,
-};
-// clang-format on
 
 static int check_sarif(const struct json *node, void *value, struct error *err)
 {
@@ -78,7 +52,8 @@ static const struct field fields[] = {
 	FIELD(scan_policy, "idle", idle_ms, AS_DURATION),
 	FIELD(scan_policy, "on_failure", tolerates_failure, AS_WORD(uint32_t, failure_words)),
 	FIELD(scan_policy, "rules", rules, AS_LIST(AS_ABSOLUTE_PATH)),
-	FIELD(scan_policy, "grades", grades, AS_MAP(AS_WORD(uint64_t, grade_words))),
+	FIELD(scan_policy, "grades", grades, &grades_schema),
+	FIELD(scan_policy, "approved", approved, AS_LIST(&approval_schema)),
 	FIELD(scan_policy, "sarif", sarif,
 	      AS_LIST(AS_OBJECT(struct sarif_scanner, sarif_fields, check_sarif))),
 	{ 0 },
@@ -112,14 +87,6 @@ uint64_t scan_memory(const struct scan_policy *policy)
 	return policy->memory ? policy->memory : 2 * GIB;
 }
 
-uint32_t scan_grade(const struct scan_policy *policy, const struct finding *finding)
-{
-	for_each(grade, policy->grades)
-		if (same(grade->rule, finding->rule))
-			return (uint32_t)grade->grade;
-	return strings_contain(everyday_rules, finding->rule) ? SEVERITY_LOW : finding->severity;
-}
-
 void scan_note_failure(struct arena *arena, const struct scan_policy *policy, struct scan_report *report,
 		       const char *reason, const char *advice)
 {
@@ -133,6 +100,7 @@ const char *scan_refusal(struct arena *arena, const struct level *level, const s
 
 	/* A finding says more than a failure, as trying again would not help. */
 	if (is_refused && (report->verdict == VERDICT_BLOCKED || !report->failure))
-		return verdict_reason(arena, report);
+		return arena_format(arena, "%s%s", verdict_reason(arena, report),
+				    approval_advice(arena, report));
 	return is_sandbox(level) ? report->failure : NULL;
 }

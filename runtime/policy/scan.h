@@ -2,20 +2,13 @@
 #pragma once
 
 #include "policy/language.h"
-#include "policy/verdict.h"
+#include "policy/scan_approved.h"
+#include "policy/scan_grades.h"
 
 /* For a failure whose cause suggests nothing better. */
 #define SCAN_USUAL_ADVICE "try again, and check the scanners with `maisbx doctor`"
 
 struct level;
-
-/* A grade is a severity, or this. */
-#define GRADE_IGNORE (SEVERITY_HIGH + 1)
-
-struct grade {
-	const char *rule;
-	uint64_t grade;
-};
 
 /* Any program that prints SARIF about the files that follow its command. */
 struct sarif_scanner {
@@ -34,7 +27,8 @@ struct scan_policy {
 	bool *takes_shortcuts; /* NULL for true */
 	uint32_t tolerates_failure;
 	struct strings rules;
-	struct LIST(struct grade) grades;
+	struct grades grades;
+	struct approvals approved;
 	struct LIST(struct sarif_scanner) sarif;
 };
 
@@ -47,8 +41,6 @@ uint64_t scan_memory(const struct scan_policy *policy);
 /* How long a resident scanner waits for work. */
 uint64_t scan_idle_ms(const struct scan_policy *policy);
 bool scan_takes_shortcuts(const struct scan_policy *policy);
-/* What a finding counts as: the policy's grade, else ours, else its scanner's. */
-uint32_t scan_grade(const struct scan_policy *policy, const struct finding *finding);
 
 /* Adds to the report that the scan could not finish. `reason` is already among its `skipped`. */
 void scan_note_failure(struct arena *arena, const struct scan_policy *policy, struct scan_report *report,

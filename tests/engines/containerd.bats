@@ -124,7 +124,7 @@ has_exited() { [[ $(status_of "$1" .state) == CONTAINER_EXITED ]]; }
 	eventually has_exited "$confined"
 	expect "$(crictl logs "$confined") $(levels_of "$confined")" "1000 False [(1, 'lo')] unknown"
 	run -1 member blocked "$BLOCKED_CODE" ". + $python | .command[0] = \"python3\""
-	output_has B602
+	output_has maisbx.python.decode-and-run
 }
 
 @test "a pod's annotation tightens the level of each of its containers" {

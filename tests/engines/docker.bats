@@ -109,7 +109,7 @@ with_python() { docker run --runtime=maisbx-unknown "${HOST_PYTHON[@]}" "$@"; }
 	run -0 with_python box ip -o link show up
 	expect "${#lines[@]}" 1
 	run -125 with_python box python3 -c "$BLOCKED_CODE"
-	output_has "<string>:3: B602"
+	output_has "<string>:3: maisbx.python.decode-and-run"
 	run -125 with_python --network host box true
 	output_has "refuses the host's network namespace"
 }

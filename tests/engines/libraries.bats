@@ -21,7 +21,7 @@ teardown() {
 }
 
 SNIPPET='import os; print("uid", os.getuid()); open("answer", "w").write(str(6 * 7))'
-REFUSED='126 *refused by the scan (verdict blocked, trust level unknown)*:3: B602 *'
+REFUSED='126 *refused by the scan (verdict blocked, trust level unknown)*:3: maisbx.python.decode-and-run *'
 
 decisions() { "$MAISBX" audit log --json 2>/dev/null | jq -r 'select(.event == "decision") | .trust'; }
 
@@ -97,7 +97,7 @@ is_png() { expect "$(head -c 4 "$1" | tail -c 3)" PNG; }
 	try llm_sandbox maisbx "$BLOCKED_CODE" "$plot"
 	expect "$status ${lines[*]: -2} $levels" "0 uid 1000 42 unknown"
 	is_png plot0.png
-	[[ ${lines[0]} == "126 "*"refused by the scan"*" B602 "* ]]
+	[[ ${lines[0]} == "126 "*"refused by the scan"*" maisbx.python.decode-and-run "* ]]
 	output_lacks "it ran"
 	output_lacks "maisbx: "
 }

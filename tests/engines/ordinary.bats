@@ -68,7 +68,7 @@ explain() { "$MAISBX" explain "${@:2}" "$(field "$1" .Id | cut -c -12)"; }
 	docker_run --detach --name idle job sleep infinity
 	echo "$BLOCKED_CODE" | docker exec -i idle tee main.py
 	run -126 docker exec idle python main.py
-	output_has "main.py:3: B602"
+	output_has "main.py:3: maisbx.python.decode-and-run"
 	docker restart idle
 	expect "$(docker exec idle cat main.py)" "$(<"$ENGINE/job/app/main.py")"
 }

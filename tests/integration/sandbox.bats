@@ -15,12 +15,12 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 @test "a script with a high-severity finding is refused with file, line and rule" {
 	echo "$BLOCKED_CODE" >"$WORK/job.py"
 	run -123 maisbx sandbox "$WORK/job.py"
-	output_has "job.py:3: B602"
+	output_has "job.py:3: maisbx.python.decode-and-run"
 	output_lacks "it ran"
 	run -123 maisbx sandbox --json "$WORK/job.py"
 	json_is '[.status, .exit_code, .stdout, .scan.verdict, .receipt.seq]' '["blocked",null,"","blocked",2]'
-	json_is '.scan.findings[-1] | del(.message)' \
-		'{"scanner":"bandit","rule":"B602","severity":"high","file":"/code/job.py","line":3}'
+	json_is '.scan.findings[-1] | del(.message, .sha256)' \
+		'{"scanner":"semgrep","rule":"maisbx.python.decode-and-run","severity":"high","file":"/code/job.py","line":3}'
 }
 
 @test "a script that loops is stopped with the reason named, and its output so far is kept" {

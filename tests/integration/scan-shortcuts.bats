@@ -98,7 +98,7 @@ get_ready() {
 		get_ready
 		pid=$(resident_bandit)
 		kill -$signal "$pid"
-		expect "$(judge py "$BLOCKED_CODE")" "blocked B404 B602"
+		expect "$(judge py "$HIGH_CODE")" "high B307"
 		eventually test ! -e "/proc/$pid"
 		judge py pass
 		(eventually resident_bandit && hold_up && expect "$(judge py 'assert 1')" "low B101")
@@ -141,5 +141,5 @@ get_ready() {
 	echo "$BLOCKED_CODE" >project/b.py
 	expect "$(for name in a b c; do maisbx scan --json project/$name.py | jq .cached; done | xargs)" "true false true"
 	run -123 maisbx scan --json project
-	json_is '[.cached, (.findings[] | "\(.file | split("/")[-1]) \(.rule)")]' '[true,"a.py B101","b.py B404","b.py B602","c.py B101"]'
+	json_is '[.cached, (.findings[] | "\(.file | split("/")[-1]) \(.rule)")]' '[true,"a.py B101","b.py B102","b.py maisbx.python.decode-and-run","c.py B101"]'
 }

@@ -10,18 +10,18 @@ enter_tree() { mkdir "$WORK/tree" && cd "$WORK/tree" || return; }
 	{ seq -f %.0f.csv 100000 && seq 10000; } | xargs touch
 	echo 'import zeal' >main.py
 	echo "$BLOCKED_CODE" >zeal.py
-	use_policy <<<'scan: {scanners: [bandit]}'
+	use_policy <<<'scan: {scanners: [bandit], grades: {B102: high}}'
 	run -123 maisbx scan --json .
 	json_is '[.skipped, .files[].file]' '[[],"main.py","zeal.py"]'
 	run -123 maisbx sandbox --ro .:/project -- python3 /project/main.py
-	output_has "/project/zeal.py:3: B602"
+	output_has "/project/zeal.py:3: B102"
 }
 
 @test "a project is scanned in batches, to its last file" {
 	enter_tree
 	touch {1..600}.py
 	echo "$BLOCKED_CODE" >zeal.py
-	use_policy <<<'scan: {scanners: [bandit]}'
+	use_policy <<<'scan: {scanners: [bandit], grades: {B102: high}}'
 	run -123 maisbx scan --json .
 	json_is '[.skipped, (.files | length), .findings[-1].file]' '[[],601,"zeal.py"]'
 }
@@ -49,7 +49,7 @@ enter_tree() { mkdir "$WORK/tree" && cd "$WORK/tree" || return; }
 	echo "$HIGH_CODE" >high.py
 	echo 'print 1' >unscanned.pl
 	echo "$BLOCKED_CODE" >blocked.py
-	use_policy <<<'{default_level: untrusted, scan: {scanners: [bandit]}, levels: {unknown: {verdicts: {high: refuse}}}}'
+	use_policy <<<'{default_level: untrusted, scan: {scanners: [bandit], grades: {B102: high}}, levels: {unknown: {verdicts: {high: refuse}}}}'
 	exits() { for name in low.py high.py unscanned.pl blocked.py; do maisbx scan "$@" $name &>/dev/null && echo 0 || echo $?; done | xargs; }
 	expect "$(exits)" "0 0 0 123"
 	expect "$(exits --trust untrusted)" "0 0 123 123"

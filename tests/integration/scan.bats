@@ -26,7 +26,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	output_is "it ran"
 	for level in trusted unknown untrusted; do
 		run -1 inside --trust=$level python3 job.py
-		output_has "/job.py:3: B602"
+		output_has "/job.py:3: maisbx.python.decode-and-run"
 		output_lacks "it ran"
 		assert_nothing_left
 	done
@@ -39,7 +39,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	bind "$WORK/real.py" /job.py bind
 	ln -s /job.py "$ROOTFS/link"
 	run -1 inside --trust=unknown python3 /link
-	output_has B602
+	output_has maisbx.python.decode-and-run
 }
 
 @test "the scan comes after hooks that change the code" {
@@ -49,7 +49,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 		write_job 'print("harmless")'
 		edit_config ".hooks = {$stage: [{path: \"/bin/cp\", args: [\"cp\", \"$WORK/swap.py\", \"$ROOTFS/job.py\"]}]}"
 		run -1 inside --trust=unknown python3 job.py
-		output_has B602
+		output_has maisbx.python.decode-and-run
 	done
 }
 
@@ -57,7 +57,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	add_python
 	start_idle --trust unknown
 	run -255 maisbx exec "$ID" python3 -c "$BLOCKED_CODE"
-	output_has "<string>:3: B602"
+	output_has "<string>:3: maisbx.python.decode-and-run"
 	output_lacks "it ran"
 	has_status running
 }
@@ -66,7 +66,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	run -123 maisbx sandbox --lang node -c 'fs.readFileSync("/absent/.aws/credentials")'
 	output_has "/code/snippet.js:1: maisbx.credentials.read-key (semgrep, high)"
 	run -123 maisbx sandbox --lang shell -c $'echo start\npython3 <<"END"\n'"$BLOCKED_CODE"$'\nEND'
-	output_has "/code/snippet.sh:5: B602"
+	output_has "/code/snippet.sh:5: maisbx.python.decode-and-run"
 	add_python
 	write_job 'import helper'
 	echo "$HOSTILE_CODE" >"$ROOTFS/helper.py"
@@ -76,7 +76,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 
 @test "comments, configuration, ignore files and path names do not switch a scanner off" {
 	mkdir -p "$WORK/tree/.git/node_modules/tests" && cd "$WORK/tree"
-	printf '[bandit]\nskips = B602\n' >.bandit
+	printf '[bandit]\nskips = B102\n' >.bandit
 	printf '*\n' | tee .semgrepignore >.gitignore
 	printf '[allowlist]\npaths = [".*"]\n' >.gitleaks.toml
 	echo "/code/source0.py:github-pat:5" >.gitleaksignore
@@ -84,7 +84,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 		tee .git/node_modules/tests/vendor.min.py >job.py
 	run -123 maisbx scan --json .
 	json_is '[.findings[] | select(.severity != "low") | "\(.line) \(.scanner)"] | sort | join(", ")' \
-		'"3 bandit, 3 bandit, 4 semgrep, 4 semgrep, 4 semgrep, 4 semgrep, 5 gitleaks, 5 gitleaks"'
+		'"3 bandit, 3 bandit, 3 semgrep, 3 semgrep, 4 semgrep, 4 semgrep, 4 semgrep, 4 semgrep, 5 gitleaks, 5 gitleaks"'
 }
 
 @test "code that a scanner cannot read as its interpreter would is unscanned" {
@@ -158,9 +158,9 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 }
 
 @test "a finding that blocks is the reason, though another scanner failed" {
-	use_policy <<<'scan: {scanners: [bandit], sarif: [{name: broken, command: ["false"]}]}'
+	use_policy <<<'scan: {scanners: [semgrep], sarif: [{name: broken, command: ["false"]}]}'
 	run -123 maisbx sandbox --json -c "$BLOCKED_CODE"
-	json_is '[.scan.verdict, (.message | contains("B602")), (.scan.failure | startswith("broken did not"))]' '["blocked",true,true]'
+	json_is '[.scan.verdict, (.message | contains("maisbx.python.decode-and-run")), (.scan.failure | startswith("broken did not"))]' '["blocked",true,true]'
 }
 
 @test "a hook that is killed refuses the run" {
@@ -320,7 +320,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 		output_has "$complaint"
 	done 5<<-'CASES'
 		{scanners: [bandits]}|"bandits" is not one of bandit, semgrep, gitleaks
-		{grades: {B602: off}}|scan.grades.B602
+		{grades: {B102: off}}|scan.grades.B102
 		{rules: [relative.yaml]}|scan.rules[0]
 		{rules: [/a], scanners: [bandit]}|need semgrep
 		{sarif: [{name: bandit, command: [a]}]}|is the name of a built-in scanner
@@ -332,7 +332,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	cd "$ROOTFS"
 	printf '%s\n' "$BLOCKED_CODE" "password = '$LIKELY_TOKEN'" >"my job.py"
 	run -123 maisbx scan "my job.py"
-	output_has "my job.py:3: B602 (bandit, high): "
+	output_has "my job.py:3: maisbx.python.decode-and-run (semgrep, high): "
 	output_has "my job.py:4: github-pat (gitleaks, medium): "
 	output_has "verdict: blocked (4 findings in 1 file)"
 	output_lacks "$LIKELY_TOKEN"
@@ -340,7 +340,7 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	json_is '[.verdict, .files]' "[\"blocked\",[{\"file\":\"my job.py\",\"sha256\":\"$(sha256sum <"my job.py" | cut -c 1-64)\"}]]"
 	output_lacks "$LIKELY_TOKEN"
 	run -123 maisbx scan --sarif "my job.py"
-	json_is '[.version, (.runs[0].results[] | select(.ruleId == "B602") | .level, .locations[0].physicalLocation)]' \
+	json_is '[.version, (.runs[0].results[] | select(.ruleId == "maisbx.python.decode-and-run") | .level, .locations[0].physicalLocation)]' \
 		'["2.1.0","error",{"artifactLocation":{"uri":"my%20job.py"},"region":{"startLine":3}}]'
 	output_lacks "$LIKELY_TOKEN"
 	run -1 grep -r "$LIKELY_TOKEN" "$STATE"
@@ -376,9 +376,10 @@ LIKELY_TOKEN=ghp_$(printf %s 4fT9xQ2mL7vB1nC8zK5 wR3yH6jD0sA9pE2uG)
 	needs_guest "needs a systemd of its own"
 	make_user
 	echo "$BLOCKED_CODE" >"$USER_HOME/job.py"
-	run -123 maisbx --systemd-cgroup scan "$USER_HOME/job.py"
-	run -123 as_user "$USER_MAISBX" --systemd-cgroup scan job.py
-	output_has B602
+	echo 'scan: {scanners: [bandit], timeout: 5min, grades: {B102: high}}' >"$USER_HOME/strict.yaml"
+	run -123 maisbx --policy "$USER_HOME/strict.yaml" --systemd-cgroup scan "$USER_HOME/job.py"
+	run -123 as_user "$USER_MAISBX" --policy strict.yaml --systemd-cgroup scan job.py
+	output_has "B102 (bandit, high)"
 }
 
 @test "everyday code is low, and a password is not repeated in a finding" {

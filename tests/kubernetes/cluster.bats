@@ -79,5 +79,5 @@ pod() { jq -r "$1" <<<"$POD"; }
 
 @test "a Job whose code is blocked fails, with the finding in its pod's status" {
 	job blocked python3 -c "$BLOCKED_CODE"
-	expect_in "$(pod '.status.containerStatuses[0].state.terminated | "\(.reason) \(.message)"')" B602
+	expect_in "$(pod '.status.containerStatuses[0].state.terminated | "\(.reason) \(.message)"')" maisbx.python.decode-and-run
 }

@@ -1,0 +1,66 @@
+#include "policy/scan_approved.h"
+
+#include "base/digest.h"
+#include "spec/checks.h"
+
+static int check_approval(const struct json *node, void *value, struct error *err)
+{
+	struct approval *approval = value;
+
+	approval->sha256 = lower_case(node->arena, approval->sha256);
+	if (strlen(approval->sha256) != (size_t)2 * DIGEST_BYTES ||
+	    !consists_of(approval->sha256, DIGITS "abcdef"))
+		return member_fail(node, "sha256", err, "give the 64 digits that sha256sum prints");
+	if (is_empty(trim(node->arena, approval->reason)))
+		return member_fail(node, "reason", err, "say who read the code, or why it may run");
+	return 0;
+}
+
+static const struct field fields[] = {
+	REQUIRED(approval, "sha256", sha256, AS_STRING),
+	REQUIRED(approval, "reason", reason, AS_STRING),
+	{ 0 },
+};
+
+const struct schema approval_schema = OBJECT_SCHEMA(struct approval, fields, check_approval);
+
+const struct approval *approval_find(struct approvals approved, const char *sha256)
+{
+	for_each(approval, approved)
+		if (same(approval->sha256, sha256))
+			return approval;
+	return NULL;
+}
+
+/* Of the code that verdict_reason() speaks of. */
+static const char *hash_to_blame(struct arena *arena, const struct scan_report *report)
+{
+	const char *reason = verdict_reason(arena, report);
+
+	for_each(finding, report->findings)
+		if (after_prefix(reason, finding->file) && same(reason, finding_text(arena, finding)))
+			return finding->sha256;
+	for_each(file, report->files)
+		if (is_about_file(reason, file->file) ||
+		    strstr(reason, arena_format(arena, " did not scan %s: ", file->file)))
+			return file->sha256;
+	return NULL;
+}
+
+bool is_about_file(const char *skipped, const char *name)
+{
+	const char *rest = after_prefix(skipped, name);
+
+	return rest && ((rest[0] == ':' && strspn(rest + 1, DIGITS) > 0) || after_prefix(rest, " is not "));
+}
+
+const char *approval_advice(struct arena *arena, const struct scan_report *report)
+{
+	const char *sha256 = hash_to_blame(arena, report);
+
+	return sha256 ? arena_format(arena,
+				     "; whoever has read the code can add to scan.approved in the policy: "
+				     "{sha256: %s, reason: WHY}",
+				     sha256)
+		      : "";
+}

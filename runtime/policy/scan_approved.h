@@ -1,0 +1,14 @@
+/* `scan.approved`: code that someone has read, and that runs whatever a scan would say of it. */
+#pragma once
+
+#include "policy/verdict.h"
+
+/* One entry in the policy file. */
+extern const struct schema approval_schema;
+
+/* NULL for code that is not listed. */
+const struct approval *approval_find(struct approvals approved, const char *sha256);
+/* Whether a sentence of the search for the code is about what that file holds. */
+bool is_about_file(const char *skipped, const char *name);
+/* Follows a refusal's reason, with the line that would approve the code. Empty if none would help. */
+const char *approval_advice(struct arena *arena, const struct scan_report *report);
