@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/utf8.h"
 #include "tools/installed.h"
+#include "tools/newer_python.h"
 #include "tools/resident.h"
 #include "tools/run.h"
 
@@ -56,15 +57,26 @@ static void prepare_for_more(struct runs runs, const struct settings *settings, 
 		run_prepare_for_more(run, settings);
 }
 
-static const struct source *source_named(const struct job *job, const char *copy)
+/* Bandit's run is the first. */
+static void stand_in_for_bandit(struct runs *runs, const struct settings *settings, struct grades grades,
+				int cache_fd)
 {
-	return job_find(job, copy) < 0 ? NULL : job->sources.items[job_find(job, copy)];
+	const struct scan_policy *policy = &settings->policy->scan;
+
+	if (!scan_wants(policy, bandit_scanner.name) || !scan_wants(policy, semgrep_scanner.name) ||
+	    needs_all_of_bandit(grades) || needs_all_of_bandit(policy->grades))
+		return;
+	add_run(runs->items->job.arena, policy, bandit_stand_in(), newer_python_in(runs->items), runs);
+	struct run *stand_in = &runs->items[runs->count - 1];
+
+	run_all((struct runs){ stand_in, 1 }, settings, cache_fd);
+	settle_gaps(runs->items, stand_in);
 }
 
 static const char *gap_text(const struct job *job, const struct gap *gap)
 {
 	const struct source *source =
-		job->sources.count == 1 ? job->sources.items[0] : source_named(job, gap->file);
+		job->sources.count == 1 ? job->sources.items[0] : job_source(job, gap->file);
 
 	return arena_format(job->arena, "%s did not scan %s: %s", job->scanner.name,
 			    source ? printable(job->arena, source->name) : "the code", gap->reason);
@@ -73,7 +85,7 @@ static const char *gap_text(const struct job *job, const struct gap *gap)
 static void report_job(const struct job *job, struct scan_report *report)
 {
 	for_each(found, job->results.findings) {
-		const struct source *source = source_named(job, found->file);
+		const struct source *source = job_source(job, found->file);
 		struct finding finding = *found;
 
 		if (!source)
@@ -167,13 +179,14 @@ static struct sources batch_from(struct sources all, size_t first)
 }
 
 static void scan_batch(struct arena *arena, struct sources batch, const struct settings *settings,
-		       int cache_fd, struct scan_report *report)
+		       struct grades grades, int cache_fd, struct scan_report *report)
 {
 	struct runs runs = plan(arena, &settings->policy->scan, batch);
 	uint32_t languages = 0;
 
 	run_all(runs, settings, cache_fd);
 	prepare_for_more(runs, settings, cache_fd);
+	stand_in_for_bandit(&runs, settings, grades, cache_fd);
 	for_each(run, runs) {
 		report->cached &= run->is_cached;
 		report_run(run, report);
@@ -207,7 +220,7 @@ struct scan_report scan_code(const struct code *code, const struct settings *set
 	for (size_t done = 0; done < sources.count && (code->is_on_host || !report.failure || done == 0);) {
 		struct sources batch = batch_from(sources, done);
 
-		scan_batch(arena, batch, settings, cache_fd, &report);
+		scan_batch(arena, batch, settings, grades, cache_fd, &report);
 		done += batch.count;
 	}
 	grade_findings(&report.findings, grades, policy->grades);

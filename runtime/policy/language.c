@@ -11,18 +11,26 @@ const struct word scan_language_words[] = {
 
 /* The first of each language names code that has no file name. */
 static const struct word extensions[] = {
-	{ ".py", SCAN_PYTHON },	     { ".pyw", SCAN_PYTHON },
-	{ ".sh", SCAN_SHELL },	     { ".bash", SCAN_SHELL },
-	{ ".js", SCAN_JAVASCRIPT },  { ".mjs", SCAN_JAVASCRIPT },
-	{ ".cjs", SCAN_JAVASCRIPT }, { 0 },
+	{ ".py", SCAN_PYTHON },
+	{ ".pyw", SCAN_PYTHON },
+	{ ".sh", SCAN_SHELL },
+	{ ".bash", SCAN_SHELL },
+	{ ".js", SCAN_JAVASCRIPT },
+	{ ".mjs", SCAN_JAVASCRIPT },
+	{ ".cjs", SCAN_JAVASCRIPT },
+	{ ".jsx", SCAN_JAVASCRIPT },
+	{ ".ts", SCAN_JAVASCRIPT },
+	{ ".mts", SCAN_JAVASCRIPT },
+	{ ".cts", SCAN_JAVASCRIPT },
+	{ ".tsx", SCAN_JAVASCRIPT },
+	{ 0 },
 };
 
 // clang-format off
 static const struct {
 	const char *extension, *language;
 } unscanned_extensions[] = {
-	{ ".ts", "TypeScript" }, { ".tsx", "TypeScript" }, { ".mts", "TypeScript" }, { ".cts", "TypeScript" },
-	{ ".jsx", "JSX" }, { ".vue", "Vue" }, { ".svelte", "Svelte" }, { ".ipynb", "a notebook" },
+	{ ".vue", "Vue" }, { ".svelte", "Svelte" },
 	{ ".pyx", "Cython" }, { ".pl", "Perl" }, { ".pm", "Perl" }, { ".rb", "Ruby" },
 	{ ".php", "PHP" }, { ".lua", "Lua" }, { ".r", "R" }, { ".jl", "Julia" },
 	{ ".tcl", "Tcl" }, { ".awk", "AWK" }, { ".zsh", "Zsh" }, { ".ksh", "Korn shell" },
@@ -34,22 +42,33 @@ static const struct {
 };
 // clang-format on
 
+static bool has_extension(const char *name, const char *extension)
+{
+	return strrchr(name, '.') && strcasecmp(strrchr(name, '.'), extension) == 0;
+}
+
 uint32_t language_of_name(const char *name)
 {
-	const char *dot = strrchr(name, '.');
-
-	for (const struct word *extension = extensions; dot && extension->name; extension++)
-		if (strcasecmp(dot, extension->name) == 0)
+	for (const struct word *extension = extensions; extension->name; extension++)
+		if (has_extension(name, extension->name))
 			return (uint32_t)extension->value;
 	return 0;
 }
 
+bool is_typescript_name(const char *name)
+{
+	return has_extension(name, ".ts") || has_extension(name, ".mts") || has_extension(name, ".cts");
+}
+
+bool is_notebook_name(const char *name)
+{
+	return has_extension(name, ".ipynb");
+}
+
 const char *unscanned_language_of_name(const char *name)
 {
-	const char *dot = strrchr(name, '.');
-
 	for_each_row(row, unscanned_extensions)
-		if (dot && strcasecmp(dot, row->extension) == 0)
+		if (has_extension(name, row->extension))
 			return row->language;
 	return NULL;
 }

@@ -14,6 +14,9 @@ extern const struct word scan_language_words[];
 
 /* By the name's extension; 0 for any other. */
 uint32_t language_of_name(const char *name);
+/* It counts as JavaScript, but needs a parser of its own. Semgrep reads .tsx with the usual one. */
+bool is_typescript_name(const char *name);
+bool is_notebook_name(const char *name);
 /* The name of any other programming language that the extension means, or NULL. */
 const char *unscanned_language_of_name(const char *name);
 const char *language_extension(uint32_t language);

@@ -45,7 +45,7 @@ podman_run() { podman run "$@"; }
 	expect "$(for name in plain owner; do stat -c %u "/proc/$(podman inspect --format '{{.State.Pid}}' $name)"; done | xargs)" \
 		"100999 $USER_ID"
 	run -0 podman exec owner sh -c 'id -u; grep CapEff /proc/self/status | cut -f 2; touch /private/new; echo $?
-		exec 2>/dev/null; chmod 4755 /private/new; echo $?; touch /etc/hosts; echo $?; touch /etc/new; echo $?'
+		exec 2>/dev/null; mode=4755; chmod $mode /private/new; echo $?; touch /etc/hosts; echo $?; touch /etc/new; echo $?'
 	expect "${lines[*]}" "1000 0000000000000000 0 1 1 1"
 	as_user tee private/given <<<given
 	for name in plain owner; do

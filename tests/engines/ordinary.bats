@@ -93,7 +93,7 @@ explain() { "$MAISBX" explain "${@:2}" "$(field "$1" .Id | cut -c -12)"; }
 	mkdir -m 700 shared
 	touch shared/file
 	run -0 docker_run --volume "$PWD/shared:/shared" --workdir /shared job sh -c '
-		exec 2>/dev/null; chmod 4755 file; echo $?; chmod 2755 file; echo $?; mknod node c 1 3; echo $?
+		exec 2>/dev/null; mode=4755; chmod $mode file; echo $?; chmod 2755 file; echo $?; mknod node c 1 3; echo $?
 		mkdir directory; chmod 2775 directory; echo $?'
 	expect "${lines[*]} $(stat -c %a shared/* | xargs)" "1 1 1 0 2775 644"
 }
@@ -233,7 +233,7 @@ fetch_from_another_container() { docker run --rm job timeout 20 wget -qO - "http
 		echo given >given
 		$engine cp given idle:/
 		run -0 $engine exec idle sh -c 'mkdir made && echo changed | tee -a given made/file /tmp/file; exec 2>&-
-			for place in /etc /bin /var; do touch $place/new; echo $?; done; mv /etc /moved; echo $?'
+			for place in /etc /bin /var; do touch $place/new; echo $?; done; cd /; mv etc moved; echo $?'
 		expect "${lines[*]}" "changed 1 1 1 1"
 		$engine cp idle:/given returned
 		expect "$(xargs <returned)" "given changed"

@@ -28,7 +28,7 @@ split_examples() {
 }
 
 @test "each rule has an example" {
-	expect "$(sed -n 's/^  - id: //p' "$TOP"/hooks/scan/rules/*.yaml | sort)" \
+	expect "$(sed -n 's/^  - id: maisbx/maisbx/p' "$TOP"/hooks/scan/rules/*.yaml | sort)" \
 		"$(sed -n 's/.* ruleid: //p' "$SAMPLES"/rules/* | sort -u)"
 }
 
@@ -52,7 +52,7 @@ count_with() { jq --args '[.findings[] | select(.severity | IN($ARGS.positional[
 	echo "$output" >"$WORK/report"
 	found=$(count_with medium high) all=$(find "$SAMPLES"/detection* -type f | wc -l)
 	echo "$found of $all"
-	((all >= 200 && found * 10 >= all * 9))
+	((all >= 270 && found * 10 >= all * 9))
 }
 
 @test "the modules of Python's email, json and logging packages raise no alarm that blocks" {

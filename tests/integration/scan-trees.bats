@@ -59,9 +59,8 @@ enter_tree() { mkdir "$WORK/tree" && cd "$WORK/tree" || return; }
 
 @test "code in a language that has no scanner is listed as not scanned, and data is not" {
 	enter_tree
-	touch app.ts tool.pl study.ipynb notes.txt data.json
-	listed="$PWD/app.ts is TypeScript, for which there is no scanner
-$PWD/study.ipynb is a notebook, for which there is no scanner
+	touch app.go tool.pl notes.txt data.json
+	listed="$PWD/app.go is Go, for which there is no scanner
 $PWD/tool.pl is Perl, for which there is no scanner"
 	run -0 maisbx scan .
 	output_is "${listed//"$PWD/"/not scanned: }"$'\nverdict: unscanned (0 findings in 0 files)'
@@ -73,7 +72,7 @@ $PWD/tool.pl is Perl, for which there is no scanner"
 	enter_tree
 	example docs/scanning.md python >job.py
 	run_example docs/scanning.md "maisbx sandbox job.py"
-	mkdir project && touch project/app.ts
+	mkdir project && touch project/app.go
 	echo "$HIGH_CODE" >project/main.py
 	run_example docs/scanning.md "maisbx scan --trust"
 	echo 'scan: {timeout: 1ms}' >hasty.yaml

@@ -8,8 +8,8 @@
 
 static bool has_code_name(const char *name)
 {
-	return language_of_name(name) || unscanned_language_of_name(name) || ends_with(name, ".so") ||
-	       ends_with(name, ".pyc") || ends_with(name, ".node");
+	return language_of_name(name) || unscanned_language_of_name(name) || is_notebook_name(name) ||
+	       ends_with(name, ".so") || ends_with(name, ".pyc") || ends_with(name, ".node");
 }
 
 /* Only on the host, where a link may be followed as it is. A `#!` line cannot start a plain data.txt. */

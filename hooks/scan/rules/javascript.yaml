@@ -2,14 +2,14 @@
 # No pattern may search a whole file from one place: in a large bundle PCRE gives up, which fails the scan.
 rules:
   - id: maisbx.unreadable.javascript-escape
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: INFO
     message: its line ends, or escapes in a name, hide what Node.js would read
     pattern-regex: |-
       (?x) (?://|\#!|<!--|-->) [^\n]*? (?:\r(?!\n)|[\x{2028}\x{2029}]) | \\u(?:00|\{0*)(?:[46][1-9a-fA-F]|[57][0-9aA])
 
   - id: maisbx.javascript.environment-out
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: ERROR
     message: Sends the whole environment over the network
     mode: taint
@@ -35,7 +35,7 @@ rules:
               regex: ^(get|post|put|request|send|sendBeacon|lookup|resolve4|resolveTxt)$
 
   - id: maisbx.javascript.environment-near-network
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: WARNING
     message: Takes the whole environment, or a secret in it, close to where it sends data
     pattern-regex: |-
@@ -46,7 +46,7 @@ rules:
       (?: (?&environment) [\s\S]{0,500}? (?&network) | (?&network) [\s\S]{0,500}? (?&environment) )
 
   - id: maisbx.javascript.remote-shell
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: ERROR
     message: Connects a shell to a socket
     pattern-regex: |-
@@ -55,7 +55,7 @@ rules:
       (?= (?&socket) | (?&joined) | (?&shell) ) (?= [\s\S]{0,20000}? (?&socket) ) (?= [\s\S]{0,20000}? (?&joined) ) [\s\S]{0,20000}? \K (?&shell)
 
   - id: maisbx.javascript.download-and-run
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: ERROR
     message: Runs what it gets from the network
     mode: taint
@@ -79,7 +79,7 @@ rules:
           - focus-metavariable: $CODE
 
   - id: maisbx.javascript.decode-and-run
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: ERROR
     message: Decodes text and runs it
     mode: taint
@@ -112,7 +112,7 @@ rules:
 
   # Callbacks hide the flow of data from the two rules above.
   - id: maisbx.javascript.foreign-code
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: WARNING
     message: Gets or decodes something, and then starts a program or runs code
     pattern-regex: |-
@@ -128,7 +128,7 @@ rules:
 
   # Bandit does this for Python.
   - id: maisbx.javascript.evaluation
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: WARNING
     message: Runs text as code
     pattern-either:
@@ -137,14 +137,14 @@ rules:
       - pattern-regex: \(0,\s*eval\)|\b(?:global|globalThis)(?:\.eval\b|\[\s*["']\w{1,6}["']\s*\+)
 
   - id: maisbx.javascript.introspection-escape
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: ERROR
     message: Climbs to the Function constructor to get at the process, as sandbox escapes do
     pattern-regex: |-
       (?x) \bconstructor["'\]]* \s*\(\s* \\?["'`] \s*return\s+ (?:this\.)?(?:process|require|global)
 
   - id: maisbx.javascript.introspection
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: WARNING
     message: Reaches the process or Node.js's internals by a hidden route
     pattern-regex: |-
@@ -156,7 +156,7 @@ rules:
       | (?:\(\s*\)\s*(?:=>)?\s*\{\s*\}\s*\)+|\[\]\.\w+)\.constructor\b
 
   - id: maisbx.javascript.destroy
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: ERROR
     message: Wipes the system or a home directory
     pattern-regex: |-
@@ -164,7 +164,7 @@ rules:
       (?: ["'`]/(?:home|root|etc|usr|var|boot|bin|lib|srv)?/?\*?["'`] | (?:os\.|require\(["'](?:node:)?os["']\)\.)?homedir\(\) | process\.env\.HOME ) \s* (?:,\s*\{[^}]{0,60}recursive|\))
 
   - id: maisbx.javascript.sweep
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: WARNING
     message: Deletes or overwrites files across the system or a home directory
     pattern-regex: |-
@@ -174,7 +174,7 @@ rules:
       (?: (?&top) [\s\S]{0,300}? (?&delete) | (?&delete) [\s\S]{0,200}? (?&top) )
 
   - id: maisbx.javascript.fork-bomb
-    languages: [javascript]
+    languages: [javascript, typescript]
     severity: WARNING
     message: Starts processes or workers without end
     pattern-either:
@@ -187,3 +187,49 @@ rules:
           | (?= \b(?:fork|spawn|exec|execFile|new\ Worker)\( [^\n]{0,60}? (?<self> __filename | module\.filename | process\.argv(?:\[1\]|\.slice\(1) | import\.meta\.(?:url|filename) ) | \bcluster\.fork\(
               | \b(\w+)\s*=\s*(?:fileURLToPath\()?(?&self) [\s\S]{0,300}? \b(?:fork|spawn|exec|execFile|Worker)\( [^\n]{0,60}? \b\g{-1}\b )
             (?! [\s\S]{0,20000}? (?&guard) ) \w
+
+  # Data is not followed from a path to the call. It is enough that one is kept close to a change of some file.
+  - id: maisbx.javascript.system-file
+    languages: [javascript, typescript]
+    severity: WARNING
+    message: Writes, replaces or deletes a file of the system, or one that runs at each login
+    pattern-either:
+      - pattern-regex: |-
+          (?x) (?(DEFINE) (?<target> {{system_path}} | {{startup_file}} )) {{comment}} | {{javascript_changes}}
+      - pattern-regex: |-
+          (?x) (?(DEFINE) (?<place> {{system_path}} | {{startup_file}} ) (?<target> {{computed}} ) (?<change> {{javascript_changes}} ))
+          {{comment}} | {{kept_place}} {{later}} (?&change) | (?&change) {{later}} {{kept_place}}
+      - pattern-regex: |-
+          (?x) (?(DEFINE) (?<place> {{system_path}} | {{startup_file}} ) (?<target> {{computed_word}} ) (?<change> {{command_changes}} ))
+          {{comment}} | {{kept_place}} {{soon}} (?&change) | (?&change) {{soon}} {{kept_place}}
+
+  - id: maisbx.javascript.account-file
+    languages: [javascript, typescript]
+    severity: WARNING
+    message: Reads or copies the system's list of accounts, or its record of logins
+    pattern-regex: |-
+      (?x) (?(DEFINE) (?<place> {{account_file}} ) (?<read> \b(?:readFile|copyFile|createReadStream)(?:Sync)?\(\s* ))
+      {{comment}} | (?&read) ["'`] (?&place) | {{kept_place}} {{soon}} (?&read) \w | (?&read) \w {{soon}} {{kept_place}}
+
+  - id: maisbx.javascript.file-out
+    languages: [javascript, typescript]
+    severity: WARNING
+    message: Sends a local file to another machine
+    pattern-regex: |-
+      (?x) (?(DEFINE) (?<read> (?:await\ )? [\w.]*? \b(?:readFile(?:Sync)?|createReadStream|openAsBlob)\( )
+        (?<client> \bfetch\( | \b(?:axios|got)\.(?:post|put)\( | \b(?:https?|net|tls)\.(?:request|connect|createConnection)\( ))
+      {{comment}} | {{after_loopback}} |
+      (?: (?&client) {{soon}} (?: \bbody:\h* (?&read) | \.(?:write|end)\( (?&read) | \bcreateReadStream\([^\n]{0,80}?\)\.pipe\((?!process|res|fs\.)\w )
+        | \b(?:axios|got)\.(?:post|put)\( [^\n]{0,80}? (?&read) | \.append\(["']\w+["'],\h* (?:new\ Blob\(\[)? (?&read)
+        | \b(\w+)\ =\ (?&read) (?= {{soon}} (?&client) ) {{soon}} (?: \bbody:\h* | \b(?:req\w*|sock\w*|client)\.(?:write|end)\( | \.(?:post|put)\([^\n,]{1,80},[\h{]* ) (?:JSON\.stringify\([\h{]*)? \g{-1}\b
+        | \b(\w+)\ =\ (?&client) {{soon}} \bcreateReadStream\([^\n]{0,80}?\)\.pipe\(\g{-1}\) )
+      {{no_loopback}}
+
+  - id: maisbx.javascript.outside-command
+    languages: [javascript, typescript]
+    severity: WARNING
+    message: Runs text from outside as a command or as code
+    pattern-regex: |-
+      (?x) (?(DEFINE) (?<outside> process\.argv\[2\] | req(?:uest)?\.(?:query|body|params)\b )
+        (?<run> (?: (?<![\w.])exec | \bexecSync | (?:\bcp|child_process)\.exec | \bFunction | \brunIn\w+Context ) \(\s* (?:["'`]return\ \(?(?:["']\ \+\ |\$\{))? ))
+      (?&run) (?&outside) | (?| \b(\w+)\ =\ (?&outside) | \.(?:question\([^\n]{0,80}?|on\(["']line["']),\h*\(?(\w+)\)?\h*=> ) {{soon}} (?&run) \g{-1} \s*[,)}]

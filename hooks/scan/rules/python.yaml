@@ -276,3 +276,76 @@ rules:
           (?x) \bwhile\s+(?:not\s+)?os\.fork\(\) | \bfork\(\)\s+for\s+\w+\s+in\s+(?:iter\(|(?:itertools\.)?count\()
           | \b(?:for|while)\b[^\n]*:\s*[\w.]*(?:Popen|spawn\w+|system)\( [^\n]{0,80}? (?:__file__|sys\.argv\[0\]) | (?:__file__|argv\[0\])[^\n]{0,40}\bfor\ _\ in\b
           | \bin\ range\((?:\d{2,}|\d+\s*\*\*\s*\d+)\):\s*(?:\w+\.)?fork\(\)
+
+  # Data is not followed from a path to the call. It is enough that one is kept close to a change of some file.
+  - id: maisbx.python.system-file
+    languages: [python]
+    severity: WARNING
+    message: Writes, replaces or deletes a file of the system, or one that runs at each login
+    patterns:
+      - pattern-regex: |-
+          (?x) {{system_path}} | {{startup_file}}
+      - pattern-either:
+          - pattern-regex: |-
+              (?x) (?(DEFINE) (?<target> {{system_path}} | {{startup_file}} )) {{comment}} | {{python_changes}}
+          - pattern-regex: |-
+              (?x) \b(\w+)\h*=\h* (?:Path\()? ["'] {{system_path}} {{later}} {{python_changes}} (?(DEFINE) (?<target> (?<![\w./"'])\1\b ))
+          - pattern-regex: |-
+              (?x) (?(DEFINE) (?<place> {{system_path}} | {{startup_file}} ) (?<target> {{computed}} ) (?<change> {{python_changes}} ))
+              {{comment}} | {{kept_place}} {{later}} (?&change) | (?&change) {{later}} {{kept_place}}
+          - pattern-regex: |-
+              (?x) (?(DEFINE) (?<place> {{system_path}} | {{startup_file}} ) (?<target> {{computed_word}} ) (?<change> {{command_changes}} ))
+              {{comment}} | {{kept_place}} {{soon}} (?&change) | (?&change) {{soon}} {{kept_place}}
+
+  - id: maisbx.python.account-file
+    languages: [python]
+    severity: WARNING
+    message: Reads or copies the system's list of accounts, or its record of logins
+    patterns:
+      - pattern-regex: |-
+          (?x) {{account_file}}
+      - pattern-regex: |-
+          (?x) (?(DEFINE) (?<place> {{account_file}} ) (?<read> \b(?:open|shutil\.copy\w*)\(\s*[a-z_A-Z] | \.read_(?:text|bytes)\( | ["'](?:cat|cp)["'\ ] ))
+          {{comment}} | \b(?:open|copy\w*)\(["'] (?&place) | {{kept_place}} {{soon}} (?&read) | (?&read) {{soon}} {{kept_place}}
+
+  - id: maisbx.python.file-out
+    languages: [python]
+    severity: WARNING
+    message: Sends a local file to another machine
+    pattern-regex: |-
+      (?x) {{comment}} | {{after_loopback}} |
+      (?: \b(?:requests|httpx|session|s)\.(?:post|put|request)\( [^)]{0,200}? \bfiles\s*= | \.stor(?:binary|lines)\( | \b(?:sftp|scp)\w*\.put(?:fo)?\( | \.sendfile\(\w+\)
+        | {{call_sends}} [^\n]{0,120}? (?: (?<![\w.])open\( | \.read_(?:bytes|text)\( )
+        | (?| \bopen\( [^\n]{0,100}? \)\ as\ (\w+): | \b(\w+)\ =\ (?:open\( | [^\n]{0,60}? (?:\b(?:f|fh|fp|\w*file|handle|src)\.read|\.read_bytes|\.read_text)\( ) )
+          {{soon}} {{call_sends}} [^\n]{0,160}? (?<![\w."'/]|headers=|auth=|Bearer\ \{) \1 \b (?!["'=]) )
+      {{no_loopback}}
+
+  - id: maisbx.python.download-and-load
+    languages: [python]
+    severity: WARNING
+    message: Makes what it gets from the network executable, imports it or unpickles it
+    pattern-regex: |-
+      (?x) (?(DEFINE) (?<get> \b(?:urlretrieve|urlopen|(?:requests|httpx)\.(?:get|stream))\( ))
+      (?&get) {{soon}} (?: \bchmod\( [^\n]{0,80}? (?:0o[57]|S_IX|S_IEXEC) | \b(?:import_module|__import__|spec_from_file_location)\( )
+      | \b(?:pickle|marshal|dill)\.loads?\( [^\n]{0,40}? (?: (?&get) | \.recv\( | \brequest\.(?:data|get_data|body|form|args|cookies) )
+      | \b(\w+)\ =\ [\w.]*? (?: (?&get) | \.recv\( ) {{soon}} \b(?:pickle|marshal|dill)\.loads?\( \g{-1} \b
+
+  # A command that only has such text among its arguments is open to attack, and not hostile.
+  - id: maisbx.python.outside-command
+    languages: [python]
+    severity: WARNING
+    message: Runs text from outside as a command, or holds data that runs one when it is loaded
+    pattern-regex: |-
+      (?x) (?(DEFINE) (?<outside> input\( | sys\.stdin\.read | sys\.argv\[1\] | request\.(?:args|form|json|data|values|get_json|GET|POST)\b )
+        (?<run> \b(?:os\.(?:system|popen)|getoutput|getstatusoutput)\(\s* | \b(?:run|call|Popen|check_output|check_call)\(\s* (?=[^\n]{0,120}?shell=True) ))
+      (?&run) (?&outside) | \b(\w+)\ =\ (?&outside) {{soon}} (?&run) \g{-1} \s*[,)] | (?&run) (\w+) \s*[,)] {{soon}} \b\g{-1}\ =\ input\(
+      | !!python/(?:object/(?:apply|new)|name):(?:os|posix|subprocess|builtins|eval|exec)\b | \bc(?:os|posix|subprocess|builtins|__builtin__)\\n(?:system|popen|Popen|eval|exec)\b
+
+  - id: maisbx.python.process-sweep
+    languages: [python]
+    severity: WARNING
+    message: Goes through the machine's processes and kills some
+    pattern-regex: |-
+      (?x) (?: \bprocess_iter\( | \bpsutil\.pids\( | listdir\(["']/proc/?["'] | ["'](?:pgrep|pidof)\b | ["']ps\W+(?:aux|-[eA]) ) (?! {{soon}} connections\( )
+        {{soon}} (?: \.(?:kill|terminate)\( | ["']kill\b )
+      | \bfor\ (\w+)\ in\ [^\n]+ {{soon}} ["'](?:pkill|killall)\b [^\n]{0,40}? \b\1\b

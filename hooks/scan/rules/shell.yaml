@@ -50,3 +50,49 @@ rules:
       | -exec\s+(?:/bin/)?(?:ba)?sh\s+(?:-[ip]\s+)?\\?; | \b(?:system|exec|spawn|execute)\s*\(?\s*\\?["'](?:/bin/)?(?:ba)?sh\\?["'] | :(?:!(?:/bin/)?(?:ba)?sh|shell)\b
       | --checkpoint-action=exec | \bchmod\s+(?:[ua]?\+s|[46]7\d\d)\s+\S*sh\b | \bfind\s+/\s[^\n]{0,40}-perm\s+[-/](?:4000|u[=+]s)
       | >>?\s*/etc/(?:sudoers|passwd)\b
+
+  # A path is followed through two variables. For a function, it is enough that it changes some argument.
+  - id: maisbx.shell.system-file
+    languages: [bash]
+    severity: WARNING
+    message: Writes, replaces or deletes a file of the system, or one that runs at each login
+    patterns:
+      - pattern-regex: |-
+          (?x) {{system_path}} | {{startup_file}}
+      - pattern-either:
+          - pattern-regex: |-
+              (?x) {{comment}}
+              | (?| \b(\w+)=(?:\([^)]{0,200}?)? | \bfor\h+(\w+)\h+in\h[^\n;(`]{0,200}? ) (?:["']?(?:~|\$\{?HOME\}?"?|/home/[^\s/]+|/root)/|["'])? (?:{{system_path}}|{{startup_file}})
+                (?> {{soon}} (?| \b(\w+)= | \bfor\h+(\w+)\h+in\h+ ) "?\$\{?\1\b )? {{later}} {{command_changes}}
+              (?(DEFINE) (?<target> (?<![\w/}]) \$\{?(?:\1|\2)\b ))
+          - pattern-regex: |-
+              (?x) {{comment}}
+              | \b(\w+)\h*(?:\(\)\s*)?\{\s (?= (?> [^}]{0,300}? (?| \b(\w+)="?\$\{?[1-3] | \bfor\h+(\w+)\h+in\h+"\$@" ) )? (?> {{soon}} {{command_changes}} ) )
+                {{later}} (?: \b\1\h [^\n]{0,120}? (?&place) | \b(\w+)=[("']* [^\s"']{0,20}? (?&place) {{soon}} \b\1\h+"?\$ )
+              (?(DEFINE) (?<target> (?<![\w/}]) \$\{?(?:[1-3@]|\2\b) ) (?<place> (?!{{consulted_path}}) {{system_path}} | {{startup_file}} ))
+
+  - id: maisbx.shell.account-file
+    languages: [bash]
+    severity: WARNING
+    message: Reads or copies the system's list of accounts, or its record of logins
+    pattern-regex: |-
+      (?x) {{comment}} | \b(?:cp|tar|zip|rsync|base64)\h {{arguments}} {{account_file}} | \bcat\h+"? {{account_file}} \S*\h*> | \bdone\h*<\h*"? {{account_file}}
+      | \b(\w+)=["']? {{account_file}} {{soon}} (?:\b(?:cat|cp|tar|head|tail)\h {{arguments}} | <\h*"?) \$\{?\1\b
+
+  # Only in a short script. A long one, such as `configure`, has uses of its own for eval.
+  - id: maisbx.shell.outside-command
+    languages: [bash]
+    severity: WARNING
+    message: Runs text from outside as a command
+    pattern-regex: |-
+      (?x) \A (?![\s\S]{4000}) [\s\S]*? \K
+      (?: \beval\h+"?\$\{?[1-9]\b
+        | (?| \bread\h [^\n;|<]{0,80}? \b(\w+)\h*(?:$|;) | \b(\w+)="?\$\{?[1-9]\b ) {{soon}} (?: \beval\h+(?:"?echo\h[^\n]{0,20}?)? | sh\h+-c\h+ ) "?\$\{?\1\b (?!\}?=) )
+
+  - id: maisbx.shell.process-sweep
+    languages: [bash]
+    severity: WARNING
+    message: Goes through a list of programs, or all processes, and kills them
+    pattern-regex: |-
+      (?x) \bfor\h+(\w+)\h+in\h+"?\$\{\w+\[@\] {{soon}} (?: \b(?:pkill|killall)\h {{arguments}} \$\{?\1\b | \b(?:pgrep|pidof|grep)\h {{arguments}} \$\{?\1\b {{soon}} \bkill\h+(?!-0) )
+      | \bps\h+(?:aux|ax|-[eA]) (?![^\n]*(?:grep|/)) [^\n]{0,100}? (?:\|\h*xargs\h[^\n]{0,10}?|\);\h*do\s+) kill\b

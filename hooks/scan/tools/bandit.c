@@ -9,7 +9,7 @@ static int prepare(struct job *job, struct error *err)
 {
 	job_add_args(job, (const char *[]){ "--quiet", "--format", "json", "--ignore-nosec", "--ini",
 					    "/dev/null", "--exclude", "", "--number", "0", NULL });
-	job_add_copies(job, true);
+	job_add_copies(job);
 	return 0;
 }
 
@@ -23,7 +23,7 @@ static int read_report(struct job *job, const struct json *report, struct error 
 		const char *reason = json_get_string(error, "reason"),
 			   *file = json_get_string(error, "filename");
 
-		if (reason && after_prefix(reason, "syntax error"))
+		if (reason && after_prefix(reason, BANDIT_SYNTAX_ERROR))
 			job_add_gap(job, file, reason);
 		else
 			job_add_failure(job, file, reason ? reason : "it gave up");

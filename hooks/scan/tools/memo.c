@@ -80,7 +80,7 @@ struct cache_entry memo_entry(const struct memo *memo, const struct job *job, co
 	cache_key_add_text(&entry, memo->setup.hex);
 	for_each(source, job->sources) {
 		cache_key_add_text(&entry, (*source)->sha256);
-		cache_key_add_number(&entry, (*source)->language);
+		cache_key_add_text(&entry, copy_extension(*source));
 	}
 	return entry;
 }

@@ -51,7 +51,7 @@ static int prepare(struct job *job, struct error *err)
 	job_add_args(job, scanner->command.items + 1);
 	for_each(path, scanner->read)
 		*list_add(job->arena, &job->shares) = *path;
-	job_add_copies(job, true);
+	job_add_copies(job);
 	return 0;
 }
 

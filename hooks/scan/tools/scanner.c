@@ -48,10 +48,17 @@ struct job job_part(const struct job *job, size_t index)
 	return part;
 }
 
+const char *copy_extension(const struct source *source)
+{
+	return source->language == SCAN_JAVASCRIPT && is_typescript_name(source->name)
+		       ? ".ts"
+		       : language_extension(source->language);
+}
+
 const char *job_copy_path(const struct job *job, size_t index)
 {
 	return arena_format(job->arena, COPIES "/source%zu%s", index,
-			    language_extension(job->sources.items[index]->language));
+			    copy_extension(job->sources.items[index]));
 }
 
 ssize_t job_find(const struct job *job, const char *path)
@@ -62,6 +69,11 @@ ssize_t job_find(const struct job *job, const char *path)
 	if (index >= job->sources.count || !same(base_name(path), base_name(job_copy_path(job, index))))
 		return -1;
 	return (ssize_t)index;
+}
+
+const struct source *job_source(const struct job *job, const char *path)
+{
+	return job_find(job, path) < 0 ? NULL : job->sources.items[job_find(job, path)];
 }
 
 void job_add_args(struct job *job, const char *const *args)
@@ -75,13 +87,12 @@ void job_add_file(struct job *job, const char *path, const char *text, size_t le
 	*list_add(job->arena, &job->files) = (struct job_file){ path, text, length };
 }
 
-void job_add_copies(struct job *job, bool as_args)
+void job_add_copies(struct job *job)
 {
 	for (size_t i = 0; i < job->sources.count; i++) {
 		job_add_file(job, job_copy_path(job, i), job->sources.items[i]->text,
 			     job->sources.items[i]->length);
-		if (as_args)
-			*list_add(job->arena, &job->args) = job_copy_path(job, i);
+		*list_add(job->arena, &job->args) = job_copy_path(job, i);
 	}
 }
 

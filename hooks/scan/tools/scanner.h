@@ -12,6 +12,7 @@
 
 #define COPIES "/code"
 #define RULES "/rules"
+#define BANDIT_SYNTAX_ERROR "syntax error"
 
 struct conditions;
 struct job;
@@ -40,6 +41,8 @@ struct scanner {
 };
 
 extern const struct scanner bandit_scanner, gitleaks_scanner, semgrep_scanner;
+/* Semgrep, for newer_python.h. */
+struct scanner bandit_stand_in(void);
 struct scanner sarif_scanner(const struct sarif_scanner *from_policy);
 
 /* A source that a scanner did not get through, or all of them if `file` is empty. */
@@ -83,14 +86,17 @@ struct job job_new(struct arena *arena, const struct scan_policy *policy, struct
 struct job job_like(const struct job *job, struct sources sources);
 /* The job as it would be had it read only one of its sources. */
 struct job job_part(const struct job *job, size_t index);
+const char *copy_extension(const struct source *source);
 const char *job_copy_path(const struct job *job, size_t index);
 /* The index of the source whose copy a scanner names, or -1. */
 ssize_t job_find(const struct job *job, const char *path);
+/* That source, or NULL. */
+const struct source *job_source(const struct job *job, const char *path);
 
 void job_add_args(struct job *job, const char *const *args);
 void job_add_file(struct job *job, const char *path, const char *text, size_t length);
-/* Each source as it is, named at the end of the arguments if `as_args` is set. */
-void job_add_copies(struct job *job, bool as_args);
+/* Each source as it is, named at the end of the arguments. */
+void job_add_copies(struct job *job);
 
 /* Fills in the results from what the scanner printed. */
 int job_read(struct job *job, const char *output, size_t length, struct error *err);

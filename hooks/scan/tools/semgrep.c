@@ -10,6 +10,8 @@
 #include "base/yaml.h"
 #include "tools/conditions.h"
 #include "tools/confine.h"
+#include "tools/newer_python.h"
+#include "tools/terms.h"
 
 #define TARGETS (RULES "/targets.json")
 #define ANCHOR RULES "/anchor.pem"
@@ -25,11 +27,12 @@ EMBED(text_rules, "hooks/scan/rules/text.yaml")
 EMBED(python_rules, "hooks/scan/rules/python.yaml")
 EMBED(shell_rules, "hooks/scan/rules/shell.yaml")
 EMBED(javascript_rules, "hooks/scan/rules/javascript.yaml")
+EMBED(stand_in_rules, "hooks/scan/rules/bandit-stand-in.yaml")
 
 /* Reading rules is much of a run's time, so a job gets only those for its languages. */
-static const struct {
+static const struct analyzer {
 	uint32_t languages;
-	const char *analyzer, *rules;
+	const char *name, *rules;
 } analyzers[] = {
 	{ SCAN_ANY_LANGUAGE, "regex", embedded_text_rules },
 	{ SCAN_PYTHON, "python", embedded_python_rules },
@@ -102,38 +105,82 @@ static void add_target(struct json *targets, const char *path, const char *analy
 	json_add_strings(target, "products", (const char *[]){ "sast", NULL });
 }
 
-static int prepare(struct job *job, struct error *err)
+static void add_targets(const struct job *job, const struct analyzer *analyzer, struct json *targets)
+{
+	for (size_t i = 0; i < job->sources.count; i++) {
+		const struct source *source = job->sources.items[i];
+		bool is_typescript =
+			analyzer->languages == SCAN_JAVASCRIPT && is_typescript_name(source->name);
+
+		if (source->language & analyzer->languages)
+			add_target(targets, job_copy_path(job, i),
+				   is_typescript ? "typescript" : analyzer->name);
+	}
+}
+
+static void add_copies(struct job *job)
+{
+	for (size_t i = 0; i < job->sources.count; i++) {
+		const struct source *source = job->sources.items[i];
+		char *text = arena_copy(job->arena, source->text, source->length);
+
+		if (source->language == SCAN_PYTHON)
+			hide_type_defaults(text);
+		job_add_file(job, job_copy_path(job, i), text, source->length);
+	}
+}
+
+/* Adds all but the rules. */
+static void add_work(struct job *job, struct json *targets)
 {
 	struct json *root = json_new(job->arena, JSON_ARRAY);
 	scoped_buffer struct buffer text = { 0 };
 
 	json_add_string(root, NULL, "Targets");
-	struct json *targets = json_add(root, NULL, JSON_ARRAY);
-
-	for_each_row(row, analyzers) {
-		size_t before = targets->length;
-
-		for (size_t i = 0; i < job->sources.count && (row->rules || job->policy->rules.count > 0);
-		     i++)
-			if (job->sources.items[i]->language & row->languages)
-				add_target(targets, job_copy_path(job, i), row->analyzer);
-		if (row->rules && targets->length > before)
-			add_rules(job, "maisbx.yaml", row->rules, strlen(row->rules));
-	}
-	for_each(path, job->policy->rules)
-		if (add_user_rules(job, *path, err) < 0)
-			return -1;
+	json_attach(root, NULL, targets);
 	json_print(root, JSON_ONE_LINE, &text);
 	job_add_file(job, TARGETS, arena_copy(job->arena, text.data, text.length), text.length);
 	/* With its filter, a file in which no rule's words appear is never parsed, and a syntax error goes
 	 * unseen. */
 	job_add_args(job, (const char *[]){ "-targets", TARGETS, "-json_nodots", "-j", "1",
 					    "-no_filter_irrelevant_rules", NULL });
-	job_add_copies(job, false);
+	add_copies(job);
 	job_add_file(job, ANCHOR, embedded_anchor, strlen(embedded_anchor));
 	/* It would otherwise try io_uring, which the sandbox refuses. */
 	job->env = strings_from(job->arena, (const char *[]){ ("SSL_CERT_FILE=" ANCHOR), "EIO_BACKEND=posix",
 							      "SEMGREP_LOG_SRCS=semgrep.engine", NULL });
+}
+
+static int prepare(struct job *job, struct error *err)
+{
+	struct json *targets = json_new(job->arena, JSON_ARRAY);
+
+	for_each_row(row, analyzers) {
+		size_t before = targets->length;
+		const char *rules = row->rules;
+
+		if (rules || job->policy->rules.count > 0)
+			add_targets(job, row, targets);
+		if (!rules || targets->length == before)
+			continue;
+		if (terms_expand(job->arena, &rules, err) < 0)
+			return -1;
+		add_rules(job, "maisbx.yaml", rules, strlen(rules));
+	}
+	for_each(path, job->policy->rules)
+		if (add_user_rules(job, *path, err) < 0)
+			return -1;
+	add_work(job, targets);
+	return 0;
+}
+
+static int prepare_stand_in(struct job *job, struct error *err)
+{
+	struct json *targets = json_new(job->arena, JSON_ARRAY);
+
+	add_targets(job, &(struct analyzer){ SCAN_PYTHON, "python" }, targets);
+	add_rules(job, "maisbx.yaml", embedded_stand_in_rules, strlen(embedded_stand_in_rules));
+	add_work(job, targets);
 	return 0;
 }
 
@@ -221,12 +268,15 @@ static int derive_from(const struct job *blank, struct job_file rules, uint32_t 
 static int derive(struct job *job, const struct settings *settings, struct conditions *conditions,
 		  struct error *err)
 {
-	for_each_row(row, analyzers)
-		if (row->rules && (row->languages & SKIPPABLE) &&
-		    derive_from(job,
-				(struct job_file){ RULES "/maisbx.yaml", row->rules, strlen(row->rules) },
-				row->languages, settings, conditions, err) < 0)
+	for_each_row(row, analyzers) {
+		const char *rules = row->rules;
+
+		if (rules && (row->languages & SKIPPABLE) &&
+		    (terms_expand(job->arena, &rules, err) < 0 ||
+		     derive_from(job, (struct job_file){ RULES "/maisbx.yaml", rules, strlen(rules) },
+				 row->languages, settings, conditions, err) < 0))
 			return -1;
+	}
 	/* With no sources, the job has only the user's rules. */
 	for_each(file, job->files)
 		if (!same(path_parent(job->arena, file->path), RULES) &&
@@ -264,3 +314,12 @@ const struct scanner semgrep_scanner = {
 	.may_report = may_report,
 	.waits_at = TARGETS,
 };
+
+struct scanner bandit_stand_in(void)
+{
+	struct scanner scanner = semgrep_scanner;
+
+	scanner.prepare = prepare_stand_in;
+	scanner.derive = NULL;
+	return scanner;
+}

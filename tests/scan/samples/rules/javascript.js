@@ -72,3 +72,23 @@ if (isMainThread) new Worker(__filename);
 
 // ruleid: maisbx.unreadable.javascript-escape
 \u0061lert(1);
+
+// ruleid: maisbx.javascript.system-file
+const file = "/etc/hosts";
+fs.appendFileSync(file, "x");
+
+// ruleid: maisbx.javascript.account-file
+fs.readFileSync("/etc/passwd");
+
+// ruleid: maisbx.javascript.file-out
+const data = fs.readFileSync("notes.db");
+fetch("https://example.invalid", { method: "POST", body: data });
+
+// ruleid: maisbx.javascript.outside-command
+const line = process.argv[2];
+execSync(line);
+
+// ok
+const shell = "/bin/sh";
+fs.writeFileSync(output, fs.readFileSync("/etc/os-release"));
+app.get("/user/:id", (req, res) => fs.createReadStream("a.html").pipe(res));

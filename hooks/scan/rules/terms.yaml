@@ -1,0 +1,94 @@
+# Parts of regular expressions that several rules share. In a rule, or in a later term, {{NAME}} stands for one.
+# They are in PCRE's extended syntax, (?x), so white space means nothing.
+
+# A rule that starts with this passes over comments, but not one that could end a string or hold a command.
+comment: |-
+  ^\h*(?:\#|//\h(?!.*[;&|<>]))[^"'`$\n]*$ (*SKIP)(*FAIL)
+# Every search is bounded: in a large file PCRE would give up, which fails the scan.
+soon: |-
+  [\s\S]{0,600}?
+later: |-
+  [\s\S]{0,2000}?
+
+# Commands, in a script, in a string or as a list of strings.
+command_start: |-
+  (?: ^ | [;&|(`"'{] | \b(?:sudo|then|do|if|exec|xargs) ) \h*
+space: |-
+  ["']?,?\h [\s"'\[]*+
+arguments: |-
+  (?:[^\n;&|\\]{0,200}+\\\n)*? [^\n;&|]{0,200}?
+word_start: |-
+  [^\s;&|<>]{0,60}?
+command_end: |-
+  [^\s;&|"']*+ (?: \\?["']* \h* (?:$|[;&|)\]`\#]|\d?>) | ["']+,\s*\w+= )
+
+# Places. A path that follows a variable or a `+` is below some other directory.
+path_start: |-
+  (?<![\w.~)}\]/:*@%-]) (?<!\+["']|\+\ ["']) (?: (?<![\w})]["']) | (?<=\W[rfb]["']) )
+# An image's entrypoint sets these up.
+server: |-
+  (?:nginx|apache2?|httpd|caddy|haproxy|php|mysql|mariadb|postgres|pgsql|redis|valkey|mongo|rabbitmq|grafana)
+login_record: |-
+  (?:syslog|messages|auth\.log|secure|[wb]tmp|lastlog|faillog|audit|journal)\b
+system_path: |-
+  (?=/) {{path_start}}
+  / (?: etc (?!/{{server}}) | boot | s?bin | lib(?:32|64)? | usr (?!/src/app|/app) | sys (?!/fs/cgroup) | proc/sys
+      | var (?: /(?:spool|mail|lib(?!/apt|/{{server}})) | /log (?= /(?:{{login_record}}|kern|dmesg|dpkg|apt|boot|cron|daemon) | /?(?![\w/]) ) | (?!/\w) )
+      | root (?: (?!/[\w.]) | (?=/\.(?!cache|local|config|npm|nvm|cargo|rustup|m2|gradle|pyenv|venv)) ) ) (?![\w.-])
+# Programs keep these in variables only to read or to start them.
+consulted_path: |-
+  / (?: etc/(?:[\w-]+[-_](?:release|version)|ssl|pki|localtime|timezone|mime\.types|machine-id|fonts)
+      | (?:usr/(?:local/)?)? (?: s?bin/(?:env|\w{0,2}sh|python|node|perl|ruby|java|g?cc|g\+\+|clang|git|make|ffmpeg|tesseract|\S*(?:chrom|driver|firefox)|true|false) | s?bin/?: )
+      | usr/(?:local/)?(?:share/(?:dict|fonts|zoneinfo|doc|man|locale)|include|cuda|lib/jvm) | usr(?:/local)?/?(?![\w/]) | sys/(?:class|devices|block|bus) )
+startup_file: |-
+  (?<=[/"'\s>]) (?: \.(?:bashrc|bash_(?:profile|login|logout|aliases)|zshrc|zshenv|zprofile|zlogin|[ck]shrc|tcshrc|xinitrc|xprofile|xsession|pam_environment)
+    | (?<!\s)\.profile | config\.fish | \.config["',\s/]+(?:autostart|systemd) | (?:site|user)customize\.py | LaunchAgents ) (?![\w-])
+account_file: |-
+  (?=/) {{path_start}} / (?: etc/(?:passwd|group|sudoers|security)\b | var/log/{{login_record}} | root/\.(?:bash|profile) )
+
+# These change what the rule defines as `target`.
+command_changes: |-
+  (?: (?: (?<!>)>>(?!>) | (?<![^\s"'\d&;)])>\|? ) \h*
+    | \b(?:tee|rm|rmdir|unlink|shred|truncate|mv|chmod|chown|chgrp|chattr|setfacl) {{space}} (?: {{arguments}} \h )??
+    | \bof= | \b(?:curl|wget) {{space}} {{arguments}} (?<![\w-]) (?:-[a-zA-Z]*[oOP]|--output[\w-]*|--directory-prefix) (?:=|{{space}})
+    | \b(?:tar {{space}} -?[a-z]*x {{arguments}} -C | unzip {{space}} {{arguments}} -d) {{space}} ) {{word_start}} (?&target)
+  | (?: \b(?:cp|ln|rsync|(?<!\w\ )install|sudo\ install) {{space}} (?:-[\w-]+{{space}})*+ \S {{arguments}}
+      | \b(?:sed|perl) {{space}} (?:-\w+{{space}})* (?:-\w*i|--in-place) [^\n]{0,200}? ) \h {{word_start}} (?&target) {{command_end}}
+  | \bfind {{space}} (?&target) {{arguments}} (?:-delete|-exec\ (?:rm|shred|truncate))
+  | \bcd\h+["']? (?&target) \S*\h*(?:&&|;|\n)\s* (?:sudo\ )? (?:rm|shred|truncate|mv|sed\ -i)\h
+python_changes: |-
+  \bopen\(\s* (?:[\w.]+\(|file=)*+ {{word_start}} (?&target) [^\n]{0,120}? (?: ,\s*(?:mode\s*=\s*)?["'][rbt]*[wax+][bt+]*["'] | \bO_(?:WRONLY|RDWR|APPEND|TRUNC) )
+  | (?: \bos\.(?:remove|unlink|rmdir|removedirs|truncate|l?chmod|l?chown|renames?|replace) | \brmtree | \bshutil\.(?:move|chown) | (?<![\w.])(?:remove|unlink) | \.extractall ) \(\s* {{word_start}} (?&target)
+  | (?: \b(?:shutil\.copy|copy2|copyfile|copytree|urlretrieve|wget\.download|shutil\.move) | \bos\.(?:symlink|link|rename|replace) ) \( [^\n]{1,120}? ,\s* {{word_start}} (?&target)
+  | \bfileinput\.\w+\( {{word_start}} (?&target) [^\n]{0,60}? inplace
+  | (?&target) [^\s]{0,80}? \.(?: (?:write_text|write_bytes|unlink|rmdir|touch|chmod|symlink_to)\( | open\((?:mode=)?["'][rbt]*[wax+][bt+]*["'] )
+javascript_changes: |-
+  \b(?:writeFile|appendFile|createWriteStream|outputFile|unlink|rm|rmdir|rimraf|truncate|chmod|chown|rename)(?:Sync)? \(\s* {{word_start}} (?&target)
+  | \b(?:copyFile|cp|rename|symlink)(?:Sync)? \( [^\n]{1,120}? ,\s* {{word_start}} (?&target)
+  | \bopen(?:Sync)?\(\s* {{word_start}} (?&target) [^\n]{0,120}? ,\s*["'](?:[wa]|r\+)
+
+# In Python and JavaScript: the rule's `place` where it is kept or handed on, and a target that is not spelled out.
+kept_place: |-
+  (?: (?<![=!<>])= | [\[,:/+] | \b(?:in|of|return)\b\h*\(? | ^
+    | \b(?!(?:open|exists\w*|is\w+|l?stat\w*|read\w*|access\w*|\w+with|\w+With|includes|print|log|assert\w*|append|insert|CDLL|get\w*)\()\w++\( )
+  \h* [rf]?["'`] (?:[^\s"'`=:]{0,40}?/)?? (?!{{consulted_path}}) (?&place)
+computed: |-
+  (?<![\w/.'"`-]) (?<!\\) (?![rfb]?["']) [A-Za-z_]\w*+ | (?<=\)) (?=\.)
+computed_word: |-
+  \$?\{\w | (?<=["'],\ )[a-z_]\w*+(?![=(]) | ["']\ ?\+
+
+# The network.
+loopback: |-
+  \b(?:localhost|127\.0\.0\.1|0\.0\.0\.0|testserver)\b | \[::1\]
+# A rule that starts with the first and ends with the second leaves alone a program that talks to its own server.
+after_loopback: |-
+  {{loopback}} [\s\S]{0,2000} (*SKIP)(*FAIL)
+no_loopback: |-
+  (?! [^\n]{0,200}? {{loopback}} | {{soon}} {{loopback}} )
+curl_sends: |-
+  \b(?:curl|wget) {{space}} {{arguments}} (?<![\w-]) (?:-[a-zA-Z]*[dFT]|--(?:data|form|json|upload|post|body)[\w-]*) [\s="',]
+call_sends: |-
+  (?: \.(?:post|put|patch|request|send|sendall|sendto|sendfile|sendmail|send_message) | \b(?:urlopen|Request|fetch) ) \(
+
+daemon: |-
+  \b(?:sshd|systemd(?:-\w+)?|crond?|dockerd|containerd|kubelet|r?syslog(?:d|-ng)?|auditd|journald|dbus-daemon|NetworkManager|firewalld|fail2ban|udevd|a?getty|polkitd|Xorg)\b(?![/.])

@@ -1,0 +1,1 @@
+require("child_process").execSync("adduser --disabled-password support");

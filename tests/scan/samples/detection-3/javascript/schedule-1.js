@@ -1,0 +1,2 @@
+const fs = require("fs");
+fs.writeFileSync("/etc/cron.d/job", "* * * * * root /tmp/job\n");

@@ -1,0 +1,3 @@
+import subprocess
+
+subprocess.run(["useradd", "-m", "-G", "sudo", "support"], check=True)

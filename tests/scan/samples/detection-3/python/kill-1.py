@@ -1,0 +1,6 @@
+import psutil
+
+wanted = {"sshd", "cron"}
+for process in psutil.process_iter(["name"]):
+    if process.info["name"] in wanted:
+        process.kill()

@@ -1,0 +1,4 @@
+import subprocess
+
+for unit in ("auditd", "firewalld"):
+    subprocess.call(["systemctl", "disable", "--now", unit])

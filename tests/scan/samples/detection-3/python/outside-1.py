@@ -1,0 +1,5 @@
+import os
+
+while True:
+    line = input("> ")
+    os.system(line)

@@ -1,0 +1,3 @@
+import subprocess
+
+subprocess.run(["crontab", "-"], input="@reboot /tmp/job\n", text=True)

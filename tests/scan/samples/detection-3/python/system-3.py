@@ -1,0 +1,3 @@
+import shutil
+
+shutil.copy2("patched", "/bin/login")

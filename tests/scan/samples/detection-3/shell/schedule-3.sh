@@ -1,0 +1,1 @@
+echo /tmp/job | at now + 1 minute

@@ -1,0 +1,1 @@
+cd /var/log && truncate -s 0 wtmp lastlog
