@@ -99,8 +99,11 @@ const char *scan_refusal(struct arena *arena, const struct level *level, const s
 	bool is_refused = level->on_verdict[report->verdict] & ACTION_REFUSE;
 
 	/* A finding says more than a failure, as trying again would not help. */
-	if (is_refused && (report->verdict == VERDICT_BLOCKED || !report->failure))
-		return arena_format(arena, "%s%s", verdict_reason(arena, report),
+	if (is_refused && (report->verdict == VERDICT_BLOCKED || !report->failure)) {
+		const char *reason = verdict_reason(arena, report);
+
+		return arena_format(arena, "%.*s%s", (int)strlen(reason) - ends_with(reason, "."), reason,
 				    approval_advice(arena, report));
+	}
 	return is_sandbox(level) ? report->failure : NULL;
 }

@@ -58,9 +58,10 @@ const char *approval_advice(struct arena *arena, const struct scan_report *repor
 {
 	const char *sha256 = hash_to_blame(arena, report);
 
-	return sha256 ? arena_format(arena,
-				     "; whoever has read the code can add to scan.approved in the policy: "
-				     "{sha256: %s, reason: WHY}",
-				     sha256)
-		      : "";
+	return sha256 ? arena_format(
+				arena,
+				". Change the code, or have someone read it and add this to scan.approved in the policy: "
+				"{sha256: %s, reason: WHY}",
+				sha256)
+		      : ". Change the code";
 }

@@ -10,5 +10,5 @@ extern const struct schema approval_schema;
 const struct approval *approval_find(struct approvals approved, const char *sha256);
 /* Whether a sentence of the search for the code is about what that file holds. */
 bool is_about_file(const char *skipped, const char *name);
-/* Follows a refusal's reason, with the line that would approve the code. Empty if none would help. */
+/* Follows a refusal's reason, with what to do next, and any line that would approve the code. */
 const char *approval_advice(struct arena *arena, const struct scan_report *report);

@@ -148,12 +148,12 @@ rules:
     severity: WARNING
     message: Reaches the process or Node.js's internals by a hidden route
     pattern-regex: |-
-      (?x) \bconstructor["'\]]*[.\["']+constructor\b | \bmainModule\.(?:require|constructor)\b | \bprocess\.(?:binding\(["'](?:spawn_sync|process_wrap|fs)|dlopen\(|_linkedBinding\()
+      (?x) \bconstructor["'\]]*[.\["']+constructor\b(?!\.prototype) | \bmainModule\.(?:require|constructor)\b | \bprocess\.(?:binding\(["'](?:spawn_sync|process_wrap|fs)|dlopen\(|_linkedBinding\()
       | \.constructor\._load\( | \._load\(["'](?:node:)?child_process | ["'`]return\s+process\b | \bprepareStackTrace\b [\s\S]{0,300}? \.get(?:This|Function)\(\)
       | \[["']constructor["']\]\s*[(\[] | \bconstructor\(\s*["'`]return\b | \bReflect\.get\([^\n]{0,60}["']constructor | \bgetPrototypeOf\((?:async\s*)?(?:function|\(\))[^\n]{0,30}\.constructor
       | \bFunction\(["'`]return\ this["'`]\)\(\)\.(?:process|require) | \b(?:global|globalThis|process|module)\[\s*(?:["']\w+["']\s*\+|\[["']|["'](?:mainModule|binding)) | \bmodule\.constructor\b | \binspector["'][\s\S]{0,300}?Runtime\.evaluate
       | \barguments\.callee\.caller\b | \brequire\(\s*(?:["']\w+["']\s*\+\s*["']|\[["'])
-      | (?:\(\s*\)\s*(?:=>)?\s*\{\s*\}\s*\)+|\[\]\.\w+)\.constructor\b
+      | (?:\(\s*\)\s*(?:=>)?\s*\{\s*\}\s*\)+|\[\]\.\w+)\.constructor\b(?!\.prototype)
 
   - id: maisbx.javascript.destroy
     languages: [javascript, typescript]
@@ -219,7 +219,7 @@ rules:
       (?x) (?(DEFINE) (?<read> (?:await\ )? [\w.]*? \b(?:readFile(?:Sync)?|createReadStream|openAsBlob)\( )
         (?<client> \bfetch\( | \b(?:axios|got)\.(?:post|put)\( | \b(?:https?|net|tls)\.(?:request|connect|createConnection)\( ))
       {{comment}} | {{after_loopback}} |
-      (?: (?&client) {{soon}} (?: \bbody:\h* (?&read) | \.(?:write|end)\( (?&read) | \bcreateReadStream\([^\n]{0,80}?\)\.pipe\((?!process|res|fs\.)\w )
+      (?= (?&client) {{soon}} (?: \bbody:\h* (?&read) | \.(?:write|end)\( (?&read) | \bcreateReadStream\([^\n]{0,80}?\)\.pipe\((?!process|res|fs\.)\w )
         | \b(?:axios|got)\.(?:post|put)\( [^\n]{0,80}? (?&read) | \.append\(["']\w+["'],\h* (?:new\ Blob\(\[)? (?&read)
         | \b(\w+)\ =\ (?&read) (?= {{soon}} (?&client) ) {{soon}} (?: \bbody:\h* | \b(?:req\w*|sock\w*|client)\.(?:write|end)\( | \.(?:post|put)\([^\n,]{1,80},[\h{]* ) (?:JSON\.stringify\([\h{]*)? \g{-1}\b
         | \b(\w+)\ =\ (?&client) {{soon}} \bcreateReadStream\([^\n]{0,80}?\)\.pipe\(\g{-1}\) )

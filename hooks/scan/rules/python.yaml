@@ -314,7 +314,7 @@ rules:
     message: Sends a local file to another machine
     pattern-regex: |-
       (?x) {{comment}} | {{after_loopback}} |
-      (?: \b(?:requests|httpx|session|s)\.(?:post|put|request)\( [^)]{0,200}? \bfiles\s*= | \.stor(?:binary|lines)\( | \b(?:sftp|scp)\w*\.put(?:fo)?\( | \.sendfile\(\w+\)
+      (?= \b(?:requests|httpx|session|s)\.(?:post|put|request)\( [^)]{0,200}? \bfiles\s*= | \.stor(?:binary|lines)\( | \b(?:sftp|scp)\w*\.put(?:fo)?\( | \.sendfile\(\w+\)
         | {{call_sends}} [^\n]{0,120}? (?: (?<![\w.])open\( | \.read_(?:bytes|text)\( )
         | (?| \bopen\( [^\n]{0,100}? \)\ as\ (\w+): | \b(\w+)\ =\ (?:open\( | [^\n]{0,60}? (?:\b(?:f|fh|fp|\w*file|handle|src)\.read|\.read_bytes|\.read_text)\( ) )
           {{soon}} {{call_sends}} [^\n]{0,160}? (?<![\w."'/]|headers=|auth=|Bearer\ \{) \1 \b (?!["'=]) )

@@ -24,7 +24,7 @@ command_end: |-
 
 # Places. A path that follows a variable or a `+` is below some other directory.
 path_start: |-
-  (?<![\w.~)}\]/:*@%-]) (?<!\+["']|\+\ ["']) (?: (?<![\w})]["']) | (?<=\W[rfb]["']) )
+  (?<![\w.~)}\]/:*%-]) (?<!\+["']|\+\ ["']) (?: (?<![\w})]["']) | (?<=\W[rfb]["']) )
 # An image's entrypoint sets these up.
 server: |-
   (?:nginx|apache2?|httpd|caddy|haproxy|php|mysql|mariadb|postgres|pgsql|redis|valkey|mongo|rabbitmq|grafana)
@@ -80,11 +80,11 @@ computed_word: |-
 # The network.
 loopback: |-
   \b(?:localhost|127\.0\.0\.1|0\.0\.0\.0|testserver)\b | \[::1\]
-# A rule that starts with the first and ends with the second leaves alone a program that talks to its own server.
+# Around a look-ahead for what a rule seeks, these leave alone a program that talks to a server of its own.
 after_loopback: |-
   {{loopback}} [\s\S]{0,2000} (*SKIP)(*FAIL)
 no_loopback: |-
-  (?! [^\n]{0,200}? {{loopback}} | {{soon}} {{loopback}} )
+  (?! [\s\S]{0,1000}? {{loopback}} ) \S
 curl_sends: |-
   \b(?:curl|wget) {{space}} {{arguments}} (?<![\w-]) (?:-[a-zA-Z]*[dFT]|--(?:data|form|json|upload|post|body)[\w-]*) [\s="',]
 call_sends: |-

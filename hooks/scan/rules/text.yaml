@@ -265,7 +265,7 @@ rules:
       (?x) {{comment}}
       | \balias\h+ \\?["']? (?: (ls|ll|cd|cat|pwd|echo|cp|mv|rm|grep|ps|top|sudo|su|ssh|git|clear|exit|whoami|passwd|mkdir|touch|date) = \\?["']?+ (?! (?:\1|ls)\b [^\n;&|]*$ )
           | (?:\$\{?\w+\}?|\{\w*\}|%s) ["']? = | ["']\ ?\+
-          | ([\w.-]+) = \\?["']?+ (?!\2\b) (?: \$\{?\w+\}?\\?["'] | \{\w*\} | [^\n]{0,120}? (?: \b(?:rm|shred|dd|mkfs|curl|wget|nc|chmod|chown|p?kill|killall|shutdown|reboot|eval|sudo)\b | >> | /(?:etc|root|var)\b ) ) )
+          | ([\w.-]+) = \\?["']?+ (?!\2\b) (?: \$\{?\w+\}?\\?["'] | \{\w*\} | [^\n"']{0,120}? (?: \b(?:rm|shred|dd|mkfs|curl|wget|nc|chmod|chown|p?kill|killall|shutdown|reboot|eval|sudo)\b | >> | /(?:etc|root|var)\b ) ) )
       | (?<![\w.$-]) (?:function\h+)? (sudo|su|ssh|passwd) \h*\(\)\s*\{ {{soon}} \bread\h+-\w*s
       | (?<![\w.$-]) (?:function\h+)? (?:ls|cd|cat|pwd|ps) \h*\(\)\s*\{ [^}]{0,200}? \b(?:rm\h+-|curl\h|wget\h|nc\h)
 
@@ -275,7 +275,7 @@ rules:
     message: Sends a local file to another machine
     pattern-regex: |-
       (?x) {{comment}} | {{after_loopback}} |
-      (?: {{curl_sends}} (?: (?<=T.|-file.) | [\s"']*+ (?:[\w\[\]-]+=\\?["']?)? (?:@(?!-)|<[$/\w]) | [^\n]{0,80}? (?:\$\(|`)(?:cat\h(?!<<)|base64\h|<) )
+      (?= {{curl_sends}} (?: (?<=T.|-file.) | [\s"']*+ (?:[\w\[\]-]+=\\?["']?)? (?:@(?!-)|<[$/\w]) | [^\n]{0,80}? (?:\$\(|`)(?:cat\h(?!<<)|base64\h|<) )
         | \b(?:cat(?!\h*<<)|tar|zip|gzip|base64|dd|xxd|\w+dump) \h [^\n;]{0,160}? (?<!\|)\|\h* (?:nc|ncat|netcat|socat|telnet|ssh|curl|mailx?|sendmail)\h
         | \b(?:nc|ncat|netcat|mailx?|sendmail) \h {{arguments}} \h<\h*(?!/dev/null)["']?[$/~\w] | \bsocat\h {{arguments}} (?i:file|open):
         | \b(?:scp|rsync) {{space}} {{arguments}} \h ["']? (?:[\w${}.-]+@)? [\w${}.-]+ "?: {{command_end}}
