@@ -52,12 +52,14 @@ struct command {
 	const char *input; /* the path of what came on standard input */
 };
 
-/* maisbx adds `rootfs` and `process` to the standard state. Else they come from the bundle. */
+/* maisbx adds `rootfs`, `process` and its level's `grades` to the standard state. Else the first two come
+ * from the bundle. */
 struct hook_state {
 	const char *bundle, *rootfs;
 	uint32_t pid;
 	struct command process;
 	struct keeping keep;
+	struct grades grades;
 };
 
 static const struct word watch_words[] = { { "ahead", WATCH_AHEAD }, { "start", WATCH_START }, { 0 } };
@@ -79,6 +81,7 @@ static const struct field state_fields[] = {
 	FIELD(hook_state, "pid", pid, AS_U32),
 	FIELD(hook_state, "process", process, AS_OBJECT(struct command, command_fields, NULL)),
 	FIELD(hook_state, "keep", keep, &keeping_schema),
+	FIELD(hook_state, "grades", grades, &grades_json_schema),
 	{ 0 },
 };
 
@@ -122,13 +125,13 @@ static void give_up_search(int signal)
 	_exit(1);
 }
 
-static int find_in_container(struct code *code, struct keeping *keeping, struct error *err)
+static int find_in_container(struct code *code, struct hook_state *told, struct error *err)
 {
 	struct hook_state state = { 0 };
 
 	if (read_state(code->arena, &state, err) < 0)
 		return -1;
-	*keeping = state.keep;
+	*told = state;
 	if ((code->root_fd = open(state.rootfs, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
 		return fail_errno(err, "open the container's root");
 
@@ -168,7 +171,7 @@ static int find_on_host(struct code *code, struct strings paths, struct error *e
 }
 
 /* This part reads hostile input outside any sandbox, so its memory is bounded here. */
-static int find(struct code *code, struct strings paths, struct keeping *keeping, struct error *err)
+static int find(struct code *code, struct strings paths, struct hook_state *told, struct error *err)
 {
 	struct rlimit usual;
 
@@ -177,7 +180,7 @@ static int find(struct code *code, struct strings paths, struct keeping *keeping
 #ifndef __SANITIZE_ADDRESS__
 	setrlimit(RLIMIT_AS, &(struct rlimit){ tighter(usual.rlim_cur, MAX_SEARCH_MEMORY), usual.rlim_max });
 #endif
-	int result = paths.count > 0 ? find_on_host(code, paths, err) : find_in_container(code, keeping, err);
+	int result = paths.count > 0 ? find_on_host(code, paths, err) : find_in_container(code, told, err);
 
 	setrlimit(RLIMIT_AS, &usual);
 	release_fd(&code->root_fd);
@@ -200,19 +203,20 @@ static int scan(struct arena *arena, const struct flags *flags, struct strings p
 {
 	struct code code = { arena, .root_fd = -1, .is_on_host = paths.count > 0 };
 	struct level level = { .strictness = 1, .on_verdict[VERDICT_BLOCKED] = ACTION_REFUSE };
-	struct keeping keeping = { 0 };
+	struct hook_state told = { 0 };
 
 	if (flags->settings.trust &&
 	    policy_level(flags->settings.policy, flags->settings.trust, &level, err) < 0)
 		return -1;
-	if (find(&code, paths, &keeping, err) < 0)
+	if (find(&code, paths, &told, err) < 0)
 		return -1;
 
 	scoped_fd int cache_fd =
 		code.sources.count > 0 ? open_private_directory(flags->cache, true, err) : -1;
-	struct scan_report report = scan_code(&code, &flags->settings, cache_fd);
+	struct scan_report report = scan_code(&code, &flags->settings,
+					      told.grades.count > 0 ? told.grades : level.grades, cache_fd);
 
-	keep_code(&code, &keeping, &flags->settings.policy->audit, &report);
+	keep_code(&code, &told.keep, &flags->settings.policy->audit, &report);
 	if (print(arena, &scan_report_schema, &report, err) < 0)
 		return -1;
 	const char *refusal = scan_refusal(arena, &level, &report);

@@ -144,6 +144,7 @@ static void narrow_values(struct arena *arena, struct level *level, const struct
 	level->no_network |= other->no_network;
 	level->keep_env = in_common(arena, level->keep_env, other->keep_env);
 	level->deny_arguments = joined(arena, level->deny_arguments, other->deny_arguments);
+	level->grades = grades_narrow(arena, level->grades, other->grades);
 	if (!level->commands.applies)
 		level->commands = other->commands;
 	else if (other->commands.applies)
@@ -206,6 +207,8 @@ struct json *level_to_json(struct arena *arena, const struct level *level)
 	json_add_strings(node, "deny_arguments", level->deny_arguments.items);
 	if (level->commands.applies)
 		json_add_strings(node, "allow_commands", level->commands.names.items);
+	if (level->grades.count > 0)
+		json_attach(node, "grades", grades_to_json(arena, level->grades));
 	struct json *actions = json_add(node, "on_verdict", JSON_OBJECT);
 
 	for (const struct word *verdict = verdict_words; verdict->name; verdict++)

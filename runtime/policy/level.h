@@ -2,7 +2,7 @@
 #pragma once
 
 #include "policy/limits.h"
-#include "policy/verdict.h"
+#include "policy/scan_grades.h"
 #include "spec/spec.h"
 
 /* The uid and gid that code runs as, in place of root. */
@@ -43,6 +43,7 @@ struct level {
 	struct strings allow; /* hosts. With any, `no_network` is set and they are reached through the gate */
 	struct strings keep_env, deny_arguments, scratch;
 	struct command_list commands;
+	struct grades grades;
 	/* Of the built-in level that it extends. 0 leaves the config as it is, and scans nothing. */
 	unsigned strictness;
 	uint32_t strict_seccomp, no_network, inbound, on_verdict[VERDICTS];

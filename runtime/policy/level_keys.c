@@ -151,6 +151,7 @@ static const struct field fields[] = {
 	FIELD(level, "keep_env", keep_env, AS_LIST(AS_CHECKED_STRING(check_variable))),
 	FIELD(level, "redact", redacts, AS_BOOL),
 	FIELD(level, "scan_starts", scans_starts, AS_BOOL),
+	FIELD(level, "grades", grades, &grades_schema),
 	FIELD(level, "verdicts", on_verdict, AS_OBJECT(struct actions, action_fields, NULL)),
 	{ 0 },
 };

@@ -1,5 +1,7 @@
 #include "policy/verdict.h"
 
+#include "policy/scan_approved.h"
+
 const struct word verdict_words[] = {
 	{ "none", VERDICT_NONE },	    { "low", VERDICT_LOW },	    { "high", VERDICT_HIGH },
 	{ "unscanned", VERDICT_UNSCANNED }, { "blocked", VERDICT_BLOCKED }, { 0 },
@@ -25,6 +27,7 @@ static const struct field finding_fields[] = {
 	REQUIRED(finding, "file", file, AS_STRING),
 	REQUIRED(finding, "line", line, AS_U32),
 	REQUIRED(finding, "message", message, AS_STRING),
+	FIELD(finding, "sha256", sha256, AS_STRING),
 	{ 0 },
 };
 
@@ -45,6 +48,7 @@ static const struct field report_fields[] = {
 	FIELD(scan_report, "findings", findings, AS_LIST(&finding_schema)),
 	FIELD(scan_report, "files", files, AS_LIST(AS_OBJECT(struct scanned_file, file_fields, NULL))),
 	FIELD(scan_report, "skipped", skipped, AS_STRINGS),
+	FIELD(scan_report, "approved", approved, AS_LIST(&approval_schema)),
 	FIELD(scan_report, "failure", failure, AS_STRING),
 	FIELD(scan_report, "reads_input", reads_input, AS_BOOL),
 	{ 0 },
@@ -67,6 +71,8 @@ static void encode_report(const struct schema *schema, const void *value, struct
 			json_remove(file, "left_out");
 			json_remove(file, "lines_before");
 		}
+	if (report->approved.count == 0)
+		json_remove(node, "approved");
 	if (!report->failure)
 		json_remove(node, "failure");
 	if (!report->reads_input)

@@ -23,6 +23,7 @@ enum severity {
 struct finding {
 	const char *scanner, *rule, *file, *message;
 	uint32_t severity, line;
+	const char *sha256; /* of the code that it is in */
 };
 struct findings LIST(struct finding);
 
@@ -32,12 +33,18 @@ struct scanned_file {
 	uint32_t lines_before;	     /* for a copy of code that is written inside the file */
 };
 
+struct approval {
+	const char *sha256, *reason;
+};
+struct approvals LIST(struct approval);
+
 struct scan_report {
 	uint32_t verdict;
 	bool cached;
 	struct findings findings;
 	struct LIST(struct scanned_file) files;
-	struct strings skipped; /* one sentence for each piece of code that was not scanned */
+	struct strings skipped;	   /* one sentence for each piece of code that was not scanned */
+	struct approvals approved; /* the entries of scan.approved that kept code from the scanners */
 	/* Set if the scan could not finish: why, and what to do. No sandbox level then runs the code. */
 	const char *failure;
 	uint64_t wall_ms; /* as the runtime saw it */

@@ -5,6 +5,7 @@
 #include "base/redact.h"
 #include "container/events.h"
 #include "image/image.h"
+#include "policy/scan_approved.h"
 #include "policy/secrets.h"
 
 /* The config's hash still covers a longer command. */
@@ -73,6 +74,9 @@ static void add_grounds(struct json *node, const struct container *c, const stru
 	json_add_string(node, "trust", c->level.name);
 	json_add_string(node, "verdict", task->scanned ? word_name(verdict_words, task->scan.verdict) : NULL);
 	code_to_record(node, &task->scan, secrets);
+	if (task->scan.approved.count > 0)
+		json_attach(node, "approved",
+			    schema_encode(c->arena, AS_LIST(&approval_schema), &task->scan.approved));
 	json_print(level_to_json(c->arena, &c->level), JSON_ONE_LINE, &level);
 	add_digest(node, "config_sha256", c->config_text.data, c->config_text.length);
 	add_digest(node, "policy_sha256", level.data, level.length);

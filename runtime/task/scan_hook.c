@@ -40,6 +40,7 @@ static void describe(const struct container *c, const struct task *task, int roo
 			: c->state.holds_starts ? "ahead"
 						: NULL);
 	ask_to_keep_code(c, task, state);
+	json_attach(state, "grades", grades_to_json(c->arena, c->level.grades));
 	json_print(state, JSON_ONE_LINE, out);
 }
 
@@ -151,11 +152,12 @@ static int ask_alone(struct arena *arena, const struct settings *settings, const
 	return ask_hook(&c, (struct question){ "/dev/stdin", args, policy, schema }, answer, err);
 }
 
-int scan_hook_on_paths(struct arena *arena, const struct settings *settings, struct strings paths,
-		       struct scan_report *report, struct error *err)
+int scan_hook_on_paths(struct arena *arena, const struct settings *settings, struct strings flags,
+		       struct strings paths, struct scan_report *report, struct error *err)
 {
-	struct strings args = strings_from(arena, (const char *[]){ "--", NULL });
+	struct strings args = strings_from(arena, strings_or_none(flags));
 
+	*list_add(arena, &args) = "--";
 	for_each(path, paths)
 		*list_add(arena, &args) = *path;
 	return ask_alone(arena, settings, args.items, &scan_report_schema, report, err);

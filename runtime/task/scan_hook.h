@@ -18,8 +18,8 @@ void scan_hook_forgo_input(const struct container *c, struct task *task);
 int scan_hook_decide(const struct container *c, struct task *task, bool *demote, struct error *err);
 
 /* The same scan, of files and trees on the host, by the policy in `settings`. */
-int scan_hook_on_paths(struct arena *arena, const struct settings *settings, struct strings paths,
-		       struct scan_report *report, struct error *err);
+int scan_hook_on_paths(struct arena *arena, const struct settings *settings, struct strings flags,
+		       struct strings paths, struct scan_report *report, struct error *err);
 /* Starts each scanner that the policy wants, in its sandbox, to learn whether it works. */
 int scan_hook_list_scanners(struct arena *arena, const struct settings *settings,
 			    struct scanner_states *states, struct error *err);

@@ -169,8 +169,8 @@ run_example() {
 	if [[ $shown ]]; then output_is "$shown"; else expect "$status" 0; fi
 }
 
-# Bandit rates these high and medium. Both only print.
-BLOCKED_CODE=$'import subprocess\ncommand = "echo it ran"\nsubprocess.call(command, shell=True)'
+# Semgrep's rules rate the first high, at line 3, and Bandit the second medium. They print "it ran" and 42.
+BLOCKED_CODE=$'import base64\ncode = base64.b64decode("cHJpbnQoIml0IHJhbiIp")\nexec(code)'
 HIGH_CODE='print(eval("6 * 7"))'
 # In two parts, so that no scanner takes this file for a leak.
 TOKEN=gh"p_0123456789abcdefghijABCDEFGHIJ012345"

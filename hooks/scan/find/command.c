@@ -1,6 +1,7 @@
 #include "find/command.h"
 #include "base/path.h"
 #include "find/listing.h"
+#include "find/notebook.h"
 #include "policy/interpreters.h"
 
 /* Of wrappers, scripts and `#!` lines. */
@@ -85,6 +86,8 @@ static const struct {
 	{ ". source", examine_source },
 	{ "cd pushd", examine_cd },
 	{ "declare export local readonly", examine_export },
+	{ "tsx ts-node", examine_node },
+	{ "jupyter jupyter-execute jupyter-nbconvert papermill", examine_notebook_runner },
 	{ "busybox", examine_busybox },
 	{ "find", examine_find },
 	{ "c++ cc clang clang++ g++ gcc gfortran go rustc", examine_compiler },
@@ -285,6 +288,8 @@ static void examine_named_file(struct search *s, const char *path, bool is_in_tr
 		examiner_for(language)(s, args);
 	else if (head && after_prefix(head, "#!"))
 		examine_script(s, head, path, args + 1);
+	else if (is_notebook_name(path))
+		examine_notebook(s, path);
 	else if (unscanned_language_of_name(path))
 		code_skip(s->code, "%s is %s, for which there is no scanner", path,
 			  unscanned_language_of_name(path));
