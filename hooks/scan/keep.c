@@ -184,12 +184,23 @@ static int keep_all(const struct code *code, struct strings secrets, struct audi
 	return code_store_sync(&store, err);
 }
 
+/* The judge records no such start, so its copy would only fill the store. */
+static bool is_plain_recipe(const struct code *code, const struct scan_report *report)
+{
+	for_each(source, code->sources)
+		if ((*source)->name[0] == '/' || (*source)->language != SCAN_SHELL)
+			return false;
+	return report->findings.count + report->skipped.count == 0;
+}
+
 void keep_code(const struct code *code, const struct keeping *keeping, const struct audit_policy *policy,
 	       struct scan_report *report)
 {
 	scoped_audit_log struct audit_log log = { keeping->log, -1, *policy };
 	struct error err;
 
+	if (code->watch == WATCH_START && is_plain_recipe(code, report))
+		return;
 	if (keeping->log && report->files.count > 0 &&
 	    keep_all(code, keeping->secrets, &log, report, &err) < 0)
 		for_each(file, report->files)

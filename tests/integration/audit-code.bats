@@ -101,6 +101,19 @@ audit.keep_code is false"
 	output_lacks .gz
 }
 
+@test "a script that a task writes and then starts is kept, masked and told, and a build's recipes are not" {
+	maisbx sandbox --env DB_PASSWORD=hunter2hunter2 -c 'import os
+for n in range(3):
+    os.spawnlp(os.P_WAIT, "sh", "sh", "-c", f"echo {n}")
+with open("made.py", "w") as file:
+    file.write("print(6 * 7, %r)" % os.environ["DB_PASSWORD"])
+os.spawnlp(os.P_WAIT, "env", "env", "-i", "/usr/bin/python3", "made.py")'
+	expect "$(copies)" 2
+	run -0 maisbx audit show 1
+	output_has "execve in "
+	output_has "1 | print(6 * 7, '[REDACTED]')"
+}
+
 @test "nothing is scanned or stored at the level oci" {
 	inside sh -c 'echo 1'
 	[[ ! -e $AUDIT/code ]]

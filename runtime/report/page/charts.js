@@ -38,7 +38,7 @@ function drawTimeline(id, member, tones) {
 	const datasets = Object.keys(summary[member]).map((name) => ({
 		label: name,
 		data: steps.map((counts) => counts[member][name] ?? 0),
-		backgroundColor: colour(tones[name]),
+		backgroundColor: colour(`bar-${tones[name]}`) || colour(tones[name]),
 	}));
 	const totals = Object.entries(summary[member]).map(([name, number]) => `${number} ${name}`);
 	drawBars(id, labels, datasets, { text: `each bar is ${duration(step * 1000)}` }, `Runs over time: ${totals.join(", ")}`);

@@ -21,13 +21,13 @@ const runs = stories.map((story) => {
 function commandCell(run) {
 	const [file] = list(run.story.steps[0].code);
 	const lines = file?.file?.startsWith("/code/snippet.") ? copies.get(file.kept)?.text?.slice(0, 600).split("\n") : null;
-	const gist = lines?.filter((line) => /\S/.test(line) && !/^(import|from|#)\W/.test(line)).join("; ");
+	const gist = lines?.filter((line) => /\S/.test(line) && !/^(import|from|#)\W/.test(line)).map((line) => line.trim()).join(" ↵ ");
 	return make("button", "mono", gist ? `${run.command.split(" ")[0]}: ${gist}` : run.command || "(no command)");
 }
 
 function timeCell(run) {
 	const time = moment(run.story.steps[0].time);
-	return [make("span", "date", time.slice(0, 11)), time.slice(11)];
+	return [make("span", "date", time.slice(5, 11)), time.slice(11)];
 }
 
 const COLUMNS = [
