@@ -73,19 +73,27 @@ static int read_cgroups_of(pid_t pid, struct buffer *text, struct error *err)
 	return read_file(AT_FDCWD, file, MIB, text) < 0 ? fail_errno(err, "read %s", file) : 0;
 }
 
+uint32_t cgroup_host_version(void)
+{
+	struct statfs info;
+
+	if (statfs(CGROUP_ROOT, &info) < 0)
+		return 0;
+	return info.f_type == CGROUP2_SUPER_MAGIC ? 2 : 1;
+}
+
 int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, struct error *err)
 {
-	scoped_fd int root_fd = open_directory(AT_FDCWD, CGROUP_ROOT);
 	scoped_buffer struct buffer own = { 0 };
+	uint32_t version = cgroup_host_version();
 
-	if (root_fd < 0)
+	if (version == 0)
 		return fail_errno(err, "open " CGROUP_ROOT);
 	if (read_cgroups_of(0, &own, err) < 0)
 		return -1;
 	if (same(path_join(arena, "/", path), "/"))
 		return fail(err, "linux.cgroupsPath: \"%s\" names no cgroup of the container's own", path);
 
-	uint32_t version = is_on_filesystem(root_fd, CGROUP2_SUPER_MAGIC) ? 2 : 1;
 	struct cgroup plan = cgroup_plan(arena, version, own.data, path);
 
 	*cgroup = (struct cgroup){ .version = version };

@@ -30,7 +30,9 @@ static int collect(const struct invocation *call, struct json *all, struct error
 	struct strings ids = { 0 };
 
 	if (root_fd < 0)
-		return err->errnum == ENOENT ? 0 : -1;
+		return err->errnum == ENOENT && !call->settings.root_was_given
+			       ? 0
+			       : fail_while(err, "state root");
 	if (list_directory(call->arena, root_fd, DT_UNKNOWN, &ids) < 0)
 		return fail_errno(err, "list %s", call->settings.root);
 	for_each(id, ids) {

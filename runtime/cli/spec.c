@@ -34,19 +34,34 @@ static void set_host_id(struct json *config, const char *key, uint32_t id)
 	json_add_unsigned(mapping, "hostID", id);
 }
 
+static void drop_cgroup_namespace(struct json *config)
+{
+	struct json *os = json_get(config, "linux"), *all = json_get(os, "namespaces");
+
+	json_remove(os, "namespaces");
+	struct json *kept = json_add(os, "namespaces", JSON_ARRAY);
+
+	json_for_each(namespace, all) {
+		const char *type = json_get_string(namespace, "type");
+
+		if (!same(type, "cgroup"))
+			json_add_string(json_add(kept, NULL, JSON_OBJECT), "type", type);
+	}
+}
+
 static int render(struct arena *arena, const char *name, struct buffer *out, struct error *err)
 {
 	const char *text = embedded_file(arena_format(arena, "bundle-templates/%s.json", name));
 	struct json *config;
 
-	if (!same(name, "rootless")) {
-		buffer_add_text(out, text);
-		return 0;
-	}
 	if (json_parse(arena, text, strlen(text), &config, err) < 0)
 		return -1;
-	set_host_id(config, "uidMappings", geteuid());
-	set_host_id(config, "gidMappings", getegid());
+	if (same(name, "rootless")) {
+		set_host_id(config, "uidMappings", geteuid());
+		set_host_id(config, "gidMappings", getegid());
+	}
+	if (cgroup_host_version() == 1)
+		drop_cgroup_namespace(config);
 	json_print(config, JSON_INDENTED, out);
 	return 0;
 }

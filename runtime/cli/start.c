@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "container/notify.h"
 #include "container/status.h"
+#include "lifecycle/delete.h"
 
 static int start_until_ready(struct container *c, struct error *err)
 {
@@ -13,6 +14,10 @@ static int start_until_ready(struct container *c, struct error *err)
 	if ((container_status(c) == STATUS_CREATED && notify_listen(c, &notify_fd, err) < 0) ||
 	    container_start(c, true, err) < 0)
 		return -1;
+	if (container_announce_start(c, err) < 0) {
+		container_discard(c);
+		return -1;
+	}
 	notify_await(c, &notify_fd);
 	return 0;
 }

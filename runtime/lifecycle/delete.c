@@ -54,6 +54,14 @@ int container_destroy(struct container *c, struct error *err)
 	return c->spec ? hooks_run(c, HOOK_POSTSTOP, 0, err) : 0;
 }
 
+void container_discard(struct container *c)
+{
+	struct error err;
+
+	if (c->dir_fd >= 0 && container_destroy(c, &err) < 0)
+		log_warning("clean up: %s", err.text);
+}
+
 static int refuse(const struct container *c, struct error *err)
 {
 	return fail(err, "cannot delete container %s that is not stopped: %s", c->state.id,

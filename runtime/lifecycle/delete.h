@@ -6,3 +6,5 @@
 int container_delete(struct container *c, const char *id, bool force, struct error *err);
 /* Kills and removes an open container, however little of it was made. */
 int container_destroy(struct container *c, struct error *err);
+/* The same after an error, which is the one to report. */
+void container_discard(struct container *c);

@@ -47,12 +47,16 @@ int container_start(struct container *c, bool is_detached, struct error *err)
 	/* First, or a short program's outcome could come before it. */
 	if (is_detached)
 		record_event(c, "start", NULL);
-	if (closed_network_check(c, err) == 0 && release_init(c, err) == 0) {
-		/* A hook may itself call maisbx. */
-		container_unlock(c);
-		if (hooks_run(c, HOOK_POSTSTART, (pid_t)c->state.init.pid, err) == 0)
-			return 0;
+	if (closed_network_check(c, err) < 0 || release_init(c, err) < 0) {
+		container_signal(c, SIGKILL, false, &ignored);
+		return -1;
 	}
-	container_signal(c, SIGKILL, false, &ignored);
-	return -1;
+	/* A hook may itself call maisbx. */
+	container_unlock(c);
+	return 0;
+}
+
+int container_announce_start(const struct container *c, struct error *err)
+{
+	return hooks_run(c, HOOK_POSTSTART, (pid_t)c->state.init.pid, err);
 }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/path.h"
+#include "base/set.h"
 #include "spec/checks.h"
 
 /* The kernel's default for fs.mount-max. */
@@ -168,10 +169,27 @@ static const struct field linux_fields[] = {
 	{ 0 },
 };
 
+static struct strings distinct_paths(struct arena *arena, struct strings paths)
+{
+	scoped_set struct set seen = { 0 };
+	struct strings distinct = { 0 };
+
+	for_each(path, paths) {
+		const char *plain = path_join(arena, "/", *path);
+
+		if (set_add(&seen, plain))
+			*list_add(arena, &distinct) = plain;
+	}
+	return distinct;
+}
+
 static int check_linux(const struct json *node, void *value, struct error *err)
 {
-	const struct linux_spec *os = value;
+	struct linux_spec *os = value;
 
+	for_each(device, os->devices)
+		device->path = path_join(node->arena, "/", device->path);
+	os->masked_paths = distinct_paths(node->arena, os->masked_paths);
 	if (os->cgroups_path && path_climbs(os->cgroups_path))
 		return member_fail(node, "cgroupsPath", err, "must not contain \"..\"");
 	if (os->personality && os->personality->flags.count > 0)

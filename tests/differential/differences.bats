@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Differences from runc that docs/compatibility.md calls deliberate. Each test shows both sides.
+# Differences from runc that docs/compatibility.md calls deliberate, and those of runc 1.5 from the 1.4 that is here.
 # shellcheck disable=SC2016
 
 load ../lib/helpers
@@ -41,12 +41,47 @@ has_cgroup_namespace() { jq 'any(.linux.namespaces[]; .type == "cgroup")' "$1"; 
 	grep -q CAP_NOT_KNOWN "$WORK/log"
 }
 
-@test "spec asks for a cgroup namespace on cgroup v1 too" {
-	mkdir runc maisbx
-	runc spec --bundle runc
-	maisbx spec --bundle maisbx
-	expect "$(has_cgroup_namespace runc/config.json)" "$(is_cgroup_v2 && echo true || echo false)"
-	expect "$(has_cgroup_namespace maisbx/config.json)" true
+@test "spec asks for a cgroup namespace only on cgroup v2, as runc's does" {
+	for runtime in runc maisbx; do
+		mkdir $runtime
+		$runtime spec --bundle $runtime
+		expect "$(has_cgroup_namespace $runtime/config.json)" "$(is_cgroup_v2 && echo true || echo false)"
+	done
+}
+
+@test "as in runc 1.5, a device whose path ends in a slash is made" {
+	edit_config '.linux.devices = [{path: "/dev/deep/zero/", type: "c", major: 1, minor: 5}]'
+	run -0 inside stat -c '%F %t:%T' /dev/deep/zero
+	output_is "character special file 1:5"
+}
+
+@test "as in runc 1.5, a path that is masked twice gets one mount" {
+	edit_config '.linux.maskedPaths = ["/proc/keys", "/sys/firmware", "/proc/keys", "/sys/firmware/"]'
+	set_command grep -cE ' /(proc/keys|sys/firmware) ' /proc/self/mountinfo
+	run -0 runc run "$ID"
+	output_is 4
+	run -0 maisbx run "$ID"
+	output_is 2
+}
+
+@test "as in runc 1.5, list fails for a --root that was given and does not exist" {
+	run -1 maisbx list
+	output_has "$STATE"
+	run -0 "$MAISBX" list --quiet
+	output_is ""
+	[[ ! -e /run/maisbx ]]
+}
+
+@test "as in runc 1.5, a poststart hook that fails has the container stopped and deleted" {
+	edit_config '.hooks = {poststart: [{path: "/bin/false"}], poststop: [{path: "/bin/touch", args: ["touch", $mark]}]}' \
+		--arg mark "$WORK/mark"
+	set_command sleep 6031
+	create
+	run -1 maisbx start "$ID"
+	output_has "error running poststart hook #0"
+	[[ -e $WORK/mark ]]
+	no_process_matches '^sleep 6031'
+	assert_nothing_left
 }
 
 @test "of two keys that differ only in case runc takes the last, and maisbx refuses both" {
