@@ -72,6 +72,13 @@ int cgroup_list(struct arena *arena, const struct cgroup *cgroup, struct pids *p
 	return 0;
 }
 
+const char *cgroup_freezer_path(struct arena *arena, const struct cgroup *cgroup)
+{
+	const struct cgroup_dir *dir = cgroup_dir_for(cgroup, "freezer");
+
+	return dir ? arena_format(arena, CGROUP_ROOT "/%s", dir->path) : NULL;
+}
+
 bool cgroup_is_frozen(const struct cgroup *cgroup)
 {
 	const struct cgroup_driver *driver = driver_of(cgroup);

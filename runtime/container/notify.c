@@ -20,13 +20,10 @@ static const char *host_socket(void)
 	return getenv("NOTIFY_SOCKET");
 }
 
-int notify_offer(struct container *c, struct error *err)
+void notify_recall(struct container *c)
 {
-	if (is_empty(host_socket()) || !has_engine(c))
-		return 0;
-	/* The directory, since `start` makes the socket anew. */
-	if (mkdirat(c->dir_fd, DIRECTORY, 0) < 0 || fchmodat(c->dir_fd, DIRECTORY, 0755, 0) < 0)
-		return fail_errno(err, "make the directory for NOTIFY_SOCKET");
+	if (!file_exists(c->dir_fd, DIRECTORY))
+		return;
 	*list_add(c->arena, &c->spec->mounts) = (struct mount){
 		.source = container_path(c, DIRECTORY),
 		.destination = "/run/" DIRECTORY,
@@ -34,6 +31,16 @@ int notify_offer(struct container *c, struct error *err)
 		.top.set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC,
 	};
 	*list_add(c->arena, &c->spec->process->env) = "NOTIFY_SOCKET=/run/" SOCKET_FILE;
+}
+
+int notify_offer(struct container *c, struct error *err)
+{
+	if (is_empty(host_socket()) || !has_engine(c))
+		return 0;
+	/* The directory, since `start` makes the socket anew. */
+	if (mkdirat(c->dir_fd, DIRECTORY, 0) < 0 || fchmodat(c->dir_fd, DIRECTORY, 0755, 0) < 0)
+		return fail_errno(err, "make the directory for NOTIFY_SOCKET");
+	notify_recall(c);
 	return 0;
 }
 

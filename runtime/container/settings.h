@@ -10,7 +10,8 @@ struct settings {
 	const struct policy *policy;
 	struct overrides overrides;
 	const char *program; /* our own file on the host */
-	bool systemd_cgroup, rootless;
+	const char *criu;
+	bool systemd_cgroup, rootless, root_was_given;
 };
 
 bool is_ordinary_user(void);

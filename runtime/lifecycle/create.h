@@ -7,3 +7,8 @@
 int container_create(struct launch *l, struct error *err);
 /* Ends and removes one that is not to start after all, and records `cause`. Returns -1. */
 int container_abandon(struct launch *l, struct error *cause);
+
+/* The steps that `restore` shares. The first takes the id, and saves the state and the config. */
+int container_reserve(struct container *c, struct error *err);
+int container_apply_resources(const struct container *c, struct error *err);
+int container_remember_init(struct launch *l, struct error *err);

@@ -9,13 +9,20 @@
 int container_run(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
-	struct error lost_output;
 
 	if (!l->task.is_detached)
 		foreground_hold_mounts(&l->foreground, &l->task);
 	l->task.started_ms = now_ms();
-	if (container_start(c, l->task.is_detached, err) < 0)
+	if (container_start(c, l->task.is_detached, err) < 0 || container_announce_start(c, err) < 0)
 		return container_abandon(l, err);
+	return container_attend(l, err);
+}
+
+int container_attend(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+	struct error lost_output;
+
 	if (l->task.is_detached)
 		return 0;
 	int attended = foreground_attend(&l->foreground, c, &l->task, l->channel, &lost_output);

@@ -136,3 +136,14 @@ int devices_make(int root_fd, const struct spec *spec, struct error *err)
 			return fail_while(err, "create the device %s", device->path);
 	return make_links(root_fd, err);
 }
+
+struct strings devices_paths(struct arena *arena, const struct spec *spec)
+{
+	struct strings paths = { 0 };
+
+	for_each(device, spec->os.devices)
+		*list_add(arena, &paths) = device->path;
+	for_each_row(device, default_devices)
+		*list_add(arena, &paths) = device->path;
+	return paths;
+}

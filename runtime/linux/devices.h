@@ -5,6 +5,7 @@
 
 /* Needs the host's /dev, so it comes before the root is switched. */
 int devices_make(int root_fd, const struct spec *spec, struct error *err);
+struct strings devices_paths(struct arena *arena, const struct spec *spec);
 /* The container's /dev/null, if it really is that device (CVE-2025-31133). */
 int devices_open_null(int root_fd, int flags, struct error *err);
 bool is_null_device(int fd);

@@ -15,3 +15,5 @@ void task_await_receipt(struct container *c, struct task *task);
 void task_conclude_failed(struct container *c, struct task *task, const struct error *cause);
 /* Waits for the outcomes that are being recorded, and records those that nobody is left to. */
 void tasks_settle(struct container *c);
+/* Gives each task that is still running the reason for its coming end. */
+void tasks_note_stop(const struct container *c, enum ending ending, const char *reason);
