@@ -32,6 +32,8 @@ struct cgroup_load {
 
 struct pids LIST(pid_t);
 
+/* 1 for hybrid too. 0, with errno set, if there is no CGROUP_ROOT. */
+uint32_t cgroup_host_version(void);
 /* Works out where `path` is, and makes nothing. As in runc, a relative path is from our own cgroup. */
 int cgroup_locate(struct arena *arena, const char *path, struct cgroup *cgroup, struct error *err);
 /* The same, for a given text of /proc/self/cgroup, whether or not each hierarchy is mounted. */
@@ -94,6 +96,8 @@ int64_t cgroup_memory_held(const struct cgroup *cgroup);
 int64_t cgroup_oom_kills(const struct cgroup *cgroup);
 
 int cgroup_freeze(const struct cgroup *cgroup, bool frozen, struct error *err);
+/* The directory that does that, or NULL. */
+const char *cgroup_freezer_path(struct arena *arena, const struct cgroup *cgroup);
 bool cgroup_is_frozen(const struct cgroup *cgroup);
 /* These cover sub-groups, and take a cgroup that is gone as empty. */
 int cgroup_list(struct arena *arena, const struct cgroup *cgroup, struct pids *pids, struct error *err);

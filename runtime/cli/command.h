@@ -36,6 +36,7 @@ extern const struct command audit_checkpoint_command, audit_key_command, audit_l
 	list_command, pause_command, ps_command, resume_command, run_command, sandbox_command, scan_command,
 	setup_command, spec_command, start_command, state_command, update_command;
 extern const struct command audit_metrics_command, audit_report_command, audit_show_command;
+extern const struct command checkpoint_command, restore_command;
 
 #define TAKES_ID .operands = "ID", .least_operands = 1, .most_operands = 1
 #define WITH_OPTIONS(table, type) .options = (table), .values_size = sizeof(type)

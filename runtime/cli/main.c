@@ -29,6 +29,7 @@ static const struct command *const commands[] = {
 	&pause_command,	       &resume_command,
 	&ps_command,	       &update_command,
 	&events_command,       &list_command,
+	&checkpoint_command,   &restore_command,
 	&spec_command,	       &features_command,
 	&session_diff_command,
 	&session_apply_command,
@@ -46,7 +47,7 @@ enum {
 
 struct globals {
 	struct settings settings;
-	const char *log, *criu;
+	const char *log;
 	uint32_t log_as_json, rootless, parent;
 	bool debug, version;
 };
@@ -85,7 +86,7 @@ static const struct option global_options[] = {
 	{ "rootless", NULL, "auto|true|false", set_word, AT(rootless), "whether a container may go without a cgroup",
 	  rootless_modes },
 	{ "systemd-cgroup", NULL, NULL, set_switch, AT(settings.systemd_cgroup), "have systemd make the cgroup" },
-	{ "criu", NULL, "PATH", set_text, AT(criu), "for checkpoints, which are not supported" },
+	{ "criu", NULL, "PATH", set_text, AT(settings.criu), "the program for checkpoints; by default criu" },
 	{ "version", "v", NULL, set_switch, AT(version), "print the version" },
 	{ 0 },
 };
@@ -176,6 +177,7 @@ static int fill_settings(struct invocation *call, const struct globals *globals,
 	*s = globals->settings;
 	s->rootless =
 		globals->rootless == ROOTLESS_AUTO ? !is_host_root() : globals->rootless == ROOTLESS_YES;
+	s->root_was_given = !is_empty(s->root);
 	s->root = is_empty(s->root) ? default_state_root(call->arena) : s->root;
 	s->audit_dir = is_empty(s->audit_dir) ? default_audit_dir(call->arena) : s->audit_dir;
 	s->program = program_path(call->arena);

@@ -54,6 +54,7 @@ static const struct field state_fields[] = {
 	FIELD(state, "helpers_version", helpers_version, AS_U32),
 	FIELD(state, "holds_starts", holds_starts, AS_BOOL),
 	FIELD(state, "init", init, &process_id_schema),
+	FIELD(state, "streams", streams, AS_STRINGS),
 	{ 0 },
 };
 

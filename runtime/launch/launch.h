@@ -30,7 +30,8 @@ struct launch {
 	struct namespaces namespaces;
 	struct LIST(struct seccomp_filter) filters;
 	int channel, console_fd, janitor_fd, start_fifo, error_fifo;
-	int network_fd; /* for the porter */
+	struct criu_job *restoring; /* NULL unless the process comes from a checkpoint */
+	int network_fd;		    /* for the porter */
 };
 
 struct launch launch_new(struct container *c, const struct launch_options *options);

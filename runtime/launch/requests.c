@@ -130,7 +130,7 @@ static int place_root(struct launch *l, int32_t value, int *fd, struct error *er
 	return channel_send(l->channel, MSG_ROOT_PLACED, 0, namespace_fd, err);
 }
 
-static int take_terminal(struct launch *l, int32_t value, int *fd, struct error *err)
+int launch_take_terminal(struct launch *l, int32_t value, int *fd, struct error *err)
 {
 	if (l->console_fd < 0)
 		return streams_adopt_terminal(&l->task.streams, take_fd(fd), err);
@@ -172,10 +172,11 @@ static int explain_death(struct launch *l, int32_t value, int *fd, struct error 
 
 /* All that a child may ask of us. `fd` holds what came attached, and is closed afterwards. */
 static int (*const requests[])(struct launch *l, int32_t value, int *fd, struct error *err) = {
-	[MSG_NEED_ID_MAPS] = write_id_maps, [MSG_BORN] = adopt_sibling,	    [MSG_NEED_SOURCE] = send_source,
-	[MSG_NEED_ID_MAPPING] = map_ids,    [MSG_NEED_LINKS] = move_links,  [MSG_TERMINAL] = take_terminal,
-	[MSG_ROOT_BUILT] = place_root,	    [MSG_LISTENER] = take_listener, [MSG_SCRATCH] = note_scratch,
-	[MSG_CLOSED] = explain_death,
+	[MSG_NEED_ID_MAPS] = write_id_maps, [MSG_BORN] = adopt_sibling,
+	[MSG_NEED_SOURCE] = send_source,    [MSG_NEED_ID_MAPPING] = map_ids,
+	[MSG_NEED_LINKS] = move_links,	    [MSG_TERMINAL] = launch_take_terminal,
+	[MSG_ROOT_BUILT] = place_root,	    [MSG_LISTENER] = take_listener,
+	[MSG_SCRATCH] = note_scratch,	    [MSG_CLOSED] = explain_death,
 };
 
 /* The container's processes can stop one that they can signal, and we would wait with the lock held. */

@@ -1,10 +1,10 @@
 #include "lifecycle/create.h"
 
 #include "base/file.h"
-#include "base/log.h"
 #include "container/config.h"
 #include "container/control.h"
 #include "container/hooks.h"
+#include "criu/image.h"
 #include "inside/anchor.h"
 #include "inside/init.h"
 #include "launch/placement.h"
@@ -23,15 +23,10 @@
 #include "task/helpers.h"
 #include "task/scan_hook.h"
 
-static int claim(struct launch *l, struct error *err)
+int container_reserve(struct container *c, struct error *err)
 {
-	struct container *c = l->container;
 	struct cgroup cgroup = { 0 };
 
-	namespaces_make_ahead(c->arena, &l->namespaces);
-	root_plan(c, &l->task.notices);
-	closed_network_plan(c);
-	porter_plan(c);
 	c->state.helpers_version = HELPERS_VERSION;
 	/* The state names the cgroup before it is made, so that `delete` can always find it. */
 	if (placement_plan(c, &cgroup, err) < 0 || container_claim(c, err) < 0 ||
@@ -39,6 +34,17 @@ static int claim(struct launch *l, struct error *err)
 		return -1;
 	c->state.cgroup = cgroup;
 	return container_save(c, err) < 0 ? -1 : config_save(c, err);
+}
+
+static int claim(struct launch *l, struct error *err)
+{
+	struct container *c = l->container;
+
+	namespaces_make_ahead(c->arena, &l->namespaces);
+	root_plan(c, &l->task.notices);
+	closed_network_plan(c);
+	porter_plan(c);
+	return container_reserve(c, err);
 }
 
 static int make_fifo(const struct container *c, const char *name, int *fd, struct error *err)
@@ -72,8 +78,10 @@ static int set_limits(const struct container *c, struct error *err)
 	return container_set_limits(c, &resources, false, err);
 }
 
-static int set_devices(const struct container *c, struct error *err)
+int container_apply_resources(const struct container *c, struct error *err)
 {
+	if (set_limits(c, err) < 0)
+		return -1;
 	/* Only the host's root can filter devices, and no one else's container can make a node. */
 	return is_host_root() ? cgroup_set_devices(&c->state.cgroup, c->spec, err) : 0;
 }
@@ -120,13 +128,15 @@ static int tell_to_proceed(struct launch *l, struct error *err)
 			   err);
 }
 
-static int remember_init(struct launch *l, struct error *err)
+int container_remember_init(struct launch *l, struct error *err)
 {
 	struct container *c = l->container;
 
 	if (process_identify((pid_t)l->task.id.pid, &l->task.id, err) < 0)
 		return -1;
 	c->state.init = l->task.id;
+	if (!is_sandbox(&c->level) && !l->restoring)
+		c->state.streams = image_name_streams(c->arena, l->task.id.pid);
 	if ((c->pidfd = fcntl(l->task.pidfd, F_DUPFD_CLOEXEC, 0)) < 0)
 		return fail_errno(err, "keep hold of the container's process");
 	return container_save(c, err);
@@ -141,13 +151,12 @@ static int guide_init(struct launch *l, struct error *err)
 	/* The scan comes after the config's hooks, which may still change the files. */
 	// clang-format off
 	if (launch_await(l, MSG_MOUNTED, &root_fd, err) < 0 ||
-	    set_limits(c, err) < 0 ||
-	    set_devices(c, err) < 0 ||
+	    container_apply_resources(c, err) < 0 ||
 	    run_hooks(l, err) < 0 ||
 	    scan(l, root_fd, err) < 0 ||
 	    tell_to_proceed(l, err) < 0 ||
 	    task_admit(c, &l->task, err) < 0 ||
-	    remember_init(l, err) < 0)
+	    container_remember_init(l, err) < 0)
 		return -1;
 	// clang-format on
 	return launch_await(l, MSG_READY, NULL, err);
@@ -155,11 +164,8 @@ static int guide_init(struct launch *l, struct error *err)
 
 int container_abandon(struct launch *l, struct error *cause)
 {
-	struct error err;
-
 	launch_abort(l, cause);
-	if (l->container->dir_fd >= 0 && container_destroy(l->container, &err) < 0)
-		log_warning("clean up: %s", err.text);
+	container_discard(l->container);
 	return -1;
 }
 

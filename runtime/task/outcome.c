@@ -200,3 +200,18 @@ void tasks_settle(struct container *c)
 		pay(c, &task, false);
 	}
 }
+
+void tasks_note_stop(const struct container *c, enum ending ending, const char *reason)
+{
+	struct strings names = { 0 };
+
+	list_directory(c->arena, c->dir_fd, DT_UNKNOWN, &names);
+	for_each(name, names) {
+		scoped_fd int fd = after_prefix(*name, PENDING)
+					   ? openat(c->dir_fd, *name, O_WRONLY | O_APPEND | O_CLOEXEC)
+					   : -1;
+
+		if (fd >= 0)
+			task_note_stop(c, &(struct task){ .pending_fd = fd }, ending, reason);
+	}
+}

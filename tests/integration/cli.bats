@@ -46,7 +46,7 @@ load ../lib/helpers
 		list --format yaml|choose from table
 		--trust total run a|"total" is not a trust level
 		--root / list|--root must not be /
-		checkpoint --help|checkpoint is not supported
+		restore --lsm-mount-context|flag needs an argument
 		run --preserve-fds 90 x|was not passed to maisbx
 	CASES
 }
