@@ -17,8 +17,10 @@
 #include "task/restriction.h"
 #include "task/scan_hook.h"
 
-/* The search for code runs outside the container's limits, so only this many run at once. */
+/* A judge is outside the container's limits, so only this many scan at once, and this many wait for input. */
 #define TURNS 8
+#define FEEDS 32
+#define TURN_INTERVAL_MS 20
 /* Starts cost the code nothing. Past this many of each kind, a container's are not recorded. */
 #define MAX_RECORDS 10000
 
@@ -40,19 +42,32 @@ int court_open(struct court *court, struct container *c)
 	return court->turns_fd < 0 || court->memory == MAP_FAILED ? -1 : 0;
 }
 
-static bool lock_turn(const struct judge *j, short type, off_t first, off_t count)
+static bool lock_bytes(const struct judge *j, short type, off_t first, off_t count)
 {
 	return fcntl(j->court->turns_fd, F_SETLK, &(struct flock){ type, SEEK_SET, first, count }) == 0;
 }
 
+static bool take_one_of(const struct judge *j, off_t first, off_t count)
+{
+	for (off_t byte = first; byte < first + count; byte++)
+		if (lock_bytes(j, F_WRLCK, byte, 1))
+			return true;
+	return false;
+}
+
 /* A judge whose caller has gone ends here. */
+static void await_turn(const struct judge *j)
+{
+	while (!take_one_of(j, 0, TURNS))
+		if (wait_readable(j->caller_pidfd, now_ms() + TURN_INTERVAL_MS))
+			_exit(0);
+}
+
+/* It gives up the turn. */
 static void scan(const struct judge *j, int input_fd)
 {
-	for (off_t turn = 0; !lock_turn(j, F_WRLCK, turn, 1); turn = (turn + 1) % TURNS)
-		if (turn == TURNS - 1 && wait_readable(j->caller_pidfd, now_ms() + 10))
-			_exit(0);
 	scan_hook_on_start(j->c, j->task, j->start->root_fd, input_fd);
-	lock_turn(j, F_UNLCK, 0, TURNS);
+	lock_bytes(j, F_UNLCK, 0, TURNS);
 }
 
 /*
@@ -204,8 +219,10 @@ static void judge_input(const struct judge *j, struct feed *feed)
 {
 	scoped_fd int input_fd = feed_collect(feed, j->caller_pidfd);
 
-	if (input_fd >= 0 && feed->text.length > 0)
+	if (input_fd >= 0 && feed->text.length > 0) {
+		await_turn(j);
 		scan(j, input_fd);
+	}
 	if (input_fd >= 0 && decide(j))
 		feed_pass_on(feed);
 	else
@@ -220,7 +237,7 @@ static void judge_code(const struct judge *j)
 
 	scan(j, -1);
 	if (report->reads_input && report_on_start(j->c->arena, report).verdict < VERDICT_BLOCKED &&
-	    feed_interpose(&feed, start)) {
+	    take_one_of(j, TURNS, FEEDS) && feed_interpose(&feed, start)) {
 		held_call_let_through(start->listener, &start->call);
 		judge_input(j, &feed);
 		return;
@@ -255,6 +272,9 @@ void judge_start(const struct court *court, struct task *task, const struct star
 	task->process = &process;
 	j.caller_pidfd = held_call_open_process(start->listener, &start->call);
 	j.stderr_fd = held_call_copy_fd(start->listener, &start->call, STDERR_FILENO);
+	if (j.caller_pidfd < 0)
+		return;
+	await_turn(&j);
 	if (start_read_process(j.c->arena, start, &process) < 0)
 		refuse_unread(&j, errno);
 	else if (held_call_is_waiting(start->listener, &start->call))

@@ -12,7 +12,7 @@
 /* What a container's judges share. */
 struct court {
 	struct container *container;
-	int turns_fd; /* a lock on one of its bytes is a turn to scan */
+	int turns_fd; /* a lock on one of its bytes is a turn, to scan or to wait for input */
 	struct {
 		_Atomic uint64_t plain_records, other_records;
 		_Atomic uint64_t refusals[REMEMBERED_REFUSALS]; /* a mark of each caller's last, by its pid */

@@ -66,4 +66,7 @@ podman() { as_user PODMAN_IGNORE_CGROUPSV1_WARNING=1 podman --storage-driver vfs
 	ln -s installed "$USER_HOME/.config/maisbx"
 	run podman run --rm box probe forks 300
 	if [[ $MAISBX_TEST_HOST == guest ]]; then expect "$(grep -v ^maisbx: <<<"$output")" 255; else output_has "needs a cgroup"; fi
+	[[ $MAISBX_TEST_HOST == guest ]] || return 0
+	run -126 podman run --rm box sh -c 'yes : | head -c 3000000 >/tmp/a; /bin/sh /tmp/a'
+	output_has "/tmp/a is larger than 2 MiB"
 }

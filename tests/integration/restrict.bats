@@ -43,12 +43,13 @@ quota_of() {
 # bats test_tags=guest
 @test "a restricted command has the limits of untrusted, which another exec and an update do not lift" {
 	use_policy <<<'levels: {untrusted: {memory: 32m, pids: 20, cpus: 0.5, file_size: 1m}}'
-	start_session
+	add_mount '{destination: "/tmp", type: "tmpfs"}'
+	start_idle --trust unknown
 	doubted "touch /tmp/begun; $(await go); probe forks 50; ulimit -f; probe allocate 64" >"$WORK/told" 2>&1 3>&- &
 	eventually has_file begun
 	maisbx update --memory 512m "$ID"
-	run -0 plain 'probe forks 50; probe allocate 64'
-	expect "${lines[*]} $(quota_of "$(pgrep -of '^sh -c touch /tmp/begun')")" "50 ok 50000"
+	# With no shell, as the guest has no scanner for one.
+	expect "$(maisbx exec "$ID" probe forks 50) $(maisbx exec "$ID" probe allocate 64) $(quota_of "$(pgrep -of '^sh -c touch /tmp/begun')")" "50 ok 50000"
 	make_file go
 	wait $! || expect $? 137
 	expect "$(grep -x '[0-9]*\|ok' "$WORK/told" | xargs)" "18 2048"

@@ -227,8 +227,9 @@ start_session() {
 @test "an ordinary user's starts are judged too" {
 	needs_cgroup_v2
 	make_user
-	run -126 as_user_with_cgroup "$USER_MAISBX" sandbox --json --env "CODE=$BAD" -- sh -c 'python3 -c "$CODE"'
-	was_stopped
+	# The guest has no Semgrep, and a script of this size is refused with no scanner.
+	run -126 as_user_with_cgroup "$USER_MAISBX" sandbox --json -- sh -c 'yes : | head -c 3000000 >a; cat a | python3; sh a'
+	json_is '[.denied, (.stderr | scan("[^ ]* is larger than 2 MiB"))]' '[["scan:failure"],"<stdin> is larger than 2 MiB","/work/a is larger than 2 MiB"]'
 }
 
 @test "the manual's example prints what it shows" {

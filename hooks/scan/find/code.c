@@ -113,12 +113,11 @@ const struct source *code_add_input(struct code *code, struct buffer input, uint
 	return NULL;
 }
 
-/* Tools start their own parts all the time. Of a package that the code itself installed, only the script
- * counts. */
-static bool is_part_of_tool(struct code *code, const char *path, enum role role)
+/* Tools start their own parts all the time, and those have their package's other modules beside them. */
+static bool is_part_of_tool(struct code *code, const char *path, uint32_t language, enum role role)
 {
-	return code->watch == WATCH_START &&
-	       (is_installed_tool(code, path) || (role == AS_MODULE && is_in_package(code, path)));
+	return (code->watch == WATCH_START && is_installed_tool(code, path)) ||
+	       (language == SCAN_PYTHON && role == AS_MODULE && is_in_package(code, path));
 }
 
 const struct source *code_add_file(struct code *code, const char *path, uint32_t language, enum role role)
@@ -128,15 +127,17 @@ const struct source *code_add_file(struct code *code, const char *path, uint32_t
 	for_each(known, code->sources)
 		if ((*known)->language == language && !(*known)->lines_before && same((*known)->name, path))
 			return *known;
-	if (is_part_of_tool(code, path, role) || !has_room(code, 0, role))
+	if (is_part_of_tool(code, path, language, role) || !has_room(code, 0, role))
 		return NULL;
 	if (code_head(code, path) &&
 	    read_regular_file_in_root(code->root_fd, path, MAX_SOURCE_BYTES, &text) == 0)
 		return code_add(code, (struct source){ path, text.data, text.length, language }, role);
-	if (errno == EFBIG)
-		note_too_large(code,
-			       code->watch == WATCH_START && is_in_package(code, path) ? AS_MODULE : role,
-			       path);
+	bool is_too_large = errno == EFBIG;
+
+	if (is_in_package(code, path))
+		return NULL;
+	if (is_too_large)
+		note_too_large(code, role, path);
 	else
 		code_skip(code, "%s is not a file that can be read", path);
 	return NULL;
@@ -179,7 +180,7 @@ bool is_installed_tool(struct code *code, const char *path)
 
 bool is_in_package(struct code *code, const char *path)
 {
-	return is_package_path(code_real_path(code, path));
+	return code->watch && is_package_path(code_real_path(code, path));
 }
 
 const char *code_head(struct code *code, const char *path)

@@ -77,7 +77,8 @@ const char *code_real_path(struct code *code, const char *path);
 const char *code_directory_of(struct code *code, const char *path);
 /* Whether it is one of the image's own programs, such as npm or gunzip, and no part of the code. */
 bool is_installed_tool(struct code *code, const char *path);
-/* Whether it belongs to a package that pip or npm installed. */
+/* Whether it belongs to a package that pip or npm installed, where the runtime sees each start. Only the file
+ * by which the code enters such a package is scanned, and nothing in it is a gap. */
 bool is_in_package(struct code *code, const char *path);
 /* The first bytes of a regular file, as many as the kernel reads of a `#!` line. NULL on failure. */
 const char *code_head(struct code *code, const char *path);

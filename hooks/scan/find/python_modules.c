@@ -73,10 +73,30 @@ static bool add_python_file(struct code *code, const char *path, enum role role)
 	return true;
 }
 
-/* A package is taken whole, so imports inside it need no following. */
+static bool is_among_tests(const char *package, const char *path)
+{
+	const char *inner = after_prefix(path, package);
+
+	return inner && (strstr(inner, "/tests/") || strstr(inner, "/test/"));
+}
+
+static bool imports_tests(const struct code *code)
+{
+	static const char *const signs[] = { ".test.",	      ".tests.",     ".test import",
+					     ".tests import", "import test", NULL };
+
+	for_each(source, code->sources)
+		for (const char *const *sign = signs; *sign; sign++)
+			if (strstr((*source)->text, *sign))
+				return true;
+	return false;
+}
+
+/* A package is taken whole, so imports inside it need no following. Its tests can wait for their own start.
+ */
 static bool add_python_entry(struct code *code, const char *path, enum role role)
 {
-	const char *entry = path_join(code->arena, code_real_path(code, path), "__main__.py");
+	const char *real = code_real_path(code, path), *entry = path_join(code->arena, real, "__main__.py");
 	struct strings files = { 0 };
 	bool found = false;
 
@@ -86,7 +106,11 @@ static bool add_python_entry(struct code *code, const char *path, enum role role
 	    (code_takes_package(code, path, SCAN_PYTHON) || role == AS_SCRIPT))
 		files = code_list_tree(code, path);
 	for_each(file, files)
-		found |= add_python_file(code, *file, same(*file, entry) ? role : AS_MODULE);
+		if (!code->watch || !is_among_tests(real, *file))
+			found |= add_python_file(code, *file, same(*file, entry) ? role : AS_MODULE);
+	if (code->watch && imports_tests(code))
+		for_each(file, files)
+			found |= add_python_file(code, *file, AS_MODULE);
 	return found;
 }
 
