@@ -4,11 +4,13 @@
 #include "base/log.h"
 #include "base/utf8.h"
 #include "cli/project.h"
+#include "cli/session.h"
 #include "container/events.h"
 #include "project/apply.h"
 #include "project/discard.h"
 #include "project/patch.h"
 #include "project/project.h"
+#include "session/session.h"
 #include "store/settle.h"
 
 #define EXIT_CONFLICT 1
@@ -39,28 +41,32 @@ int report_own_failure(const struct invocation *call, const struct error *err)
 	return EXIT_NOT_DONE;
 }
 
-static int open_review(const struct invocation *call, struct comparison *comparison, struct error *err)
+/* Of a closed session, `s` gets enough to write to its log. */
+static int find(const struct invocation *call, struct session *s, struct store *store, struct error *err)
+{
+	struct container *c = &s->container;
+
+	if (session_attach(s, id_operand(call), err) == 0)
+		return project_open(c, store, err);
+	if (err->errnum != ESRCH || project_open_kept(id_operand(call), store, err) < 0)
+		return -1;
+	session_detach(s);
+	*c = container_new(call->arena, &call->settings);
+	c->state.id = store->record.id;
+	c->state.audit_dir = c->audit.path = store->record.audit_dir;
+	c->spec = arena_alloc(c->arena, sizeof(*c->spec));
+	c->spec->annotations = store->record.annotations;
+	return policy_choose(c->arena, call->settings.policy_path, &c->policy, err);
+}
+
+static int open_review(const struct invocation *call, struct session *s, struct comparison *comparison,
+		       struct error *err)
 {
 	const struct strings *operands = &call->line.operands;
 	const struct review_request request = { { operands->items + 1, operands->count - 1 },
 						((const struct values *)call->values)->includes_autorun };
 
-	return project_find(&call->settings, id_operand(call), comparison->store, err) < 0
-		       ? -1
-		       : review(comparison, &request, err);
-}
-
-/* Of a closed session, enough of one to write to its log. */
-static int open_container(struct container *c, const struct store *store, struct error *err)
-{
-	if (!store_is_kept(store))
-		return container_open(c, store->record.id, err);
-	c->state.id = store->record.id;
-	c->state.audit_dir = c->audit.path = store->record.audit_dir;
-	c->policy = c->settings->policy;
-	c->spec = arena_alloc(c->arena, sizeof(*c->spec));
-	c->spec->annotations = store->record.annotations;
-	return 0;
+	return find(call, s, comparison->store, err) < 0 ? -1 : review(comparison, &request, err);
 }
 
 static void print_changes(const struct comparison *comparison, bool (*wanted)(const struct change *change))
@@ -119,11 +125,12 @@ static struct json *begin_json(const struct store *store)
 static int diff(const struct invocation *call, struct error *err)
 {
 	const struct values *values = call->values;
+	scoped_session struct session s = session_new(call->arena, &call->settings);
 	scoped_store struct store store = store_new(call->arena);
 	scoped_comparison struct comparison comparison = comparison_new(&store);
 	scoped_buffer struct buffer patch = { 0 };
 
-	if (open_review(call, &comparison, err) < 0)
+	if (open_review(call, &s, &comparison, err) < 0)
 		return -1;
 	/* A pager must not hold up the session's commands. */
 	store_unlock(&store);
@@ -172,12 +179,12 @@ static void tell_outcome(const struct comparison *comparison)
 
 static int apply(const struct invocation *call, struct error *err)
 {
+	scoped_session struct session s = session_new(call->arena, &call->settings);
 	scoped_store struct store store = store_new(call->arena);
 	scoped_comparison struct comparison comparison = comparison_new(&store);
-	scoped_container struct container c = container_new(call->arena, &call->settings);
 
-	if (open_review(call, &comparison, err) < 0 || open_container(&c, &store, err) < 0 ||
-	    apply_changes(&c, &comparison, err) < 0 ||
+	if (open_review(call, &s, &comparison, err) < 0 ||
+	    apply_changes(&s.container, &comparison, err) < 0 ||
 	    (store_is_kept(&store) && store_settle(&store, err) < 0))
 		return -1;
 	store_unlock(&store);
@@ -197,16 +204,17 @@ static int apply(const struct invocation *call, struct error *err)
 
 static int discard(const struct invocation *call, struct error *err)
 {
+	scoped_session struct session s = session_new(call->arena, &call->settings);
 	scoped_store struct store store = store_new(call->arena);
-	scoped_container struct container c = container_new(call->arena, &call->settings);
 
-	if (project_find(&call->settings, id_operand(call), &store, err) < 0)
+	if (find(call, &s, &store, err) < 0)
 		return -1;
 	/* A disk that is damaged can still be thrown away. */
-	if ((store_lock(&store, err) < 0 && !store_is_kept(&store)) || open_container(&c, &store, err) < 0 ||
-	    (store_is_kept(&store) ? store_remove(&store, err) : discard_changes(&c, &store, err)) < 0)
+	if ((store_lock(&store, err) < 0 && !store_is_kept(&store)) ||
+	    (store_is_kept(&store) ? store_remove(&store, err) : discard_changes(&s.container, &store, err)) <
+		    0)
 		return -1;
-	record_event(&c, "discard", begin_json(&store));
+	record_event(&s.container, "discard", begin_json(&store));
 	return 0;
 }
 
@@ -219,8 +227,7 @@ const struct command session_diff_command = {
 	WITH_OPTIONS(diff_options, struct values),
 	.run = diff,
 	.report = report_own_failure,
-	.takes_global_flags = true,
-	.skips_policy = true,
+	ON_A_SESSION,
 };
 
 const struct command session_apply_command = {
@@ -230,7 +237,7 @@ const struct command session_apply_command = {
 	WITH_OPTIONS(apply_options, struct values),
 	.run = apply,
 	.report = report_own_failure,
-	.takes_global_flags = true,
+	ON_A_SESSION,
 };
 
 const struct command session_discard_command = {
@@ -239,5 +246,5 @@ const struct command session_discard_command = {
 	.summary = "Drop those changes",
 	.run = discard,
 	.report = report_own_failure,
-	.takes_global_flags = true,
+	ON_A_SESSION,
 };

@@ -5,6 +5,7 @@
 #include "project/apply.h"
 #include "project/discard.h"
 #include "root/stored.h"
+#include "store/data.h"
 #include "store/settle.h"
 
 static const char *how_to_go_on(const struct store *store)
@@ -79,14 +80,14 @@ const char *project_of(const struct container *c)
 	return open_project(stored_path(c), &store) ? store.record.project : NULL;
 }
 
-int project_before_command(const struct container *c, struct error *err)
+int project_refresh(const struct container *c, struct error *err)
 {
 	const char *project = project_of(c);
 
 	return project ? refresh_view(c, project, err) : 0;
 }
 
-struct project_result project_after_command(const struct container *c)
+struct project_result project_report(const struct container *c)
 {
 	scoped_store struct store store = store_new(c->arena);
 	scoped_comparison struct comparison comparison = comparison_new(&store);
@@ -125,55 +126,36 @@ const char *project_kept_note(struct arena *arena, const char *store_path)
 			    how_to_go_on(&store));
 }
 
-/* An open session has the name before any that are closed. */
-static int find_by_name(const struct settings *settings, struct arena *arena, struct strings paths,
-			const char *name, const char **found, struct error *err)
+int project_open(const struct container *c, struct store *store, struct error *err)
 {
-	struct strings closed = { 0 };
+	const char *path = stored_path(c);
 
-	for_each(path, paths) {
-		scoped_store struct store store = store_new(arena);
-
-		if (!open_project(*path, &store) || !same(store.record.name, name))
-			continue;
-		if (store_is_kept(&store)) {
-			*list_add(arena, &closed) = store.record.id;
-			*found = *path;
-		} else if (same(path_parent(arena, store.record.container), settings->root)) {
-			*found = *path;
-			return 0;
-		}
-	}
-	return closed.count > 1 ? fail(err, "several closed sessions were named %s: give one of %s", name,
-				       join(arena, closed, ", "))
-				: 0;
+	if (path && store_open(store, path, err) < 0)
+		return -1;
+	return store->record.project ? 0
+				     : fail(err, "session %s was opened without a --project", c->state.id);
 }
 
-int project_find(const struct settings *settings, const char *wanted, struct store *store, struct error *err)
+int project_open_kept(const char *wanted, struct store *store, struct error *err)
 {
-	scoped_container struct container c = container_new(store->arena, settings);
-	const char *found = NULL;
+	struct kept_projects kept = project_list_kept(store->arena);
+	const char *top = data_path(store->arena, DATA_OF_SANDBOXES);
+	struct strings ids = { 0 };
 
 	if (container_check_id(wanted, err) < 0)
 		return -1;
-	if (container_open(&c, wanted, err) == 0) {
-		found = stored_path(&c);
-	} else {
-		store_settle_orphans();
-		struct strings paths = store_list(store->arena);
-
-		for_each(path, paths)
-			if (same(base_name(*path), wanted))
-				found = *path;
-		if (!found && find_by_name(settings, store->arena, paths, wanted, &found, err) < 0)
-			return -1;
-	}
-	if (found && store_open(store, found, err) < 0)
+	for_each(record, kept)
+		if (same(record->name, wanted))
+			*list_add(store->arena, &ids) = record->id;
+	if (ids.count > 1)
+		return fail(err, "several closed sessions were named %s: give one of %s", wanted,
+			    join(store->arena, ids, ", "));
+	if (top &&
+	    store_open(store, path_join(store->arena, top, ids.count ? ids.items[0] : wanted), err) < 0 &&
+	    err->errnum != ENOENT)
 		return -1;
-	if (!store->record.project)
-		return fail(
-			err,
-			"%s is no session with a --project, and left no changes: see `maisbx session list`",
-			wanted);
+	if (!store_is_kept(store))
+		return fail(err, "%s is no open session, and left no changes: see `maisbx session list`",
+			    wanted);
 	return 0;
 }

@@ -21,8 +21,8 @@ int project_finish(struct container *c, struct store *store, enum fate fate, str
 		   struct error *err);
 
 /* These two go around each command of a session, and do nothing if it has no project. */
-int project_before_command(const struct container *c, struct error *err);
-struct project_result project_after_command(const struct container *c);
+int project_refresh(const struct container *c, struct error *err);
+struct project_result project_report(const struct container *c);
 /* The directory, or NULL. */
 const char *project_of(const struct container *c);
 
@@ -32,5 +32,6 @@ struct kept_projects project_list_kept(struct arena *arena);
 /* What to tell whoever closed it, if the sandbox that had this store is now one of those. Else NULL. */
 const char *project_kept_note(struct arena *arena, const char *store_path);
 
-/* By the id or the name of a session, open or not. */
-int project_find(const struct settings *settings, const char *wanted, struct store *store, struct error *err);
+int project_open(const struct container *c, struct store *store, struct error *err);
+/* By the id or the name that it had. */
+int project_open_kept(const char *wanted, struct store *store, struct error *err);

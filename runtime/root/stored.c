@@ -30,6 +30,7 @@ const char *stored_path(const struct container *c)
 static void describe(const struct container *c, struct store_record *record)
 {
 	record->id = c->state.id;
+	record->name = c->state.name;
 	record->created = timestamp(c->arena);
 	record->container = c->state.bundle;
 	record->audit_dir = c->state.audit_dir;

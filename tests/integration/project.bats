@@ -165,7 +165,6 @@ for _ in range(1500):
 	no_stores
 }
 
-# bats test_tags=guest
 @test "--disk holds its limit, and is not counted as memory" {
 	use_data_directory && add_loop_devices
 	fill='dd if=/dev/zero of=$0/big bs=1M count=$1 conv=fsync status=none'

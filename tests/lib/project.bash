@@ -29,7 +29,7 @@ no_stores() { [[ -z $(stores) ]]; }
 # The throwaway host's /dev has none. The kernel frees each with its last user.
 add_loop_devices() {
 	local number
-	[[ $MAISBX_TEST_HOST != guest && ! -e /dev/loop-control ]] || return 0
+	[[ ! -e /dev/loop-control ]] || return 0
 	mknod /dev/loop-control c 10 237
 	for number in {0..63}; do mknod "/dev/loop$number" b 7 "$number"; done
 }
