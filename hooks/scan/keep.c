@@ -160,6 +160,16 @@ static void leave_out(struct arena *arena, struct scanned_file *file, const stru
 	file->left_out = arena_format(arena, "%s", why->text);
 }
 
+/* The report has them in another order. Two with one text and name differ in where their hash is kept. */
+static const struct source *source_of(const struct code *code, const struct scanned_file *file)
+{
+	const struct source *const *source = code->sources.items;
+
+	while ((*source)->sha256 != file->sha256)
+		source++;
+	return *source;
+}
+
 static int keep_all(const struct code *code, struct strings secrets, struct audit_log *log,
 		    struct scan_report *report, struct error *err)
 {
@@ -170,7 +180,7 @@ static int keep_all(const struct code *code, struct strings secrets, struct audi
 	if (code_store_open(&store, log, err) < 0)
 		return -1;
 	for_each(file, report->files) {
-		const struct source *source = code->sources.items[file - report->files.items];
+		const struct source *source = source_of(code, file);
 		scoped_buffer struct buffer masked = { 0 };
 		struct digest name;
 

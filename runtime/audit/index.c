@@ -10,7 +10,7 @@
 #define FORMAT UINT64_C(0x6d61697362786901)
 #define BLOCK_BYTES (64 * KIB)
 
-static const char *const indexed_members[] = { "container", "run" };
+static const char *const indexed_members[] = { "container", "run", "session" };
 
 /* Of a hexadecimal name it takes as many digits as engines show. */
 static uint32_t key_of(const char *name)

@@ -19,7 +19,7 @@ struct block {
 	struct position start;
 };
 
-/* A block holds a record whose container or run has this key. */
+/* A block holds a record whose container, run or session has this key. */
 struct mention {
 	uint32_t key, block;
 };

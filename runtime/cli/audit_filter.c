@@ -5,11 +5,12 @@
 #include "policy/verdict.h"
 
 /* The last four are kinds of decision, and another name for `outcome`. */
-static const char *const event_names[] = { "decision",	 "outcome", "start",	"kill",		"pause",
-					   "resume",	 "update",  "delete",	"limit",	"egress",
-					   "input",	 "execve",  "put",	"get",		"apply",
-					   "checkpoint", "restore", "recovery", ROTATION_EVENT, PRUNE_EVENT,
-					   "create",	 "exec",    "refusal",	"exit",		NULL };
+static const char *const event_names[] = { "decision",	"outcome",    "start",	 "kill",     "pause",
+					   "resume",	"update",     "delete",	 "limit",    "egress",
+					   "input",	"execve",     "put",	 "get",	     "apply",
+					   "discard",	"checkpoint", "restore", "recovery", ROTATION_EVENT,
+					   PRUNE_EVENT, "create",     "exec",	 "refusal",  "exit",
+					   NULL };
 
 int add_event(const struct option_value *value, struct error *err)
 {

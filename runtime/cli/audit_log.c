@@ -46,7 +46,7 @@ static const char *summarise(struct arena *arena, const struct record *record)
 	static const struct pair members[] = {
 		{ "container", "" }, { "event", "" }, { "action", "" }, { "decision", "" }, { "host", "" },
 		{ "port", "port=" }, { "trust", "trust=" }, { "verdict", "verdict=" }, { "command", "" },
-		{ "path", "" }, { "reason", "- " }, { "error", "- " },
+		{ "path", "" }, { "project", "" }, { "reason", "- " }, { "error", "- " },
 		{ "status", "" }, { "limit", "" }, { "exit_code", "exit=" },
 		{ "signal", "signal=" }, { "resources", "" }, { "message", "- " }, { "saved_as", "saved as " },
 		{ "next_key", "next_key=" }, { "through", "through=" },

@@ -11,6 +11,8 @@ struct json *container_event(const struct container *c, struct arena *arena, con
 {
 	struct json *body = event_new(arena, event, c->state.id, details);
 
+	if (c->state.name)
+		json_add_string(body, "session", c->state.name);
 	if (c->spec && has_labels(c->spec->annotations)) {
 		struct strings env = c->spec->process ? c->spec->process->env : (struct strings){ 0 };
 

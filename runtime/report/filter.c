@@ -7,7 +7,8 @@ bool is_of_container(const struct record *record, const char *id)
 	const char *whole = json_get_string(record->fields, "container");
 	bool is_short = strlen(id) >= SHORT_ID_LENGTH && consists_of(id, DIGITS "abcdef");
 
-	return whole && (is_short ? after_prefix(whole, id) != NULL : same(whole, id));
+	return (whole && (is_short ? after_prefix(whole, id) != NULL : same(whole, id))) ||
+	       same(json_get_string(record->fields, "session"), id);
 }
 
 static bool is_event(const struct record *record, const char *name)

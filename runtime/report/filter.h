@@ -12,7 +12,7 @@ struct filter {
 
 bool filter_passes(const struct filter *filter, const struct record *record);
 bool filter_passes_event(const struct filter *filter, const struct record *record);
-/* Of a hexadecimal ID, as many digits as engines show will do. */
+/* Of a hexadecimal ID, as many digits as engines show will do. So will a session's name. */
 bool is_of_container(const struct record *record, const char *id);
 
 /* 0 if it has none. */

@@ -231,9 +231,17 @@ static struct found search_run(struct finder *f, const char *run)
 	return all;
 }
 
-static struct found search_container(struct finder *f, const char *id)
+/* Of several sessions that had one name, the latest. */
+static struct found search_container(struct finder *f, const char *name)
 {
-	return search(f, (struct wanted){ 0, UINT64_MAX, NULL, id }, true);
+	struct found found = search(f, (struct wanted){ 0, UINT64_MAX, NULL, name }, true);
+	const struct json *last =
+		found.records.count > 0 ? found.records.items[found.records.count - 1].fields : NULL;
+	const char *id = json_get_string(last, "container");
+
+	return id && same(json_get_string(last, "session"), name)
+		       ? search(f, (struct wanted){ 0, UINT64_MAX, NULL, id }, true)
+		       : found;
 }
 
 static struct found search_number(struct finder *f, uint64_t seq)

@@ -168,6 +168,7 @@ struct json *story_from(struct arena *arena, struct records records)
 		struct json *step = as_step(record);
 
 		move_member(story, step, "container");
+		move_member(story, step, "session");
 		move_member(story, step, "labels");
 		tell(&t, record->event, step);
 	}

@@ -86,17 +86,16 @@ static void print_caller(struct printer *p, const struct json *caller)
 
 static void print_judgement(struct printer *p, const struct json *step)
 {
-	struct strings level = { 0 }, decision = { 0 };
+	struct strings level = { 0 };
 
 	add_part(&level, p->arena, "", text_of(step, "trust"));
 	add_part(&level, p->arena, "verdict ", text_of(step, "verdict"));
 	if (same(text_of(step, "isolation"), "gvisor"))
 		add_part(&level, p->arena, "", "under gVisor");
 	row("level", joined(p->arena, level));
-	add_part(&decision, p->arena, "",
-		 json_get(step, "restricted") ? "restricted" : text_of(step, "decision"));
-	add_part(&decision, p->arena, "approved: ", text_of(step, "approved"));
-	row("decision", joined(p->arena, decision));
+	row("decision", json_get(step, "restricted") ? "restricted" : text_of(step, "decision"));
+	json_for_each(approval, json_get(step, "approved"))
+		row("approved", text_of(approval, "reason"));
 	row("because", text_of(step, "reason"));
 }
 
@@ -267,7 +266,8 @@ static void print_rest(const struct json *step)
 	// clang-format on
 
 	json_for_each(member, step)
-		if (member->key && !strings_contain(told, member->key) && !ends_with(member->key, "_sha256"))
+		if (member->key && !strings_contain(told, member->key) &&
+		    !after_prefix(member->key, "policy_") && !same(member->key, "config_sha256"))
 			row(member->key, text_of(step, member->key));
 }
 
@@ -281,7 +281,9 @@ static void print_step(struct printer *p, const struct json *step, const char *t
 		say("%s, record %" PRIu64 ", at %s", title, number_of(step, "seq"), time);
 	else
 		say("%s, whose decision is not in the log", title);
-	print_caller(p, json_get(step, "caller"));
+	/* What happens within a run is recorded by one of our own processes. */
+	if (is_run || !text_of(step, "run"))
+		print_caller(p, json_get(step, "caller"));
 	row("command", command_of(p, step));
 	print_judgement(p, step);
 	row("withheld", text_of(step, "dropped_env"));
@@ -318,6 +320,7 @@ void story_print(const struct json *story, bool is_whole)
 		say("NOT VERIFIED: %s", problem->text);
 	if (text_of(story, "container"))
 		say("container %s", text_of(story, "container"));
+	row("session", text_of(story, "session"));
 	row("labels", text_of(story, "labels"));
 	json_for_each(step, json_get(story, "steps"))
 		print_with_events(&p, step);

@@ -29,11 +29,11 @@ const cases = {
 		await has(page, "#lists", markup);
 
 		// By keyboard alone, to a run that only its code finds.
-		await page.fill("#search", "echo it ran");
+		await page.fill("#search", "b64decode");
 		for (let i = 0; i < 11; i++) await page.keyboard.press("Tab");
 		await page.keyboard.press("Enter");
-		await has(page, ".line.marked >> nth=1", `shell=True) # ${markup}`);
-		await has(page, ".finding >> nth=1", "B602 (high)");
+		await has(page, ".line.marked >> nth=-1", `exec(code) # ${markup}`);
+		await has(page, ".source", "decode-and-run (high)");
 		await page.keyboard.press("Escape");
 		assert.ok(await page.evaluate(() => document.activeElement.matches("td button")));
 		assert.equal(await page.locator("img").count(), 0);

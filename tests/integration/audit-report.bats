@@ -29,7 +29,7 @@ in_browser() {
 	run -0 maisbx audit report
 	output_has "intact: 10 record(s)"
 	output_has "outcome   1 ok, 1 failed, 1 timeout, 1 refused, 1 unfinished"
-	output_has "1  B602: subprocess call"
+	output_has "1  maisbx.python.decode-and-run: "
 	output_has "2  agent=a"
 	expect "$(sums '[.limits.items, ([.timeline.steps[].runs] | add), ([.wall_ms.buckets[].count] | add)]')" '[[{"name":"timeout","count":1}],5,3]'
 	expect "$(sums .statuses --label agent=a)" '{"ok":1,"failed":1}'

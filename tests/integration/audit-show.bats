@@ -15,10 +15,11 @@ teardown_file() { stop_servers; }
 	output_has "verified: 1 record"
 	output_has "labels     agent=a"
 	output_has "decision   refused"
-	output_has $'  >     3 | subprocess.call(command, shell=True)\n          ^ B602 (high): subprocess call'
+	output_has $'  >     3 | exec(code)\n          ^ '
+	output_has '^ maisbx.python.decode-and-run (high): '
 	for name in run container; do expect "$(maisbx audit show "$(records -r ".$name")")" "$output"; done
 	run -0 maisbx audit show --json 1
-	json_is '[.verified, (.steps[0] | .outcome, (.findings[1] | .line, .rule, .severity), .caller.uid)]' '[true,null,3,"B602","high",0]'
+	json_is '[.verified, (.steps[0] | .outcome, (.findings[] | select(.severity == "high") | .line, .rule), .caller.uid)]' '[true,null,3,"maisbx.python.decode-and-run",0]'
 	expect "$(jq -r '.steps[0].code[0].text' <<<"$output")" "$BLOCKED_CODE"
 	run -1 maisbx audit show 2
 	output_has 'it has no record, run or container "2"'
@@ -44,6 +45,19 @@ teardown_file() { stop_servers; }
 	expect_in "$(maisbx audit show "$ID")" "ended      not yet"
 	run -0 maisbx audit show --json "$(jq -r '.steps[2].run' <<<"$output")"
 	json_is '[.records, .steps[].command]' '[2,["echo","first"]]'
+}
+
+@test "a session is told by its name: its commands, cells and copies in order, with their code" {
+	for answer in 41 42; do
+		maisbx session open --name job >/dev/null
+		echo "print($answer)" | maisbx session put job - job.py
+		maisbx session exec job -- python3 job.py
+		((answer == 41)) || maisbx session python job -c 'x = 1'
+		maisbx session close job
+	done
+	run -0 maisbx audit show --json job
+	json_is '[.session, (.steps[] | .code[0].text // .path // empty | sub(".*/"; ""))]' '["job","job.py","print(42)\n","x = 1"]'
+	expect "$(maisbx audit log --container job --event put | wc -l)" 2
 }
 
 @test "code, commands and labels cannot steer the terminal, and long code is cut down to its findings" {

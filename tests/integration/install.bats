@@ -27,6 +27,13 @@ teardown() { :; }
 	ls /usr/local/share/maisbx/{hooks.d,bundle-templates,seccomp-profiles}/*.json /usr/local/share/maisbx/rules/*.yaml
 }
 
+@test "an installed maisbx finds the report's page, and has a timer that runs its own audit prune" {
+	run -0 env -i /usr/local/bin/maisbx --audit-dir "$BATS_TEST_TMPDIR/audit" audit report --html -
+	output_has "Chart.js Contributors"
+	grep -x 'ExecStart=/usr/local/bin/maisbx audit prune' /usr/local/lib/systemd/system/maisbx-audit-prune.service
+	grep -x OnCalendar=daily /usr/local/lib/systemd/system/maisbx-audit-prune.timer
+}
+
 @test "each command and file format has a man page that renders" {
 	for page in man1/maisbx{,-sandbox,-audit-checkpoint,-exec}.1 man5/maisbx-{policy,audit-format}.5; do
 		run -0 --separate-stderr groff -t -k -man -Tutf8 -P-cbou "/usr/local/share/man/$page"

@@ -71,7 +71,7 @@ function ending(run) {
 
 function stepView(step) {
 	const { caller } = step, isRun = step.event === "decision";
-	const rest = Object.entries(step).filter(([key]) => !TOLD.has(key) && !key.endsWith("_sha256"));
+	const rest = Object.entries(step).filter(([key]) => !TOLD.has(key) && !/^(policy|config)_/.test(key));
 	return [
 		isRun ? null : make("h3", "", step.event),
 		facts(
@@ -98,7 +98,8 @@ function openStory(story) {
 	const proof = summary.chain.intact ? "verified, with the whole log" : `not verified: see maisbx audit show ${run.seq}`;
 	byId("story-title").replaceChildren(make("span", "", run.action === "exec" ? "Exec " : "Run ", make("code", "", run.run)));
 	byId("story-body").replaceChildren(make("div", "",
-		facts(["container", story.container], ["labels", pairs(story.labels).join(", ")], ["records", proof]),
+		facts(["container", story.container], ["session", story.session],
+			["labels", pairs(story.labels).join(", ")], ["records", proof]),
 		story.steps.flatMap(stepView),
 		story.cut ? make("p", "quiet", `Some of its records are left out. See maisbx audit show ${run.seq}`) : null));
 	byId("story").showModal();

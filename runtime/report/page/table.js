@@ -8,7 +8,7 @@ const runs = stories.map((story) => {
 		story,
 		time: run.seq,
 		command: commandOf(run).slice(0, 400),
-		labels: pairs(story.labels).join(" "),
+		labels: [story.session ?? [], pairs(story.labels)].flat().join(" "),
 		level: run.trust ?? "",
 		verdict: run.verdict ?? "off",
 		status: statusOf(run),
