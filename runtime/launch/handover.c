@@ -60,8 +60,9 @@ int handover_check_level(const struct launch *l, struct error *err)
 		const char *what = way_out(fd, &c->level);
 
 		if (what)
-			return level_refuses(&c->level, arena_format(c->arena, "fd %d: it is %s", fd, what),
-					     err);
+			return level_refuses(
+				&c->level,
+				arena_format(c->arena, "fd %d: it is %s. Do not pass it on", fd, what), err);
 	}
 	return 0;
 }

@@ -145,8 +145,9 @@ static int choose_subgroups(struct launch *l, struct error *err)
 	struct strings choices = l->options->subgroups;
 
 	if (is_sandbox(&c->level))
-		return level_refuses(&c->level,
-				     "--cgroup, which would take the process from under its timeout", err);
+		return level_refuses(
+			&c->level,
+			"--cgroup, which would take the process from under its timeout: leave it out", err);
 	if (container_require_cgroup(c, err) < 0)
 		return fail_while(err, "--cgroup");
 	l->cgroup = (struct cgroup){ .version = c->state.cgroup.version };

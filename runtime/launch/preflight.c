@@ -22,8 +22,10 @@ static int check_host(struct launch *l, struct error *err)
 	if (root_check(c, err) < 0)
 		return -1;
 	if (is_sandbox(&c->level) && l->options->no_pivot)
-		return level_refuses(&c->level,
-				     "--no-pivot, which leaves the host's files in the mount namespace", err);
+		return level_refuses(
+			&c->level,
+			"--no-pivot, which leaves the host's files in the mount namespace: leave it out, or use the trust level oci",
+			err);
 	c->state.keeps_keyring = l->options->no_new_keyring;
 	return 0;
 }

@@ -14,6 +14,11 @@ static const char *const probes[] = {
 	"io_setup", "vmsplice", "process_madvise",               /* quicker ways, where they are there */
 	NULL,
 };
+/* Engines' own profiles refuse these, and programs fail for want of them. */
+static const char *const telling_calls[] = {
+	"bpf", "chroot", "clock_settime", "mount", "perf_event_open", "pivot_root", "process_vm_readv", "ptrace",
+	"sethostname", "setns", "umount2", "unshare", "userfaultfd",
+};
 // clang-format on
 
 #define FOR_DEBUGGERS "A debugger needs the trust level trusted"
@@ -48,4 +53,40 @@ void refused_call_note(const struct container *c, const struct task *task, const
 				   c->level.name, name, next_step(name)),
 			   .only_on_failure = true,
 		   });
+}
+
+static bool only_refuses(uint32_t action)
+{
+	return (action & SECCOMP_RET_ACTION_FULL) == SECCOMP_RET_ERRNO;
+}
+
+/* Whether every action that the profile may take on the call passes the test. */
+static bool always(const struct seccomp_profile *profile, const char *name, bool (*test)(uint32_t action))
+{
+	for_each(rule, profile->rules)
+		if (strings_contain(rule->names.items, name) && !test(rule->action))
+			return false;
+	return test(profile->default_action);
+}
+
+/* A config that kills for a call, or logs it, still does. */
+static bool does_no_more(uint32_t action)
+{
+	return action == SECCOMP_RET_ALLOW || only_refuses(action);
+}
+
+void refused_calls_leave_to(struct arena *arena, const struct seccomp_profile *ours,
+			    const struct seccomp_profile *config, struct seccomp_filter *filter)
+{
+	struct held_calls calls = { 0 };
+
+	for_each_row(name, telling_calls)
+		if (always(ours, *name, only_refuses) && always(config, *name, does_no_more))
+			*list_add(arena, &calls) =
+				(struct held_call){ (uint32_t)seccomp_syscall_resolve_name(*name),
+						    .otherwise = SECCOMP_RET_ALLOW };
+	struct sock_fprog longer = held_calls_filter(arena, calls, filter).without_listener;
+
+	if (longer.len <= BPF_MAXINSNS)
+		filter->program = longer;
 }

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2154
 
 load ../lib/helpers
+load ../lib/sessions
 load ../network/lib
 
 setup_file() { start_servers; }
@@ -133,4 +134,23 @@ quota_of() {
 	start_idle --trust trusted
 	run -0 doubted true
 	output_has "running as untrusted (verdict unscanned)"
+}
+
+@test "in a session each command and each cell has its own refusals and restriction" {
+	use_policy <<<'scan: {grades: {B101: medium}}'
+	open_session --allow good.test --allow "$WEB" --env 'BAD=import base64; exec(base64.b64decode("cHJpbnQoJ3JhbicpCg=="))'
+	send() { maisbx session "$1" --json "$SESSION" "${@:2}"; }
+	fetch='print(urllib.request.urlopen("http://good.test/hello").status)'
+	run -126 send exec -- sh -c 'python3 -c "$BAD"'
+	json_is .denied '["scan:maisbx.python.decode-and-run"]'
+	run -2 send exec -- sh -c $'curl -fs http://good.test/hello\nif then ('
+	json_is '[.stdout, .denied, (.message | contains("runs restricted"))]' '["",["network:restricted"],true]'
+	run -0 send python -c 'import os, subprocess, urllib.request; older = subprocess.Popen(["sleep", "705"])'
+	json_is .denied '[]'
+	run -1 send python -c 'subprocess.run(["python3", "-c", os.environ["BAD"]])'
+	json_is '[.error.name, .denied]' '["PermissionError",["scan:maisbx.python.decode-and-run"]]'
+	run -1 send python -c $'assert True\nnewer = subprocess.Popen(["sleep", "706"])\n'"$fetch"
+	json_is '[.error.name, .denied]' '["HTTPError",["network:restricted"]]'
+	run -0 send python -c "$fetch; print(older.poll(), newer.wait(), len(bytearray(600 << 20)) >> 20)"
+	json_is '[.stdout, .denied, .message]' '["200\nNone -9 600\n",[],null]'
 }

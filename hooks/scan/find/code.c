@@ -86,6 +86,8 @@ const struct source *code_add(struct code *code, struct source source, enum role
 	if (!has_room(code, source.length, role))
 		return NULL;
 	source.text = arena_copy(code->arena, source.text, source.length);
+	source.needs_no_parse = source.language == SCAN_SHELL &&
+				(code->watch == WATCH_START || (code->watch && source.name[0] == '/'));
 	source.sha256 = arena_format(code->arena, "%s", digest.hex);
 	/* The scanners still get it, but may read it differently from its interpreter. */
 	if (strlen(source.text) < source.length || !is_utf8(source.text)) {

@@ -28,6 +28,9 @@ struct source {
 	uint32_t language;
 	uint32_t lines_before; /* for code that is written inside the file `name` */
 	const char *sha256;
+	/* Shell code that is no gap if only Semgrep cannot parse it, as with `configure`: what it starts is
+	 * seen. */
+	bool needs_no_parse;
 };
 struct sources LIST(const struct source *);
 
