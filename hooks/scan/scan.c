@@ -95,8 +95,12 @@ static void report_job(const struct job *job, struct scan_report *report)
 		finding.line += source->lines_before;
 		*list_add(job->arena, &report->findings) = finding;
 	}
-	for_each(gap, job->results.gaps)
-		*list_add(job->arena, &report->skipped) = gap_text(job, gap);
+	for_each(gap, job->results.gaps) {
+		const struct source *source = job_source(job, gap->file);
+
+		if (!source || !source->needs_no_parse || !after_prefix(gap->reason, SYNTAX_ERROR))
+			*list_add(job->arena, &report->skipped) = gap_text(job, gap);
+	}
 	if (job->failure.reason)
 		scan_note_failure(job->arena, job->policy, report, gap_text(job, &job->failure),
 				  job->advice ? job->advice : SCAN_USUAL_ADVICE);

@@ -18,8 +18,12 @@ static int check_command(const struct container *c, struct task *task, struct er
 int task_screen(const struct container *c, struct task *task, struct error *err)
 {
 	if (c->state.first == FIRST_IS_IDLE_LOOP)
-		return task->is_exec ? level_refuses(&c->level, "an exec in a pod's pause container", err)
-				     : 0;
+		return task->is_exec
+			       ? level_refuses(
+					 &c->level,
+					 "an exec in a pod's pause container: name another of its containers",
+					 err)
+			       : 0;
 	task->secrets = secrets_withhold(c->arena, task->process, &c->level, c->state.salt);
 	if (task->is_exec && is_sandbox(&c->level)) {
 		/* It can read the first process's environment. */

@@ -61,7 +61,7 @@ static struct sources take_clear(struct run *run, struct sources sources)
 
 		if (!conditions.rules || part.scanner.may_report(&part, *source, &conditions))
 			sources_add(part.arena, &rest, *source);
-		else
+		else if (!(*source)->needs_no_parse)
 			memo_store(&run->memo, &part);
 	}
 	return rest;

@@ -46,6 +46,9 @@ struct scanner bandit_stand_in(void);
 struct scanner sarif_scanner(const struct sarif_scanner *from_policy);
 
 /* A source that a scanner did not get through, or all of them if `file` is empty. */
+/* How the reason for a gap starts, where Semgrep could not parse the code. */
+#define SYNTAX_ERROR "Syntax error"
+
 struct gap {
 	const char *file, *reason;
 };

@@ -197,7 +197,7 @@ static int read_error(struct job *job, const struct json *error, struct error *e
 	uint32_t line = line_in(json_get(location, "start"), "line");
 
 	if (name && strings_contain(syntax_errors, name))
-		job_add_gap(job, path, arena_format(job->arena, "Syntax error at line %u", line));
+		job_add_gap(job, path, arena_format(job->arena, SYNTAX_ERROR " at line %u", line));
 	else
 		job_add_failure(job, path,
 				arena_format(job->arena, "%s at line %u", name ? name : "it gave up", line));
@@ -294,7 +294,7 @@ static bool may_report(const struct job *job, const struct source *source, struc
 			: source->language == SCAN_SHELL && conditions_prove(conditions, embedded_plain_shell,
 									     source->text, source->length);
 
-	return !is_checked ||
+	return !(is_checked || source->needs_no_parse) ||
 	       conditions_hold(conditions, source->language,
 			       arena_copy(job->arena, source->text, source->length), source->length);
 }
