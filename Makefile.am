@@ -50,6 +50,7 @@ tests_unit_unit_LDADD = $(LDADD)
 .PHONY: bench stress deb
 bench: check
 	$(srcdir)/tests/bench/run
+	$(srcdir)/tests/bench/projects
 	$(srcdir)/tests/bench/scan
 	$(srcdir)/tests/bench/starts
 	$(srcdir)/tests/bench/egress
@@ -62,7 +63,7 @@ deb:
 
 EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/release tests/sanitize tests/bench/egress tests/bench/run tests/bench/footprint.bash tests/differential tests/engines \
 	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/legacy tests/lib/helpers.bash \
-	tests/lib/canary.bash tests/lib/cover.bash tests/lib/sessions.bash tests/lib/peer.py tests/network tests/upgrade tests/workloads
+	tests/bench/projects tests/images tests/lib/project.bash tests/lib/canary.bash tests/lib/cover.bash tests/lib/sessions.bash tests/lib/peer.py tests/network tests/upgrade tests/workloads
 
 # Each of the other programs brings its own rules.
 include $(srcdir)/hooks/scan/local.am

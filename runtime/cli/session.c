@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/utf8.h"
 #include "cli/sandbox_flags.h"
+#include "root/stored.h"
 #include "session/background.h"
 #include "session/detached.h"
 #include "session/steward.h"
@@ -51,6 +52,7 @@ static struct json *describe(const struct session *s)
 	json_add_string(node, "created", c->state.created);
 	json_add_string(node, "trust", c->level.name);
 	json_add_string(node, "workdir", c->spec->process->cwd);
+	json_add_string(node, "project", project_of(c));
 	json_add_unsigned(node, "idle_ms", s->info.idle_ms);
 	json_add_known(node, "lifetime_ms",
 		       c->level.limits.lifetime_ms ? (int64_t)c->level.limits.lifetime_ms : -1);
@@ -64,6 +66,24 @@ static struct json *describe(const struct session *s)
 		json_add_string(entry, "task", *task);
 		json_add_bool(entry, "running", process_is_alive(d.caller_fd));
 	}
+	return node;
+}
+
+/* Only its changes to a project are left. */
+static struct json *describe_closed(struct arena *arena, const struct store_record *kept)
+{
+	struct json *node = json_new(arena, JSON_OBJECT);
+
+	json_add_string(node, "id", kept->id);
+	json_add_string(node, "name", kept->name);
+	json_add_string(node, "status", "closed");
+	json_add_string(node, "created", kept->created);
+	json_add_string(node, "trust", NULL);
+	json_add_string(node, "workdir", kept->project);
+	json_add_string(node, "project", kept->project);
+	json_add_known(node, "idle_ms", -1);
+	json_add_known(node, "lifetime_ms", -1);
+	json_add(node, "tasks", JSON_ARRAY);
 	return node;
 }
 
@@ -164,6 +184,8 @@ static void print_table(const struct json *all)
 	json_for_each(row, all) {
 		printf(layout, cell(row, "id"), width, cell(row, "name"), cell(row, "status"),
 		       cell(row, "created"), cell(row, "workdir"));
+		if (same(json_get_string(row, "status"), "closed"))
+			puts("  has changes that were not applied");
 		json_for_each(task, json_get(row, "tasks"))
 			printf("  task %s %s\n", cell(task, "task"),
 			       same(json_get(task, "running")->text, "true") ? "is running" : "has ended");
@@ -183,6 +205,10 @@ static int list_sessions(const struct invocation *call, struct error *err)
 		else if (err->errnum != ESRCH)
 			tell_user("%s", err->text);
 	}
+	struct kept_projects kept = project_list_kept(call->arena);
+
+	for_each(record, kept)
+		json_attach(all, NULL, describe_closed(call->arena, record));
 	if (((const struct result_form *)call->values)->as_json)
 		return print_json(all, JSON_ONE_LINE, err);
 	print_table(all);
@@ -203,12 +229,22 @@ static int close_session(const struct invocation *call, struct error *err)
 	scoped_session struct session s = session_new(call->arena, &call->settings);
 	struct json *result = json_new(call->arena, JSON_OBJECT);
 
-	if (session_load(&s, id_operand(call), err) < 0 || session_close(&s, err) < 0)
+	if (session_load(&s, id_operand(call), err) < 0)
 		return -1;
+	const char *store_path = stored_path(&s.container);
+
+	if (session_close(&s, err) < 0)
+		return -1;
+	const char *note = project_kept_note(call->arena, store_path);
+
 	json_add_string(result, "id", s.container.state.id);
 	json_add_string(result, "status", "closed");
-	return ((const struct result_form *)call->values)->as_json ? print_json(result, JSON_ONE_LINE, err)
-								   : 0;
+	json_add_string(result, "message", note);
+	if (((const struct result_form *)call->values)->as_json)
+		return print_json(result, JSON_ONE_LINE, err);
+	if (note)
+		tell_user("%s", note);
+	return 0;
 }
 
 const struct command session_close_command = {

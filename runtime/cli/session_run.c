@@ -116,6 +116,7 @@ static int show(struct run *run, const struct error *failure)
 	bool is_closed = session_has_ended(&run->session);
 	int status = settle_status(task, failure);
 
+	result.changes = project_report(c);
 	if (is_closed && (failure || task->outcome.ending == ENDED_SIGNAL))
 		task->outcome.message = "the session was closed, or came to the end of its lifetime";
 	if (is_for_person(&run->form)) {

@@ -56,7 +56,7 @@ static void add_overrides(struct sandbox *box, const struct sandbox_request *req
 
 	overrides->limits = request->limits;
 	/* A large install has large files. */
-	if (!overrides->limits.file_size && request->workspace.disk > level->limits.file_size)
+	if (!overrides->limits.file_size && request->workspace.disk)
 		overrides->limits.file_size = tighter(request->workspace.disk, size_quantity.most);
 	secrets_keep(arena, request->env, &overrides->keep_env);
 	/* Whoever lists what a script may run means the script to run. A policy's list stays as it is. */

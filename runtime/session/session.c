@@ -9,6 +9,7 @@
 #include "container/control.h"
 #include "container/status.h"
 #include "lifecycle/delete.h"
+#include "project/project.h"
 #include "sandbox/sandbox.h"
 
 #define INFO_FILE "session.json"
@@ -180,6 +181,8 @@ int session_attach(struct session *s, const char *id_or_name, struct error *err)
 	    note_use(s->use_fd) < 0 || !process_is_alive(s->container.pidfd))
 		return session_has_ended(s) ? is_not_open(id_or_name, err)
 					    : fail_errno(err, "mark the session as in use");
+	if (project_refresh(&s->container, err) < 0)
+		return session_has_ended(s) ? is_not_open(id_or_name, err) : -1;
 	return 0;
 }
 
