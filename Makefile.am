@@ -53,6 +53,7 @@ bench: check
 	$(srcdir)/tests/bench/projects
 	$(srcdir)/tests/bench/scan
 	$(srcdir)/tests/bench/starts
+	$(srcdir)/tests/bench/python
 	$(srcdir)/tests/bench/egress
 	$(srcdir)/tests/bench/audit
 	$(srcdir)/tests/bench/kept-code
@@ -76,6 +77,7 @@ nobase_dist_pkgdata_DATA = $(EMBEDDED)
 rulesdir = $(pkgdatadir)/rules
 rules_DATA = $(SEMGREP_RULES)
 completiondir = $(datadir)/bash-completion/completions
+EXTRA_DIST += clients tests/python tests/bench/python tests/bench/package.py
 EXTRA_DIST += docs runtime/session/cells.py
 
 # For engines that pass no flags, the program's name chooses the trust level.
