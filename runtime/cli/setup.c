@@ -35,8 +35,10 @@ static int find_engine(const struct invocation *call, const struct engine **engi
 	while (*row && !same((*row)->name, call->line.operands.items[0]))
 		row++;
 	if (!(*engine = *row))
-		return fail(err, "\"%s\" is not an engine: choose docker, podman, containerd or crio",
-			    call->line.operands.items[0]);
+		return fail(
+			err,
+			"\"%s\" is not an engine: choose docker, podman, containerd or crio, or else apparmor",
+			call->line.operands.items[0]);
 	if (of_user && (*engine)->needs_root && !values->prints)
 		return fail(err, "%s has no configuration for an ordinary user: run this as root",
 			    (*engine)->name);
@@ -85,7 +87,7 @@ static void report(const struct engine *engine, const struct registration *plan,
 		printf("The file as it was is in %s.\n", plan->backup.path);
 	for_each(note, plan->notes)
 		puts(*note);
-	if (changes && undoes)
+	if (changes && undoes && !engine->starts_no_containers)
 		puts("The policy stays, as another engine may rely on it.");
 	if (engine->reload && (changes || !undoes))
 		printf("To apply it: %s %s\n", is_ordinary_user() ? "systemctl --user" : "sudo systemctl",
@@ -123,16 +125,19 @@ static int setup(const struct invocation *call, struct error *err)
 	if (values->prints)
 		return print_plan(&plan);
 	/* The policy comes first, so that the runtime is never there without it. */
-	if ((!values->undoes && install_policy(call->arena, err) < 0) ||
+	if ((!values->undoes && !engine->starts_no_containers && install_policy(call->arena, err) < 0) ||
 	    registration_apply(call->arena, &plan, err) < 0)
 		return -1;
+	if (!values->undoes && engine->confirms && !engine->confirms(call->arena, path, err))
+		*list_add(call->arena, &plan.notes) =
+			arena_format(call->arena, "It may not work: %s", err->text);
 	report(engine, &plan, values->undoes);
 	return 0;
 }
 
 const struct command setup_command = {
 	.name = "setup",
-	.operands = "docker|podman|containerd|crio",
+	.operands = "docker|podman|containerd|crio|apparmor",
 	.least_operands = 1,
 	.most_operands = 1,
 	.summary = "Register maisbx with an engine, and install the default policy",

@@ -1,5 +1,7 @@
 #include "linux/apparmor.h"
 
+#include "base/file.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "linux/procfs.h"
 
@@ -19,4 +21,26 @@ int apparmor_set_on_exec(int proc_fd, const char *profile, struct error *err)
 		return fail(err, "process.apparmorProfile: AppArmor is off, or has no profile named %s",
 			    profile);
 	return fail_errno(err, "process.apparmorProfile: change to %s", profile);
+}
+
+static bool file_starts_with(const char *path, const char *start)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	return read_file(AT_FDCWD, path, MIB, &text) == 0 && text.data && after_prefix(text.data, start);
+}
+
+bool apparmor_restricts_user_namespaces(void)
+{
+	return geteuid() != 0 &&
+	       file_starts_with("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1") &&
+	       !file_starts_with("/proc/self/attr/apparmor/current", "maisbx ");
+}
+
+void apparmor_explain(struct error *err)
+{
+	if ((err->errnum == EPERM || err->errnum == EACCES) && apparmor_restricts_user_namespaces())
+		error_prefix(err,
+			     "AppArmor keeps ordinary users from using user namespaces here (" APPARMOR_FIX
+			     ")");
 }

@@ -106,8 +106,11 @@ static void check_engine(struct checkup *up, const struct engine *engine)
 		diagnose(up, engine->name, HEALTH_WARNING, fix, "%s", err.text);
 	else if (registration_changes(&plan))
 		diagnose(up, engine->name, HEALTH_WARNING, fix, "this copy of maisbx is not registered");
+	else if (engine->confirms && !engine->confirms(up->arena, path, &err))
+		diagnose(up, engine->name, HEALTH_WARNING, "correct its file, until it shows the runtime",
+			 "registered in %s, but %s", plan.file.path, err.text);
 	else
-		all_is_well(up, engine->name, "registered in %s", path);
+		all_is_well(up, engine->name, "registered in %s", plan.file.path);
 }
 
 void check_installation(struct checkup *up)
@@ -117,6 +120,6 @@ void check_installation(struct checkup *up)
 	check_directory(up, "state directory", up->settings.root, "--root");
 	check_scanners(up);
 	for (const struct engine *const *engine = engines; *engine; engine++)
-		if (find_program(up->arena, (*engine)->name))
+		if (!(*engine)->starts_no_containers && find_program(up->arena, (*engine)->name))
 			check_engine(up, *engine);
 }

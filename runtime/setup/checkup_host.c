@@ -11,6 +11,7 @@
 #include "base/passwd.h"
 #include "base/subprocess.h"
 #include "cgroup/cgroup.h"
+#include "linux/apparmor.h"
 #include "setup/checkup.h"
 
 #define OLDEST_KERNEL "5.14"
@@ -90,8 +91,6 @@ static const char *user_namespace_fix(struct checkup *up)
 		  "run `sudo sysctl user.max_user_namespaces=15000`" },
 		{ "/proc/sys/kernel/unprivileged_userns_clone", "0\n",
 		  "run `sudo sysctl kernel.unprivileged_userns_clone=1`" },
-		{ "/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
-		  "give maisbx an AppArmor profile with the rule `userns,`, or run it as root" },
 	};
 
 	for_each_row(row, switches)
@@ -131,6 +130,10 @@ static void check_user_namespaces(struct checkup *up)
 {
 	if (can_use_user_namespace())
 		all_is_well(up, "user namespaces", "available");
+	else if (apparmor_restricts_user_namespaces())
+		diagnose(
+			up, "user namespaces", HEALTH_PROBLEM, APPARMOR_FIX,
+			"AppArmor takes the capabilities from an ordinary user's, unless maisbx has a profile");
 	else
 		diagnose(up, "user namespaces", is_ordinary_user() ? HEALTH_PROBLEM : HEALTH_WARNING,
 			 user_namespace_fix(up),

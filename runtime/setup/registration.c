@@ -2,8 +2,8 @@
 
 #include "policy/policy.h"
 
-const struct engine *const engines[] = { &docker_engine, &podman_engine, &containerd_engine, &crio_engine,
-					 NULL };
+const struct engine *const engines[] = { &docker_engine, &podman_engine,   &containerd_engine,
+					 &crio_engine,	 &apparmor_engine, NULL };
 
 const char *config_path(struct arena *arena, const char *name, bool of_user)
 {
@@ -27,12 +27,15 @@ static bool is_only_change(const struct engine *engine, struct edit edit, const 
 int registration_plan(struct arena *arena, const struct engine *engine, const char *path, const char *program,
 		      bool undo, struct registration *plan, struct error *err)
 {
+	struct strings merged = { 0 };
+
 	*plan = (struct registration){ 0 };
-	if (config_file_read(arena, path, &plan->file, err) < 0 ||
+	if ((engine->choose_file && engine->choose_file(arena, &path, &merged, err) < 0) ||
+	    config_file_read(arena, path, &plan->file, err) < 0 ||
 	    config_file_read(arena, config_backup_path(arena, path), &plan->backup, err) < 0)
 		return -1;
 	const char *now = plan->file.text, *before = plan->backup.text;
-	struct edit edit = { arena, program, now ? now : engine->empty };
+	struct edit edit = { arena, program, now ? now : engine->empty, .merged = merged };
 
 	if (undo && !now)
 		return 0;

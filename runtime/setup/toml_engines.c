@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "setup/containerd_files.h"
 #include "setup/engine.h"
 #include "setup/toml.h"
 
@@ -80,17 +81,26 @@ static bool merges_runtimes(const char *cri)
 	return strstr(cri, "cri.v1.runtime");
 }
 
-static void note_obstacles(struct edit *edit, struct toml toml, const char *cri)
+static void note_obstacles(struct edit *edit, struct toml toml)
 {
 	for_each(entry, toml)
 		if (path_is_within(entry->key, "disabled_plugins") && entry->text &&
 		    ends_with(entry->text, "cri"))
 			*list_add(edit->arena, &edit->notes) =
 				"disabled_plugins turns off CRI, which Kubernetes needs: take it out of that list.";
-	if (toml_find(toml, "imports/0") && !merges_runtimes(cri))
-		*list_add(edit->arena, &edit->notes) =
-			"In containerd 1.x, an imported file with CRI settings overrides all of these. "
-			"If you have one, name it with --config.";
+}
+
+/* The last value that any of the files gives to a key of CRI's, under whichever version's name. */
+static const char *merged_value(const struct edit *edit, const char *key)
+{
+	const char *value = NULL, *ending = below(edit, "/containerd", key);
+	struct toml toml;
+
+	for_each(text, edit->merged)
+		if (toml_read(edit->arena, *text, &toml, &(struct error){ 0 }) == 0)
+			for_each(entry, toml)
+				value = ends_with(entry->key, ending) ? entry->text : value;
+	return value;
 }
 
 static int add_to_containerd(struct edit *edit, struct error *err)
@@ -101,16 +111,17 @@ static int add_to_containerd(struct edit *edit, struct error *err)
 	if (read_containerd(edit, &toml, &cri, err) < 0)
 		return -1;
 	const char *runtimes = below(edit, cri, "runtimes"), *ours = below(edit, runtimes, RUNTIME_NAME);
-	const char *usual = toml_text(toml, below(edit, cri, "default_runtime_name"));
+	const char *usual = merged_value(edit, "default_runtime_name");
 	/* The kubelet has one cgroup driver for every runtime. */
-	const char *systemd = toml_text(toml, arena_format(edit->arena, "%s/%s/options/SystemdCgroup",
-							   runtimes, is_empty(usual) ? "runc" : usual));
+	const char *systemd =
+		merged_value(edit, arena_format(edit->arena, "runtimes/%s/options/SystemdCgroup",
+						is_empty(usual) ? "runc" : usual));
 	const char *options = arena_format(edit->arena, "BinaryName = %s\n%s", quoted_program(edit),
 					   !systemd		   ? ""
 					   : same(systemd, "true") ? "SystemdCgroup = true"
 								   : "SystemdCgroup = false");
 
-	note_obstacles(edit, toml, cri);
+	note_obstacles(edit, toml);
 	if (toml_has(toml, ours))
 		return update_path(edit, toml, ours, "options/BinaryName", err);
 	/* containerd 1.x forgets its built-in runtime as soon as the file names any. */
@@ -129,7 +140,7 @@ static int remove_from_containerd(struct edit *edit, struct error *err)
 
 	if (read_containerd(edit, &toml, &cri, err) < 0)
 		return -1;
-	if (same(toml_text(toml, below(edit, cri, "default_runtime_name")), RUNTIME_NAME))
+	if (same(merged_value(edit, "default_runtime_name"), RUNTIME_NAME))
 		return refuse_to_remove_default("default_runtime_name", err);
 	return toml_remove(edit->arena, &edit->text, below(edit, cri, "runtimes/" RUNTIME_NAME), err);
 }
@@ -188,6 +199,8 @@ const struct engine containerd_engine = {
 	.empty = "version = 2\n",
 	.add = add_to_containerd,
 	.remove = remove_from_containerd,
+	.choose_file = containerd_choose_file,
+	.confirms = containerd_confirms,
 	.reload = "restart containerd",
 	.usage = POD_USAGE,
 };

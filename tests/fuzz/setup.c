@@ -9,7 +9,7 @@ static void engine_config(struct arena *arena, const char *text, size_t length)
 	struct error err;
 
 	for (const struct engine *const *engine = engines; *engine; engine++) {
-		struct edit edit = { arena, "/a \"b\"/maisbx", text };
+		struct edit edit = { arena, "/a \"b\"/maisbx", text, .merged = { &text, 1, 1 } };
 
 		if ((*engine)->add(&edit, &err) < 0)
 			continue;

@@ -164,3 +164,50 @@ write() {
 	run -1 as_user "$USER_MAISBX" setup docker --config /etc/maisbx/daemon.json
 	output_has "permission denied"
 }
+
+@test "containerd's imports give the cgroup driver, and an entry in one of them is updated where it is" {
+	cri="plugins.'io.containerd.cri.v1.runtime'.containerd"
+	mkdir more
+	write <<<$'version = 3\nimports = ["more/*.toml"]'
+	printf 'version = 3\nimports = ["../file"]\n[%s.runtimes.runc.options]\nSystemdCgroup = true\n' "$cri" >more/a.toml
+	register containerd
+	expect "$(toml '.plugins[].containerd.runtimes.maisbx.options.SystemdCgroup')" true
+	register containerd --undo
+	unchanged
+	printf "version = 3\n[%s.runtimes.maisbx.options]\nBinaryName = '/old/maisbx'\n" "$cri" >more/b.toml
+	run -0 register containerd
+	output_has "Registered maisbx in $PWD/more/b.toml"
+	expect "$(toml '.plugins[].containerd.runtimes.maisbx.options.BinaryName' more/b.toml)" "$MAISBX"
+	unchanged
+	echo 'broken =' >more/c.toml
+	run -1 register containerd
+	output_has "more/c.toml: invalid TOML"
+}
+
+@test "the real containerd has the runtime after setup, though an imported file has settings for CRI" {
+	printf 'version = 2\nimports = ["%s/more.toml"]\n' "$PWD" | write
+	printf 'version = 2\n[%s]\ndefault_runtime_name = "runc"\n' "$CRI" >more.toml
+	cp more.toml more.original
+	run -0 register containerd
+	output_lacks "may not work"
+	containerd --config file config dump >dump
+	expect "$(toml '[.plugins[].containerd.runtimes | values | keys, .maisbx.options.BinaryName]' dump)" "[[\"maisbx\",\"runc\"],\"$MAISBX\"]"
+	register containerd --undo
+	unchanged
+	cmp more.toml more.original
+}
+
+@test "setup and doctor ask containerd, and tell if it does not have the runtime" {
+	mount --mkdir -t tmpfs tmpfs /etc/containerd
+	ask_doctor() { "$MAISBX" doctor --policy <(echo 'scan: {scanners: []}') | grep ' containerd  '; }
+	containerd config default >/etc/containerd/config.toml
+	run -0 "$MAISBX" setup containerd
+	output_lacks "may not work"
+	sound=$(ask_doctor)
+	sed -i '1i oom_score = "text"' /etc/containerd/config.toml
+	run -0 "$MAISBX" setup containerd
+	broken=$(ask_doctor)
+	umount /etc/containerd
+	output_has "It may not work: "
+	[[ $sound == ok* && $broken == warning*"registered in /etc/containerd/config.toml, but "* ]]
+}
