@@ -15,22 +15,38 @@
 #include "policy/allow.h"
 
 static const struct command *const commands[] = {
-	&sandbox_command,      SESSION_COMMANDS,
-	&scan_command,	       &explain_command,
-	&audit_log_command,    &audit_show_command,
-	&audit_report_command, &audit_metrics_command,
-	&audit_verify_command, &audit_checkpoint_command,
-	&audit_key_command,    &audit_rotate_command,
-	&audit_prune_command,  &setup_command,
-	&doctor_command,       &create_command,
-	&start_command,	       &run_command,
-	&exec_command,	       &state_command,
-	&kill_command,	       &delete_command,
-	&pause_command,	       &resume_command,
-	&ps_command,	       &update_command,
-	&events_command,       &list_command,
-	&checkpoint_command,   &restore_command,
-	&spec_command,	       &features_command,
+	&sandbox_command,
+	SESSION_COMMANDS,
+	&scan_command,
+	&explain_command,
+	&audit_log_command,
+	&audit_show_command,
+	&audit_report_command,
+	&audit_metrics_command,
+	&audit_verify_command,
+	&audit_checkpoint_command,
+	&audit_key_command,
+	&audit_rotate_command,
+	&audit_prune_command,
+	&setup_command,
+	&doctor_command,
+	&create_command,
+	&start_command,
+	&run_command,
+	&exec_command,
+	&state_command,
+	&kill_command,
+	&delete_command,
+	&pause_command,
+	&resume_command,
+	&ps_command,
+	&update_command,
+	&events_command,
+	&list_command,
+	&checkpoint_command,
+	&restore_command,
+	&spec_command,
+	&features_command,
 	&session_diff_command,
 	&session_apply_command,
 	&session_discard_command,
@@ -126,9 +142,6 @@ static int find_command(struct arena *arena, struct strings *words, const struct
 			return 0;
 		}
 	}
-	/* Engines probe for these with --help, and take any failure to mean "no". */
-	if (same(first, "checkpoint") || same(first, "restore"))
-		return fail(err, "%s is not supported by maisbx", first);
 	if (same(first, "image"))
 		return fail(err, "choose from `image pull`, `list` and `remove`");
 	if (same(first, "audit"))

@@ -14,6 +14,7 @@
 #include "lifecycle/delete.h"
 #include "lifecycle/demote.h"
 #include "lifecycle/janitor.h"
+#include "linux/apparmor.h"
 #include "linux/userns.h"
 #include "network/closed.h"
 #include "network/egress.h"
@@ -164,6 +165,7 @@ static int guide_init(struct launch *l, struct error *err)
 
 int container_abandon(struct launch *l, struct error *cause)
 {
+	apparmor_explain(cause);
 	launch_abort(l, cause);
 	container_discard(l->container);
 	return -1;
