@@ -211,11 +211,18 @@ int enter_confine(struct launch *l, bool groups_are_fixed, const char **path, st
 	    (!filters_last && load_filters(l, err) < 0) ||
 	    become_user(process, groups_are_fixed, err) < 0 ||
 	    (!l->task.builtin && executable_find(c->arena, process, path, err) < 0) ||
-	    (c->level.commands.applies &&
+	    (c->level.commands.applies && !l->task.builtin &&
 	     landlock_limit_programs(c->arena, c->level.commands.names, env_find(process->env, "PATH"), err) < 0))
 		return -1;
 	// clang-format on
 	return filters_last ? load_filters(l, err) : 0;
+}
+
+int enter_execute(const struct task *task, const char *path, const char *const *args, const char *const *env)
+{
+	/* The porter's filter looks for the pass in the last argument. No register outlasts an execve. */
+	return (int)syscall(SYS_execve, path, args, env, 0L, 0L,
+			    (unsigned long)(task->is_held ? ~task->pass : task->pass));
 }
 
 int enter_program(const struct launch *l, const char *path, struct error *err)
@@ -227,8 +234,6 @@ int enter_program(const struct launch *l, const char *path, struct error *err)
 		close(l->error_fifo);
 		_exit(l->task.builtin(&l->task, l->channel) < 0);
 	}
-	/* The porter's filter looks for the pass in the last argument. No register outlasts an execve. */
-	syscall(SYS_execve, path, l->task.process->args.items, l->task.process->env.items, 0L, 0L,
-		(unsigned long)(l->task.is_held ? ~l->task.pass : l->task.pass));
+	enter_execute(&l->task, path, l->task.process->args.items, l->task.process->env.items);
 	return executable_blame(path, err);
 }

@@ -13,5 +13,6 @@ int enter_set_labels(const struct launch *l, int proc_fd, struct error *err);
 int enter_close_host_fds(const struct launch *l, struct error *err);
 /* Gives up every privilege and every fd of the host's, and finds the program. */
 int enter_confine(struct launch *l, bool groups_are_fixed, const char **path, struct error *err);
-/* Returns only on failure. */
+/* These two return only on failure. The first is the one execve that the task makes unjudged. */
+int enter_execute(const struct task *task, const char *path, const char *const *args, const char *const *env);
 int enter_program(const struct launch *l, const char *path, struct error *err);

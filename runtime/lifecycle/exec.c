@@ -52,7 +52,8 @@ static int check_status(const struct container *c, struct error *err)
 
 	if (status != STATUS_CREATED && status != STATUS_RUNNING)
 		return fail(err, "cannot exec in a %s container%s", word_name(status_words, status),
-			    status == STATUS_PAUSED ? " (use --ignore-paused to override)" : "");
+			    status == STATUS_PAUSED && has_engine(c) ? " (use --ignore-paused to override)"
+								     : "");
 	return 0;
 }
 

@@ -1,13 +1,15 @@
 #include "linux/seal.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/sendfile.h>
 #include <sys/statvfs.h>
+#include <sys/wait.h>
 
-#include "base/fd.h"
+#include "base/file.h"
 #include "base/syscalls.h"
 #include "base/text.h"
 
@@ -51,7 +53,34 @@ static int read_only_view(int program_fd)
 	return take_fd(&fd);
 }
 
-/* Slower, but needs no privilege. */
+/*
+ * An ordinary user may make the same in namespaces of its own. A child does, and shares our fds. Unlike a
+ * copy it takes no memory, which counts where a hundred sessions are open.
+ */
+static int view_from_child(int program_fd, const char *path)
+{
+	scoped_fd int slot = fcntl(program_fd, F_DUPFD_CLOEXEC, 0);
+	struct clone_args args = { .flags = CLONE_FILES | CLONE_NEWUSER | CLONE_NEWNS,
+				   .exit_signal = SIGCHLD };
+	pid_t pid = slot < 0 ? -1 : sys_clone3(&args);
+	int status = -1;
+
+	if (pid == 0) {
+		/* Only a mount of its own namespace can be cloned. */
+		int fd = open(path, O_PATH | O_CLOEXEC),
+		    view_fd = same_file(fd, program_fd) ? read_only_view(fd) : -1;
+		bool is_made = view_fd >= 0 && dup3(view_fd, slot, O_CLOEXEC) == slot;
+
+		release_fd(&fd);
+		release_fd(&view_fd);
+		_exit(!is_made);
+	}
+	if (pid > 0)
+		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+	return status == 0 ? take_fd(&slot) : -1;
+}
+
+/* Slower, but needs no namespace. */
 static int sealed_copy(int program_fd)
 {
 	scoped_fd int fd = memfd_create("maisbx", MFD_CLOEXEC | MFD_ALLOW_SEALING | MFD_EXEC);
@@ -78,9 +107,12 @@ int seal_program(char **argv, struct error *err)
 		return 0;
 
 	scoped_fd int image_fd = read_only_view(program_fd);
+	const char *path = program_path(&arena);
 
-	if (setenv(PATH_VARIABLE, program_path(&arena), 1) < 0)
+	if (setenv(PATH_VARIABLE, path, 1) < 0)
 		out_of_memory();
+	if (image_fd < 0)
+		image_fd = view_from_child(program_fd, path);
 	if (image_fd < 0)
 		image_fd = sealed_copy(program_fd);
 	if (image_fd >= 0)

@@ -304,11 +304,13 @@ static void add_python(struct bundle *b, struct shares shares, bool is_hosts, co
 		add_variable(b, arena_format(b->arena, "VIRTUAL_ENV=%s", venv.path));
 		path = arena_format(b->arena, "%s/bin:%s", venv.path, path);
 	}
+	/* The system's packages are read-only here, so pip installs into the home, which is thrown away. */
+	if (b->has_network) {
+		add_variable(b, "PIP_BREAK_SYSTEM_PACKAGES=1");
+		path = arena_format(b->arena, "%s:" WORK_DIRECTORY "/.local/bin", path);
+	}
 	if (!same(path, DEFAULT_PATH))
 		add_variable(b, arena_format(b->arena, "PATH=%s", path));
-	/* The system's packages are read-only here, so pip installs into the home, which is thrown away. */
-	if (b->has_network)
-		add_variable(b, "PIP_BREAK_SYSTEM_PACKAGES=1");
 }
 
 /* A tmpfs starts with what the root has beneath it: links, our own files, and prepared mount points. */

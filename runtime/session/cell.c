@@ -142,8 +142,8 @@ static int begin(struct cell *cell, const struct cell_request *request, struct e
 		return -1;
 	task->started_ms = now_ms();
 	if (cgroup_list(cell->c->arena, &task->own_cgroup, &cell->earlier, err) == 0 &&
-	    (cell->done_fd = interpreter_connect(cell->command->session, err)) >= 0 &&
-	    start_supervisor(cell, err) == 0 && hand_over(cell, err) == 0)
+	    (cell->done_fd = interpreter_connect(cell->c, err)) >= 0 && start_supervisor(cell, err) == 0 &&
+	    hand_over(cell, err) == 0)
 		return 0;
 	process_dismiss(&task->supervisor_fd);
 	task_conclude_failed(cell->c, task, err);
@@ -217,7 +217,7 @@ static struct exit_status lose_interpreter(struct cell *cell, struct cell_result
 {
 	/* Its connection ends a moment before it does. */
 	wait_readable(cell->task->pidfd, now_ms() + CHILD_DEATH_MS);
-	struct exit_status exit = interpreter_bury(cell->command->session, &cell->python);
+	struct exit_status exit = interpreter_bury(cell->c, &cell->python);
 
 	/* Its counters have gone with it. */
 	if (cell->python.state.out_of_memory)
@@ -293,7 +293,7 @@ int cell_run(struct session_command *command, const struct cell_request *request
 		return fail(err, "a cell must be UTF-8 text, with no NUL in it");
 	// clang-format off
 	if (session_command_plan(command, &as_command, err) < 0 ||
-	    interpreter_find(command->session, request->program, request->restarts, &cell.python, err) < 0 ||
+	    interpreter_find(c, request->program, request->restarts, &cell.python, err) < 0 ||
 	    machine_refresh(&command->machine, c, err) < 0 ||
 	    begin(&cell, request, err) < 0)
 		return -1;

@@ -2,7 +2,7 @@
 
 It is read from standard input, and fd 3 is a listening socket. Each connection is one cell, and brings four
 fds: a file with the code, and the cell's standard streams. The reply replaces the code in that file, and then
-one byte on the connection says that the cell is over.
+one byte on the connection says that the cell is over. The byte `q` asks Python to end.
 """
 
 from __future__ import annotations
@@ -239,7 +239,10 @@ class Interpreter:
 
 def receive_fd(connection: socket.socket) -> array.array[int]:
     fds = array.array("i")
-    for _, _, data in connection.recvmsg(1, socket.CMSG_LEN(fds.itemsize), socket.MSG_CMSG_CLOEXEC)[1]:
+    byte, attached, _, _ = connection.recvmsg(1, socket.CMSG_LEN(fds.itemsize), socket.MSG_CMSG_CLOEXEC)
+    if byte == b"q":
+        os._exit(0)
+    for _, _, data in attached:
         fds.frombytes(data)
     return fds
 

@@ -14,6 +14,7 @@
 #define TURN_FILE "python.lock"
 #define SOCKET_FILE "python.sock"
 #define LISTENING_FD 3
+#define QUIT_TIMEOUT_MS 250
 #define END_TIMEOUT_MS (10 * SECOND_MS)
 
 EMBED(cells, "runtime/session/cells.py")
@@ -165,9 +166,8 @@ static int start(const struct container *c, const char *program, struct interpre
 	return pid < 0 || status != 0 ? fail_while(err, "start the session's Python") : load(c, python, err);
 }
 
-struct exit_status interpreter_bury(const struct session *s, struct interpreter *python)
+struct exit_status interpreter_bury(const struct container *c, struct interpreter *python)
 {
-	const struct container *c = &s->container;
 	struct error ignored;
 
 	if (process_is_alive(python->pidfd))
@@ -192,11 +192,9 @@ static int take_turn(struct container *c, struct interpreter *python, struct err
 						   : 0;
 }
 
-int interpreter_find(struct session *s, const char *program, bool restarts, struct interpreter *python,
+int interpreter_find(struct container *c, const char *program, bool restarts, struct interpreter *python,
 		     struct error *err)
 {
-	struct container *c = &s->container;
-
 	if (take_turn(c, python, err) < 0 || load(c, python, err) < 0)
 		return -1;
 	const char *earlier = python->state.program;
@@ -208,14 +206,23 @@ int interpreter_find(struct session *s, const char *program, bool restarts, stru
 	if (is_alive && !restarts)
 		return 0;
 	python->had_ended = !restarts && file_exists(c->dir_fd, SOCKET_FILE) && earlier;
-	interpreter_bury(s, python);
+	interpreter_dismiss(c);
+	interpreter_bury(c, python);
 	return start(c, program ? program : earlier ? earlier : DEFAULT_INTERPRETER, python, err);
 }
 
-int interpreter_connect(const struct session *s, struct error *err)
+int interpreter_connect(const struct container *c, struct error *err)
 {
-	int fd = connect_unix(container_socket_path(&s->container, SOCKET_FILE),
-			      SOCK_SEQPACKET | SOCK_NONBLOCK);
+	int fd = connect_unix(container_socket_path(c, SOCKET_FILE), SOCK_SEQPACKET | SOCK_NONBLOCK);
 
 	return fd < 0 ? fail_errno(err, "reach the session's Python") : fd;
+}
+
+void interpreter_dismiss(const struct container *c)
+{
+	struct error ignored;
+	scoped_fd int fd = interpreter_connect(c, &ignored);
+
+	if (fd >= 0 && send_with_fd(fd, "q", 1, -1) == 0)
+		wait_readable(fd, now_ms() + QUIT_TIMEOUT_MS);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "session/session.h"
+#include "container/container.h"
 
 #define DEFAULT_INTERPRETER "python3"
 
@@ -33,8 +33,10 @@ struct interpreter {
 void interpreter_close(struct interpreter *python);
 
 /* Waits for our turn, and starts it if need be. `program` is NULL for whichever runs, or the default. */
-int interpreter_find(struct session *s, const char *program, bool restarts, struct interpreter *python,
+int interpreter_find(struct container *c, const char *program, bool restarts, struct interpreter *python,
 		     struct error *err);
-int interpreter_connect(const struct session *s, struct error *err);
+int interpreter_connect(const struct container *c, struct error *err);
+/* Asks it to end, if there is one, so that the log does not show it as killed. It hardly waits. */
+void interpreter_dismiss(const struct container *c);
 /* Kills it if it has not ended, and says how it ended. The next cell starts another. */
-struct exit_status interpreter_bury(const struct session *s, struct interpreter *python);
+struct exit_status interpreter_bury(const struct container *c, struct interpreter *python);

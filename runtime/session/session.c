@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/lock.h"
+#include "base/syscalls.h"
 #include "container/config.h"
-#include "container/control.h"
 #include "container/status.h"
 #include "lifecycle/delete.h"
 #include "project/project.h"
@@ -193,8 +193,7 @@ int session_close(struct session *s, struct error *err)
 
 	if (process_open(s->info.steward, &steward_fd, err) < 0)
 		return -1;
-	container_signal(c, container_status(c) == STATUS_PAUSED ? SIGKILL : SIGTERM, false, err);
-	if (steward_fd >= 0)
+	if (sys_pidfd_send_signal(steward_fd, SIGTERM) == 0)
 		wait_readable(steward_fd, now_ms() + CLOSING_TIME_MS);
 	/* The steward has done this, unless it met an error that it could tell nobody. */
 	return container_destroy(c, err);

@@ -12,6 +12,8 @@
 #include "lifecycle/delete.h"
 #include "lifecycle/start.h"
 #include "policy/tighten.h"
+#include "session/first.h"
+#include "session/interpreter.h"
 #include "task/outcome.h"
 #include "task/watcher.h"
 
@@ -29,19 +31,6 @@ void steward_close(struct steward *s)
 	sandbox_close(&s->box);
 	release_fd(&s->use_fd);
 	release_fd(&s->owner_fd);
-}
-
-/* Process 1 of the session. The kernel reaps for it. */
-static int await_close(const struct task *task, int channel)
-{
-	sigset_t all = block_signals();
-	siginfo_t info = { 0 };
-
-	close(channel);
-	/* Only a sender outside the session has no pid in it, so `pkill maisbx` in there ends nothing. */
-	while (sigwaitinfo(&all, &info) != SIGTERM || info.si_pid != 0 || info.si_code != SI_USER)
-		continue;
-	return 0;
 }
 
 static int check_name(const char *name, struct error *err)
@@ -107,6 +96,15 @@ static int create_by_name(struct steward *s, struct error *err)
 	return result;
 }
 
+static int await_first(const struct task *task, struct error *err)
+{
+	int fd = task->streams.ours[STDOUT_FILENO];
+
+	if (!wait_readable(fd, now_ms() + ENTRY_TIMEOUT_MS) || read(fd, &(char){ 0 }, 1) != 1)
+		return fail(err, "the session's first process did not start");
+	return 0;
+}
+
 int steward_abandon(struct steward *s, struct error *cause)
 {
 	return container_abandon(&s->box.launch, cause);
@@ -123,8 +121,7 @@ int steward_open(struct steward *s, const struct session_request *request, struc
 	*list_add(c->arena, &wanted.snippet.operands) = STEWARD_NAME;
 	c->state.span = UNTIL_DELETED;
 	c->state.name = request->name;
-	task->is_ours = true;
-	task->builtin = await_close;
+	first_assign(task);
 	s->info =
 		(struct session_info){ SESSION_FORMAT_VERSION, request->idle_ms, c->settings->policy->path };
 	// clang-format off
@@ -141,7 +138,7 @@ int steward_open(struct steward *s, const struct session_request *request, struc
 	if ((request->name ? create_by_name(s, err) : sandbox_create(&s->box, err)) < 0)
 		return -1;
 	task->started_ms = now_ms();
-	if (container_start(c, false, err) < 0 || container_lock(c, err) < 0 ||
+	if (container_start(c, false, err) < 0 || await_first(task, err) < 0 || container_lock(c, err) < 0 ||
 	    (s->use_fd = session_save(c, &s->info, err)) < 0 || check_interrupts(err) < 0)
 		return steward_abandon(s, err);
 	container_unlock(c);
@@ -171,8 +168,7 @@ static const char *await_reason(const struct steward *s)
 	const struct task *task = &s->box.launch.task;
 	struct arena *arena = s->box.container.arena;
 	scoped_fd int interrupt_fd = watch_interrupts();
-	const char *const reasons[] = { NULL, SUPERVISOR_KILLED, "closed because its owner ended",
-					"closed by a signal" };
+	const char *const reasons[] = { NULL, SUPERVISOR_KILLED, "closed because its owner ended", "closed" };
 	struct pollfd events[] = { { task->pidfd, POLLIN },
 				   { task->supervisor_fd, POLLIN },
 				   { s->owner_fd, POLLIN },
@@ -195,14 +191,11 @@ int steward_attend(struct steward *s, struct error *err)
 	const char *reason = await_reason(s);
 
 	if (reason) {
+		interpreter_dismiss(c);
 		task_note_stop(c, task, same(reason, SUPERVISOR_KILLED) ? ENDED_ERROR : ENDED_OK, reason);
 		container_signal(c, cgroup_is_frozen(&c->state.cgroup) ? SIGKILL : SIGTERM, false, err);
 	}
-	struct exit_status exit = process_reap(task->pidfd);
-
-	if (exit.code == 0)
-		task_note_stop(c, task, ENDED_OK, "closed");
-	task_conclude(c, task, exit, true);
+	task_conclude(c, task, process_reap(task->pidfd), true);
 	int result = container_destroy(c, err);
 
 	task_await_receipt(c, task);

@@ -19,6 +19,7 @@ load ../lib/sessions
 	maisbx session close "$SESSION"
 	assert_no_session_left
 	expect "$(records -s 'map(select(.event != "limit")) | group_by(.event) | map(length)')" "[6,6]"
+	expect "$(records -s 'map(.status // empty)')" '["ok","ok","timeout","ok","ok","ok"]'
 }
 
 @test "a cell that the scan refuses does not run, and costs no variable" {

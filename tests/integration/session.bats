@@ -217,6 +217,18 @@ load ../lib/sessions
 	expect "$(records -s 'group_by(.event) | map(length)')" "[3,3]"
 }
 
+@test "a session can be paused, resumed, and closed while it is paused" {
+	open_session
+	maisbx pause "$SESSION"
+	run -125 in_session true
+	output_has paused
+	maisbx resume "$SESSION"
+	in_session 'sleep 6115 &'
+	maisbx pause "$SESSION"
+	maisbx session close "$SESSION"
+	assert_no_session_left
+}
+
 @test "an idle session closes by itself, but not while a command runs" {
 	open_session --idle 2s
 	in_session 'sleep 2.5'

@@ -1,6 +1,9 @@
 # For the tests of sessions. Load it after lib/helpers.
 # shellcheck shell=bash
 
+# `list` also shows the changes to projects that are kept there.
+export MAISBX_DATA_DIR=$BATS_TEST_TMPDIR/data
+
 # Leaves the ID in $SESSION.
 open_session() { SESSION=$(maisbx session open "$@"); }
 
