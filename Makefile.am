@@ -53,6 +53,7 @@ bench: check
 	$(srcdir)/tests/bench/projects
 	$(srcdir)/tests/bench/scan
 	$(srcdir)/tests/bench/starts
+	$(srcdir)/tests/bench/sessions
 	$(srcdir)/tests/bench/python
 	$(srcdir)/tests/bench/egress
 	$(srcdir)/tests/bench/audit
@@ -62,7 +63,7 @@ stress: check
 deb:
 	$(srcdir)/packaging/build-deb
 
-EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/release tests/sanitize tests/bench/egress tests/bench/run tests/bench/footprint.bash tests/arm64 tests/differential tests/engines \
+EXTRA_DIST = LICENSE deploy examples packaging scripts tests/run tests/release tests/sanitize tests/bench/egress tests/bench/run tests/bench/sessions tests/bench/footprint.bash tests/arm64 tests/differential tests/engines \
 	tests/fuzz/main.c tests/fuzz/run tests/hosts tests/integration tests/kubernetes tests/legacy tests/lib/helpers.bash \
 	tests/bench/projects tests/images tests/lib/project.bash tests/lib/canary.bash tests/lib/cover.bash tests/lib/sessions.bash tests/lib/peer.py tests/network tests/upgrade tests/workloads
 

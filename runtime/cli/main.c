@@ -13,6 +13,7 @@
 #include "linux/seal.h"
 #include "linux/userns.h"
 #include "policy/allow.h"
+#include "session/first.h"
 
 static const struct command *const commands[] = {
 	&sandbox_command,
@@ -275,6 +276,7 @@ int main(int argc, char **argv)
 
 	if (argc < 1)
 		return 1;
+	first_resume(argv);
 	settle_in();
 	int status = dispatch(&call, argv, &command, &err);
 
