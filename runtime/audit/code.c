@@ -45,7 +45,7 @@ static int count_usage(int store_fd, uint64_t *usage)
 	if (list_directory(&arena, store_fd, DT_UNKNOWN, &names) < 0)
 		return -1;
 	for_each(name, names)
-		if (!same(*name, CODE_USAGE_FILE) && fstatat(store_fd, *name, &info, 0) == 0)
+		if (strcmp(*name, CODE_USAGE_FILE) != 0 && fstatat(store_fd, *name, &info, 0) == 0)
 			*usage += in_whole_blocks((uint64_t)info.st_size);
 	return 0;
 }

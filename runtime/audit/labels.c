@@ -7,14 +7,18 @@
 #define MAX_KEY_BYTES 64
 #define MAX_VALUE_BYTES 512
 
-/* What containerd and CRI-O say of a pod's container. */
-static const struct pair from_kubernetes[] = {
+/* What each engine says of a pod's container. */
+static const struct pair from_containerd[] = {
 	{ "io.kubernetes.cri.sandbox-name", "pod" },
 	{ "io.kubernetes.cri.sandbox-namespace", "namespace" },
 	{ "io.kubernetes.cri.image-name", "image" },
+	{ 0 },
+};
+static const struct pair from_cri_o[] = {
 	{ "io.kubernetes.pod.name", "pod" },
 	{ "io.kubernetes.pod.namespace", "namespace" },
 	{ "io.kubernetes.cri-o.ImageName", "image" },
+	{ 0 },
 };
 
 static int annotate(struct json *annotations, const char *label, struct error *err)
@@ -47,18 +51,29 @@ int labels_annotate(struct json *config, struct strings labels, struct error *er
 	return 0;
 }
 
-static const char *kubernetes_key(const char *annotation)
+/* CRI-O passes on all of a pod's annotations, so there containerd's names are its author's. */
+static const struct pair *engine_names(struct pairs annotations)
 {
-	for_each_row(row, from_kubernetes)
-		if (same(row->key, annotation))
-			return row->value;
-	return NULL;
+	for_each(annotation, annotations)
+		if (after_prefix(annotation->key, "io.kubernetes.cri-o."))
+			return from_cri_o;
+	return from_containerd;
+}
+
+static const char *kubernetes_key(const struct pair *names, const char *annotation)
+{
+	while (names->key && !same(names->key, annotation))
+		names++;
+	return names->value;
 }
 
 bool has_labels(struct pairs annotations)
 {
+	const struct pair *names = engine_names(annotations);
+
 	for_each(annotation, annotations)
-		if (kubernetes_key(annotation->key) || after_prefix(annotation->key, ANNOTATION_PREFIX))
+		if (kubernetes_key(names, annotation->key) ||
+		    after_prefix(annotation->key, ANNOTATION_PREFIX))
 			return true;
 	return false;
 }
@@ -81,11 +96,13 @@ void labels_record(struct json *body, struct pairs annotations, struct strings s
 	if (!has_labels(annotations))
 		return;
 	struct json *labels = json_add(body, "labels", JSON_OBJECT);
+	const struct pair *names = engine_names(annotations);
 	bool is_whole = true;
 
 	/* These come first, so that a pod's author cannot pass it off as another. */
 	for_each(annotation, annotations)
-		is_whole &= add_label(labels, kubernetes_key(annotation->key), annotation->value, secrets);
+		is_whole &=
+			add_label(labels, kubernetes_key(names, annotation->key), annotation->value, secrets);
 	size_t most = labels->length + MAX_LABELS;
 
 	for_each(annotation, annotations) {

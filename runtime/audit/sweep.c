@@ -69,7 +69,7 @@ int sweep_code(int dir_fd, int64_t before_ns, bool is_thorough, struct error *er
 	if (store_fd < 0 || list_directory(&arena, store_fd, DT_UNKNOWN, &names) < 0)
 		return errno == ENOENT ? 0 : fail_errno(err, "list the store of code");
 	for_each(name, names)
-		if (!same(*name, CODE_USAGE_FILE) && is_older(store_fd, *name, before_ns))
+		if (strcmp(*name, CODE_USAGE_FILE) != 0 && is_older(store_fd, *name, before_ns))
 			list_add(&arena, &candidates)->name = *name;
 	if (candidates.count == 0 || (!is_thorough && candidates.count < names.count / WORTHWHILE_SHARE))
 		return 0;

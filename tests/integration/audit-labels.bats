@@ -52,3 +52,10 @@ labelled() { maisbx audit log --json "${@/#/--label=}" | jq -r 'select(.event ==
 	expect "$(records '[.labels | .pod, .namespace, .image, (.long | length)] + [.labels_truncated]' | uniq)" \
 		'["job-1","team","python:3",512,true]'
 }
+
+@test "under CRI-O, which passes on any annotation, containerd's names count for nothing" {
+	edit_config '.annotations = {"io.kubernetes.cri.sandbox-name": "another", "io.kubernetes.pod.name": "job-1",
+		"io.kubernetes.pod.namespace": "team", "io.kubernetes.cri-o.ImageName": "python:3"}'
+	inside true
+	expect "$(records .labels | uniq)" '{"pod":"job-1","namespace":"team","image":"python:3"}'
+}

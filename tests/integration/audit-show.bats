@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The story of a run.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load ../lib/helpers
 load ../audit/helpers
