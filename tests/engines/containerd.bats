@@ -134,6 +134,13 @@ has_exited() { [[ $(status_of "$1" .state) == CONTAINER_EXITED ]]; }
 	expect "$(crictl logs "$tightened") $(levels_of "$tightened")" "1000 untrusted"
 }
 
+@test "a pod's records have its name, namespace and image, and the labels in its annotations" {
+	start_pod '.annotations["dev.maisbx.label.agent"] = "a"'
+	labelled=$(member labelled true)
+	expect "$("$MAISBX" audit show --json "$labelled" | jq -cS '.labels | .image |= .[:13]')" \
+		'{"agent":"a","image":"localhost/box","namespace":"tests","pod":"pod"}'
+}
+
 @test "the timeout stops a pod's container, but not the pod" {
 	use_timeout 1s
 	start_pod
