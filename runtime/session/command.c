@@ -82,11 +82,21 @@ int session_command_plan(struct session_command *command, const struct command_r
 	return choose_directory(c->arena, root_fd, request->cwd, process, err);
 }
 
+int session_explain_failure(const struct container *c, struct error *err)
+{
+	if (err->errnum != EAGAIN || cgroup_load(&c->state.cgroup).pids < (int64_t)c->level.limits.pids)
+		return -1;
+	return failed(error_set(
+		err, ERROR_RUNTIME, EAGAIN,
+		"what earlier commands left running fills the session's --pids: `maisbx kill --all %s HUP` asks all of it to end",
+		c->state.id));
+}
+
 int session_command_run(struct session_command *command, struct error *err)
 {
 	struct launch *l = &command->launch;
 
 	if (machine_refresh(&command->machine, l->container, err) < 0)
 		return -1;
-	return container_exec(l, &command->process, err);
+	return container_exec(l, &command->process, err) < 0 ? session_explain_failure(l->container, err) : 0;
 }

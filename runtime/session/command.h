@@ -36,3 +36,5 @@ int session_command_plan(struct session_command *command, const struct command_r
 			 struct error *err);
 /* Runs it to its end. */
 int session_command_run(struct session_command *command, struct error *err);
+/* For a process that could not be started: gives the next step, if there is one. Returns -1. */
+int session_explain_failure(const struct container *c, struct error *err);

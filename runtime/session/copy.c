@@ -121,7 +121,7 @@ static int run(struct session *s, const struct direction *direction, struct copy
 		return fail(err, "a path cannot be empty");
 	if (session_command_plan(&command, &request, err) < 0 ||
 	    container_visit(l, &command.process, err) < 0)
-		return -1;
+		return session_explain_failure(c, err);
 	int result = converse(&command, direction, copy, err);
 
 	container_leave(l);

@@ -11,9 +11,13 @@ maisbx() {
 	if [[ $MAISBX_TEST_HOST == guest ]]; then as_user "$USER_MAISBX" "$@"; else as_user_with_cgroup "$USER_MAISBX" "$@"; fi
 }
 
+# The guest lacks a scanner, which would have every command restricted at the default level.
+LEVEL=()
+if [[ $MAISBX_TEST_HOST == guest ]]; then LEVEL=(--trust trusted); fi
+
 setup() {
 	make_user
-	WORK=$BATS_TEST_TMPDIR STATE=/run/user/$USER_ID/maisbx
+	STATE=/run/user/$USER_ID/maisbx
 }
 
 teardown() {
@@ -25,7 +29,7 @@ teardown() {
 
 # bats test_tags=guest
 @test "an ordinary user has commands, files, cells and limits in a session, and close leaves nothing" {
-	open_session --name job --memory 128m --trust trusted
+	open_session --name job --memory 128m "${LEVEL[@]}"
 	maisbx session put job - note <<<kept
 	run -124 in_session 'setsid sleep 6301 & sleep 6301' --timeout 1s
 	no_process_matches '^sleep 6301'

@@ -113,6 +113,16 @@ load ../lib/sessions
 	in_session 'rm one two'
 }
 
+@test "a session that is full of processes says how to end them" {
+	open_session --pids 10
+	in_session 'for n in 1 2 3 4 5 6 7 8; do sleep 6116 & done'
+	in_session 'sleep 6116 &'
+	run -125 maisbx session exec "$SESSION" -- true
+	output_has "maisbx kill --all $SESSION HUP"
+	maisbx kill --all "$SESSION" HUP
+	eventually maisbx session exec "$SESSION" -- true
+}
+
 @test "no signal from inside closes a session" {
 	open_session
 	in_session 'kill -TERM 1; kill -INT 1; kill -KILL 1; kill -STOP 1'
