@@ -29,8 +29,9 @@ struct sources set_approved_aside(const struct code *code, struct approvals appr
 			sources_add(code->arena, &rest, source);
 			continue;
 		}
+		/* No scanner looks for its secrets, so the audit log could not mask them in a copy. */
 		*list_add(code->arena, &report->files) =
-			(struct scanned_file){ source->name, source->sha256 };
+			(struct scanned_file){ source->name, source->sha256, .left_out = "it is approved" };
 		if (approval && !approval_find(report->approved, source->sha256))
 			*list_add(code->arena, &report->approved) = *approval;
 		if (is_whole_file) {

@@ -5,6 +5,7 @@
 #include "approved.h"
 #include "base/file.h"
 #include "base/utf8.h"
+#include "tools/advisories.h"
 #include "tools/installed.h"
 #include "tools/newer_python.h"
 #include "tools/resident.h"
@@ -205,6 +206,47 @@ static void scan_batch(struct arena *arena, struct sources batch, const struct s
 	}
 }
 
+static void scan_lists(struct arena *arena, struct sources lists, const struct settings *settings,
+		       int cache_fd, struct scan_report *report)
+{
+	struct run run = { .job = job_new(arena, &settings->policy->scan, osv_scanner, lists) };
+
+	run_all((struct runs){ &run, 1 }, settings, cache_fd);
+	/* Someone asked for it by name, so to lack it is more than a gap. */
+	if (!run.job.program) {
+		job_add_failure(&run.job, NULL, "it is not installed");
+		run.job.advice =
+			"put conda-forge's osv-scanner on PATH, or run install-scanners where there is micromamba";
+	}
+	/* It stops at the first file that it cannot read, and does not name it. */
+	if (run.job.program && run.job.failure.reason && !run.job.advice && lists.count > 1) {
+		for_each(list, lists)
+			scan_lists(arena, (struct sources){ list, 1 }, settings, cache_fd, report);
+		return;
+	}
+	if (run.job.failure.reason && !run.job.advice)
+		run.job.advice = "check that file, and the database";
+	report->cached &= run.is_cached;
+	report_run(&run, report);
+}
+
+/* Returns the sources that are code. */
+static struct sources scan_packages(const struct code *code, struct sources sources,
+				    const struct settings *settings, int cache_fd, struct scan_report *report)
+{
+	struct sources lists = { 0 }, rest = { 0 };
+
+	for_each(source, sources)
+		sources_add(code->arena, (*source)->language == SCAN_PACKAGES ? &lists : &rest, *source);
+	for_each(list, lists)
+		*list_add(code->arena, &report->files) =
+			(struct scanned_file){ (*list)->name, (*list)->sha256, .left_out = "it is no code" };
+	if (code->wants_packages && (lists.count > 0 || code->is_on_host) &&
+	    advisories_check(code->arena, &settings->policy->scan, lists, report) && lists.count > 0)
+		scan_lists(code->arena, lists, settings, cache_fd, report);
+	return rest;
+}
+
 struct scan_report scan_code(const struct code *code, const struct settings *settings, struct grades grades,
 			     int cache_fd)
 {
@@ -219,6 +261,7 @@ struct scan_report scan_code(const struct code *code, const struct settings *set
 		*list_add(arena, &report.skipped) = "more code than is listed here";
 	if (code->failure)
 		scan_note_failure(arena, policy, &report, code->failure, "split the code into smaller parts");
+	sources = scan_packages(code, sources, settings, cache_fd, &report);
 	/* After a failure a command is refused whatever the rest holds, and must not keep the scanners busy.
 	 */
 	for (size_t done = 0; done < sources.count && (code->is_on_host || !report.failure || done == 0);) {

@@ -2,19 +2,23 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/path.h"
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "policy/scan_sarif.h"
 #include "task/scan_hook.h"
 
 struct values {
-	bool as_json, as_sarif;
+	bool as_json, as_sarif, checks_dependencies;
+	const char *database;
 };
 
 // clang-format off
 static const struct option options[] = {
 	{ "json", NULL, NULL, set_switch, offsetof(struct values, as_json), "print one JSON object" },
 	{ "sarif", NULL, NULL, set_switch, offsetof(struct values, as_sarif), "print SARIF 2.1.0" },
+	{ "dependencies", NULL, NULL, set_switch, offsetof(struct values, checks_dependencies), "also report vulnerable and malicious packages" },
+	{ "database", NULL, "DIR", set_text, offsetof(struct values, database), "the offline advisories for that, which it implies" },
 	{ 0 },
 };
 // clang-format on
@@ -33,6 +37,8 @@ static void print_text(struct arena *arena, const struct scan_report *report, co
 		printf("not scanned: %s\n", printable(arena, from_cwd(*reason, cwd)));
 	for_each(approval, report->approved)
 		printf("approved: %s: %s\n", approval->sha256, printable(arena, approval->reason));
+	if (report->database.directory)
+		printf("database: %s\n", printable(arena, database_text(arena, &report->database)));
 	printf("verdict: %s (%zu finding%s in %zu file%s)\n", word_name(verdict_words, report->verdict),
 	       report->findings.count, plural(report->findings.count), report->files.count,
 	       plural(report->files.count));
@@ -54,12 +60,18 @@ static int named_level(const struct settings *s, struct level *level, struct err
 	return s->trust == s->policy->default_level ? 0 : policy_level(s->policy, s->trust, level, err);
 }
 
-static struct strings hook_flags(struct arena *arena, const struct level *level)
+static struct strings hook_flags(struct arena *arena, const struct level *level, const struct values *values,
+				 const char *cwd)
 {
 	struct strings flags = { 0 };
 
 	if (is_sandbox(level))
 		*list_add(arena, &flags) = arena_format(arena, "--trust=%s", level->name);
+	if (values->checks_dependencies || values->database)
+		*list_add(arena, &flags) = "--dependencies";
+	if (values->database)
+		*list_add(arena, &flags) =
+			arena_format(arena, "--database=%s", path_join(arena, cwd, values->database));
 	return flags;
 }
 
@@ -92,8 +104,8 @@ static int scan(const struct invocation *call, struct error *err)
 		if (access(*path, F_OK) < 0)
 			return fail_errno(err, "scan %s", *path);
 	if (absolute_path(arena, &cwd, err) < 0 || named_level(&call->settings, &level, err) < 0 ||
-	    scan_hook_on_paths(arena, &call->settings, hook_flags(arena, &level), call->line.operands,
-			       &report, err) < 0)
+	    scan_hook_on_paths(arena, &call->settings, hook_flags(arena, &level, values, cwd),
+			       call->line.operands, &report, err) < 0)
 		return -1;
 	cwd = same(cwd, "/") ? cwd : arena_format(arena, "%s/", cwd);
 	for_each(finding, report.findings)

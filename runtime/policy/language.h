@@ -7,7 +7,8 @@ enum scan_language {
 	SCAN_PYTHON = 1,
 	SCAN_SHELL = 2,
 	SCAN_JAVASCRIPT = 4,
-	SCAN_ANY_LANGUAGE = 7
+	SCAN_ANY_LANGUAGE = 7,
+	SCAN_PACKAGES = 8 /* no code, but a list of dependencies */
 };
 
 extern const struct word scan_language_words[];

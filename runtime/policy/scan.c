@@ -51,6 +51,8 @@ static const struct field fields[] = {
 	FIELD(scan_policy, "shortcuts", takes_shortcuts, AS_OPTIONAL(AS_BOOL)),
 	FIELD(scan_policy, "idle", idle_ms, AS_DURATION),
 	FIELD(scan_policy, "on_failure", tolerates_failure, AS_WORD(uint32_t, failure_words)),
+	FIELD(scan_policy, "dependencies", checks_dependencies, AS_BOOL),
+	FIELD(scan_policy, "database", database, AS_ABSOLUTE_PATH),
 	FIELD(scan_policy, "rules", rules, AS_LIST(AS_ABSOLUTE_PATH)),
 	FIELD(scan_policy, "grades", grades, &grades_schema),
 	FIELD(scan_policy, "approved", approved, AS_LIST(&approval_schema)),

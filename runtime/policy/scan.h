@@ -26,6 +26,8 @@ struct scan_policy {
 	uint64_t idle_ms;
 	bool *takes_shortcuts; /* NULL for true */
 	uint32_t tolerates_failure;
+	bool checks_dependencies;
+	const char *database; /* of advisories; NULL for OSV-Scanner's own */
 	struct strings rules;
 	struct grades grades;
 	struct approvals approved;

@@ -1,29 +1,5 @@
 #include "policy/scan_approved.h"
 
-#include "base/digest.h"
-#include "spec/checks.h"
-
-static int check_approval(const struct json *node, void *value, struct error *err)
-{
-	struct approval *approval = value;
-
-	approval->sha256 = lower_case(node->arena, approval->sha256);
-	if (strlen(approval->sha256) != (size_t)2 * DIGEST_BYTES ||
-	    !consists_of(approval->sha256, DIGITS "abcdef"))
-		return member_fail(node, "sha256", err, "give the 64 digits that sha256sum prints");
-	if (is_empty(trim(node->arena, approval->reason)))
-		return member_fail(node, "reason", err, "say who read the code, or why it may run");
-	return 0;
-}
-
-static const struct field fields[] = {
-	REQUIRED(approval, "sha256", sha256, AS_STRING),
-	REQUIRED(approval, "reason", reason, AS_STRING),
-	{ 0 },
-};
-
-const struct schema approval_schema = OBJECT_SCHEMA(struct approval, fields, check_approval);
-
 const struct approval *approval_find(struct approvals approved, const char *sha256)
 {
 	for_each(approval, approved)

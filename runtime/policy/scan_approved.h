@@ -3,9 +3,6 @@
 
 #include "policy/verdict.h"
 
-/* One entry in the policy file. */
-extern const struct schema approval_schema;
-
 /* NULL for code that is not listed. */
 const struct approval *approval_find(struct approvals approved, const char *sha256);
 /* Whether a sentence of the search for the code is about what that file holds. */

@@ -71,7 +71,10 @@ struct json *scan_report_to_sarif(struct arena *arena, const struct scan_report 
 	for_each(finding, report->findings)
 		add_result(results, finding);
 	add_invocation(run, report->skipped);
-	json_add_string(json_add(run, "properties", JSON_OBJECT), "verdict",
-			word_name(verdict_words, report->verdict));
+	struct json *properties = json_add(run, "properties", JSON_OBJECT);
+
+	json_add_string(properties, "verdict", word_name(verdict_words, report->verdict));
+	if (report->database.directory)
+		json_add_string(properties, "database", database_text(arena, &report->database));
 	return log;
 }

@@ -9,6 +9,7 @@
 #include "find/modules.h"
 #include "targets.h"
 #include "tools/conditions.h"
+#include "tools/newer_python.h"
 
 static void shell(struct arena *arena, const char *text, size_t length)
 {
@@ -33,6 +34,36 @@ static void code(struct arena *arena, const char *text, size_t length)
 	add_node_imports(&found, &source, "/");
 	assert(search.depth == 1 && !search.script);
 	assert(found.sources.count > 0 && (!is_utf8(text) || same(found.sources.items[0]->text, text)));
+}
+
+static void notebook(struct arena *arena, const char *text, size_t length)
+{
+	scoped_fd int root_fd = open_directory(AT_FDCWD, "/proc/self/ns");
+	struct code found = { arena, root_fd, .steps = MAX_STEPS - 300 };
+	struct search search = { &found, strings_from(arena, (const char *[]){ "/", NULL }), .depth = 1 };
+
+	examine_notebook_text(&search, "/a.ipynb", text, length);
+	assert(found.sources.count + found.skipped.count > 0);
+}
+
+static void type_defaults(struct arena *arena, const char *text, size_t length)
+{
+	char *copy = arena_copy(arena, text, length);
+
+	hide_type_defaults(copy);
+	for (size_t i = 0; i < length; i++)
+		assert(copy[i] == text[i] || (text[i] == '=' && copy[i] == ','));
+}
+
+static void osv_report(struct arena *arena, const char *text, size_t length)
+{
+	const struct source *source = &(struct source){ "uv.lock", "older\nold\n", 10, SCAN_PACKAGES };
+	struct job job =
+		job_new(arena, &(struct scan_policy){ 0 }, osv_scanner, (struct sources){ &source, 1, 1 });
+
+	job_read(&job, text, length, &(struct error){ 0 });
+	for_each(finding, job.results.findings)
+		assert(finding->line >= 1 && finding->line <= 3);
 }
 
 static void check_report(struct arena *arena, struct scanner scanner, const char *text, size_t length)
@@ -96,6 +127,11 @@ static void gitleaks_rules(struct arena *arena, const char *text, size_t length)
 FUZZ_TARGETS(
 	{ "shell", shell, SCRIPT },
 	{ "scanned-code", code, SCRIPT },
+	{ "notebook", notebook, "{\"cells\": [{\"cell_type\": \"code\", \"source\": [\n\"a = !ls\\n\", \"%timeit -n 1 b?\"]},\n"
+		"{\"cell_type\": \"code\", \"source\": \"%%script sh\\nls\"}], \"metadata\": {\"kernelspec\": {\"language\": \"python\"}}}" },
+	{ "type-defaults", type_defaults, "class A[T = (int), U = 'a']:\n\tdef f[V=a[b]](c=1): ...\n" },
+	{ "osv-report", osv_report, JSON({"results": [{"source": {"path": "/code/source0"}, "packages": [{"package": {"name": "old",
+		"version": "1"}, "vulnerabilities": [{"id": "MAL-1", "summary": "a"}], "groups": [{"ids": ["MAL-1"], "max_severity": "1"}]}]}]}) },
 	{ "conditions", conditions, JSON([{"languages": 7, "if": ["Some", ["And", [["Pred", ["Idents", ["key"]]],
 		["Or", [["Pred", ["Regexp", "x+"]], "None"]]]]]}]) },
 	{ "gitleaks-rules", gitleaks_rules, "[[rules]]\nregex = '''a.d'''\nkeywords = [\n\"key\",\n]\n[rules.allowlist]\n" },

@@ -66,6 +66,8 @@ offered() { grep -o '{sha256: .*}' <<<"$output"; }
 	echo "$BLOCKED_CODE" >helper.py
 	use_policy <<<"scan: {approved: [$(sha256sum job.sh main.py | awk '{ printf "{sha256: %s, reason: read},", toupper($1) }')]}"
 	run -0 maisbx scan --trust untrusted job.sh
+	run -123 maisbx sandbox --ro .:/project -- python3 /project/main.py
+	expect "$(records '.code[]? | .file, .left_out' | xargs)" "/project/main.py it is approved /project/helper.py null"
 	run -123 maisbx scan main.py
 	output_has "helper.py:3: maisbx.python.decode-and-run"
 }

@@ -13,5 +13,9 @@ void examine_path(struct search *s, const char *path);
 
 /* From the file of each language. */
 examiner examine_node, examine_python, examine_test_runner, examine_shell, examine_eval, examine_source;
+/* From notebook.c. The first is for a program that runs the notebooks among its arguments. */
+examiner examine_notebook_runner;
+void examine_notebook(struct search *s, const char *path);
+void examine_notebook_text(struct search *s, const char *path, const char *text, size_t length);
 /* From wrappers.c. Says whether `name` is of a wrapper. */
 bool examine_wrapper(struct search *s, const char *name, const char *const *args);

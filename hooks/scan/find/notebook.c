@@ -1,9 +1,8 @@
 /*
- * The cells are joined into one Python source, since they share their variables. IPython's own lines stay in
- * it as comments, so that its hash covers them, and the shell code in them is a source of its own.
+ * The code cells of a Jupyter notebook, joined into one Python source since they share their variables.
+ * IPython's own lines stay in it as comments, so that its hash covers them, and the shell code in them is a
+ * source of its own.
  */
-
-#include "find/notebook.h"
 
 #include "find/document.h"
 #include "find/interpreter.h"
@@ -149,14 +148,11 @@ static void take_cells(struct search *s, const char *path, const char *text, con
 		run_source(s, *other, NULL);
 }
 
-void examine_notebook(struct search *s, const char *path)
+void examine_notebook_text(struct search *s, const char *path, const char *text, size_t length)
 {
-	scoped_buffer struct buffer text = { 0 };
 	struct json *root;
 
-	if (!document_read(s->code, path, JSON_MAX_BYTES, &text))
-		return;
-	if (json_parse(s->code->arena, text.data, text.length, &root, &(struct error){ 0 }) < 0 ||
+	if (json_parse(s->code->arena, text, length, &root, &(struct error){ 0 }) < 0 ||
 	    !json_get(root, "cells")) {
 		code_skip(s->code, "%s is not a notebook that can be read", path);
 		return;
@@ -167,7 +163,15 @@ void examine_notebook(struct search *s, const char *path)
 	if (language && !after_prefix(lower_case(s->code->arena, language), "python"))
 		code_skip(s->code, "%s is not a Python notebook", path);
 	else
-		take_cells(s, path, text.data, json_get(root, "cells"));
+		take_cells(s, path, text, json_get(root, "cells"));
+}
+
+void examine_notebook(struct search *s, const char *path)
+{
+	scoped_buffer struct buffer text = { 0 };
+
+	if (document_read(s->code, path, JSON_MAX_BYTES, &text))
+		examine_notebook_text(s, path, text.data, text.length);
 }
 
 void examine_notebook_runner(struct search *s, const char *const *args)

@@ -37,12 +37,19 @@ static const char *find_in(struct arena *arena, const char *directory, const cha
 }
 
 /* Engines give us no HOME. */
-static const char *find_in_cache(struct arena *arena, const char *name)
+const char *user_cache(struct arena *arena)
 {
 	const char *cache = getenv("XDG_CACHE_HOME"), *home = passwd_lookup(arena, geteuid()).home;
 
-	if (is_empty(cache) || cache[0] != '/')
-		cache = home ? path_join(arena, home, ".cache") : NULL;
+	if (!is_empty(cache) && cache[0] == '/')
+		return cache;
+	return home ? path_join(arena, home, ".cache") : NULL;
+}
+
+static const char *find_in_cache(struct arena *arena, const char *name)
+{
+	const char *cache = user_cache(arena);
+
 	return cache ? find_in(arena, path_join(arena, cache, "maisbx/scanners"), name) : NULL;
 }
 

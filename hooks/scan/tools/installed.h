@@ -7,6 +7,8 @@
 const char *install_command(struct arena *arena);
 /* Of the hook's own program. */
 const char *own_directory(struct arena *arena);
+/* ~/.cache, or NULL for a user with no home. */
+const char *user_cache(struct arena *arena);
 /* NULL if it is not installed. */
 const char *find_scanner(struct arena *arena, const struct scan_policy *policy,
 			 const struct scanner *scanner);

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "find/packages.h"
+
 static const struct field gap_fields[] = {
 	REQUIRED(gap, "file", file, AS_STRING),
 	REQUIRED(gap, "reason", reason, AS_STRING),
@@ -26,6 +28,14 @@ static void add_identity(struct cache_entry *entry, const char *path)
 		entry->dir_fd = -1;
 	cache_key_add_number(entry, info.st_ino);
 	cache_key_add(entry, &info.st_ctim, sizeof(info.st_ctim));
+}
+
+/* A share is PATH or PATH:/DESTINATION. */
+static const char *source_of(struct arena *arena, const char *share)
+{
+	const char *colon = strrchr(share, ':');
+
+	return colon && colon[1] == '/' ? arena_copy(arena, share, (size_t)(colon - share)) : share;
 }
 
 static void add_texts(struct cache_entry *entry, struct strings texts)
@@ -53,8 +63,8 @@ static void add_key(struct cache_entry *entry, const struct job *job)
 	/* With Bandit there, Semgrep need not look for Python's syntax errors. */
 	cache_key_add_number(entry, scan_wants(job->policy, bandit_scanner.name));
 	add_identity(entry, job->program);
-	for_each(path, job->shares)
-		add_identity(entry, *path);
+	for_each(share, job->shares)
+		add_identity(entry, source_of(job->arena, *share));
 	if (!from_policy)
 		return;
 	for_each(arg, job->args)
@@ -80,7 +90,9 @@ struct cache_entry memo_entry(const struct memo *memo, const struct job *job, co
 	cache_key_add_text(&entry, memo->setup.hex);
 	for_each(source, job->sources) {
 		cache_key_add_text(&entry, (*source)->sha256);
-		cache_key_add_text(&entry, copy_extension(*source));
+		cache_key_add_text(&entry, (*source)->language == SCAN_PACKAGES
+						   ? package_list_of(*source)->format
+						   : copy_extension(*source));
 	}
 	return entry;
 }

@@ -50,6 +50,8 @@ struct job job_part(const struct job *job, size_t index)
 
 const char *copy_extension(const struct source *source)
 {
+	if (source->language == SCAN_PACKAGES)
+		return "";
 	return source->language == SCAN_JAVASCRIPT && is_typescript_name(source->name)
 		       ? ".ts"
 		       : language_extension(source->language);

@@ -40,7 +40,7 @@ struct scanner {
 	const struct sarif_scanner *from_policy;
 };
 
-extern const struct scanner bandit_scanner, gitleaks_scanner, semgrep_scanner;
+extern const struct scanner bandit_scanner, gitleaks_scanner, osv_scanner, semgrep_scanner;
 /* Semgrep, for newer_python.h. */
 struct scanner bandit_stand_in(void);
 struct scanner sarif_scanner(const struct sarif_scanner *from_policy);

@@ -196,11 +196,11 @@ static int read_error(struct job *job, const struct json *error, struct error *e
 			    message ? message : "it gave up");
 	uint32_t line = line_in(json_get(location, "start"), "line");
 
-	if (name && strings_contain(syntax_errors, name))
-		job_add_gap(job, path, arena_format(job->arena, SYNTAX_ERROR " at line %u", line));
-	else
+	if (!name || !strings_contain(syntax_errors, name))
 		job_add_failure(job, path,
 				arena_format(job->arena, "%s at line %u", name ? name : "it gave up", line));
+	else
+		job_add_gap(job, path, arena_format(job->arena, SYNTAX_ERROR " at line %u", line));
 	return 0;
 }
 

@@ -1,0 +1,15 @@
+/* The database that OSV-Scanner reads offline: a directory with an archive for each registry. */
+#pragma once
+
+#include "find/code.h"
+
+/* The policy's, or else where OSV-Scanner itself downloads to. */
+const char *advisories_directory(struct arena *arena, const struct scan_policy *policy);
+/* NULL if the database has none. */
+const char *advisories_archive(struct arena *arena, const struct scan_policy *policy, const char *ecosystem);
+/*
+ * Says whether the database covers these lists of packages. It adds to the report either its age, or a
+ * failure that says how to get one. With no lists, any archive will do.
+ */
+bool advisories_check(struct arena *arena, const struct scan_policy *policy, struct sources lists,
+		      struct scan_report *report);
