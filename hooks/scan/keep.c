@@ -184,6 +184,8 @@ static int keep_all(const struct code *code, struct strings secrets, struct audi
 		scoped_buffer struct buffer masked = { 0 };
 		struct digest name;
 
+		if (file->left_out)
+			continue;
 		mask_source(source, report->findings, secrets, &masked);
 		file->lines_before = source->lines_before;
 		if (code_store_add(&store, &masked, &name, err) == 0)
@@ -211,8 +213,12 @@ void keep_code(const struct code *code, const struct keeping *keeping, const str
 
 	if (code->watch == WATCH_START && is_plain_recipe(code, report))
 		return;
-	if (keeping->log && report->files.count > 0 &&
-	    keep_all(code, keeping->secrets, &log, report, &err) < 0)
+	if (!keeping->log) {
+		for_each(file, report->files)
+			file->left_out = NULL;
+		return;
+	}
+	if (report->files.count > 0 && keep_all(code, keeping->secrets, &log, report, &err) < 0)
 		for_each(file, report->files)
 			leave_out(code->arena, file, &err);
 }

@@ -16,6 +16,7 @@
 #include "cli/options.h"
 #include "container/container.h"
 #include "find/command.h"
+#include "find/packages.h"
 #include "keep.h"
 #include "linux/userns.h"
 #include "scan.h"
@@ -27,8 +28,8 @@
 
 struct flags {
 	struct settings settings;
-	const char *cache;
-	bool lists;
+	const char *cache, *database;
+	bool lists, checks_dependencies;
 };
 
 // clang-format off
@@ -37,6 +38,8 @@ static const struct option options[] = {
 	{ "policy", NULL, "FILE", set_text, AT(settings.policy_path), "the policy, if not the user's or the system's" },
 	{ "trust", NULL, "LEVEL", set_text, AT(settings.trust), "refuse the verdicts that this level refuses" },
 	{ "cache", NULL, "DIR", set_text, AT(cache), "where results and the scanners' sandboxes are kept" },
+	{ "dependencies", NULL, NULL, set_switch, AT(checks_dependencies), "as scan.dependencies in the policy" },
+	{ "database", NULL, "DIR", set_text, AT(database), "as scan.database in the policy" },
 	{ "systemd-cgroup", NULL, NULL, set_switch, AT(settings.systemd_cgroup), "have systemd make the scanners' cgroups" },
 	{ "list", NULL, NULL, set_switch, AT(lists), "try each scanner, and print what was found" },
 	{ 0 },
@@ -150,6 +153,8 @@ static int find_in_container(struct code *code, struct hook_state *told, struct 
 	signal(SIGALRM, give_up_search);
 	alarm(MAX_SEARCH_SECONDS);
 	examine_command(&search, state.process.args.items);
+	if (code->wants_packages && code->watch != WATCH_START)
+		find_packages_for_command(code, state.process.cwd, search.env);
 	alarm(0);
 	return 0;
 }
@@ -165,8 +170,14 @@ static int find_on_host(struct code *code, struct strings paths, struct error *e
 		return fail_errno(err, "open /");
 	*list_add(code->arena, &search.directories) = cwd;
 	*list_add(code->arena, &search.env) = "PATH=" DEFAULT_PATH;
-	for_each(path, paths)
-		examine_path(&search, path_join(code->arena, cwd, *path));
+	for_each(path, paths) {
+		const char *place = path_join(code->arena, cwd, *path);
+
+		if (code->wants_packages)
+			find_packages_below(code, place);
+		if (!code->wants_packages || !is_package_list(place))
+			examine_path(&search, place);
+	}
 	return 0;
 }
 
@@ -201,7 +212,8 @@ static int print(struct arena *arena, const struct schema *schema, const void *v
 
 static int scan(struct arena *arena, const struct flags *flags, struct strings paths, struct error *err)
 {
-	struct code code = { arena, .root_fd = -1, .is_on_host = paths.count > 0 };
+	struct code code = { arena, .root_fd = -1, .is_on_host = paths.count > 0,
+			     .wants_packages = flags->settings.policy->scan.checks_dependencies };
 	struct level level = { .strictness = 1, .on_verdict[VERDICT_BLOCKED] = ACTION_REFUSE };
 	struct hook_state told = { 0 };
 
@@ -239,7 +251,15 @@ static int fill_settings(struct arena *arena, struct flags *flags, struct error 
 	s->rootless = !is_host_root();
 	/* From there a build tree's other helpers are found. */
 	s->program = path_join(arena, own_directory(arena), "../../maisbx");
-	return policy_choose(arena, s->policy_path, &s->policy, err);
+	if (policy_choose(arena, s->policy_path, &s->policy, err) < 0 ||
+	    (flags->database && absolute_path(arena, &flags->database, err) < 0))
+		return -1;
+	struct policy *policy = arena_copy(arena, s->policy, sizeof(*policy));
+
+	policy->scan.checks_dependencies |= flags->checks_dependencies;
+	policy->scan.database = flags->database ? flags->database : policy->scan.database;
+	s->policy = policy;
+	return 0;
 }
 
 static int run(struct arena *arena, char **argv, struct error *err)

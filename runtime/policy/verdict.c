@@ -1,6 +1,7 @@
 #include "policy/verdict.h"
 
-#include "policy/scan_approved.h"
+#include "base/digest.h"
+#include "spec/checks.h"
 
 const struct word verdict_words[] = {
 	{ "none", VERDICT_NONE },	    { "low", VERDICT_LOW },	    { "high", VERDICT_HIGH },
@@ -42,6 +43,34 @@ static const struct field file_fields[] = {
 	{ 0 },
 };
 
+static int check_approval(const struct json *node, void *value, struct error *err)
+{
+	struct approval *approval = value;
+
+	approval->sha256 = lower_case(node->arena, approval->sha256);
+	if (strlen(approval->sha256) != (size_t)2 * DIGEST_BYTES ||
+	    !consists_of(approval->sha256, DIGITS "abcdef"))
+		return member_fail(node, "sha256", err, "give the 64 digits that sha256sum prints");
+	if (is_empty(trim(node->arena, approval->reason)))
+		return member_fail(node, "reason", err, "say who read the code, or why it may run");
+	return 0;
+}
+
+static const struct field approval_fields[] = {
+	REQUIRED(approval, "sha256", sha256, AS_STRING),
+	REQUIRED(approval, "reason", reason, AS_STRING),
+	{ 0 },
+};
+
+const struct schema approval_schema = OBJECT_SCHEMA(struct approval, approval_fields, check_approval);
+
+static const struct field database_fields[] = {
+	REQUIRED(advisory_database, "directory", directory, AS_STRING),
+	REQUIRED(advisory_database, "updated", updated, AS_STRING),
+	REQUIRED(advisory_database, "age_days", age_days, AS_U32),
+	{ 0 },
+};
+
 static const struct field report_fields[] = {
 	REQUIRED(scan_report, "verdict", verdict, AS_WORD(uint32_t, verdict_words)),
 	FIELD(scan_report, "cached", cached, AS_BOOL),
@@ -49,6 +78,7 @@ static const struct field report_fields[] = {
 	FIELD(scan_report, "files", files, AS_LIST(AS_OBJECT(struct scanned_file, file_fields, NULL))),
 	FIELD(scan_report, "skipped", skipped, AS_STRINGS),
 	FIELD(scan_report, "approved", approved, AS_LIST(&approval_schema)),
+	FIELD(scan_report, "database", database, AS_OBJECT(struct advisory_database, database_fields, NULL)),
 	FIELD(scan_report, "failure", failure, AS_STRING),
 	FIELD(scan_report, "reads_input", reads_input, AS_BOOL),
 	{ 0 },
@@ -73,6 +103,8 @@ static void encode_report(const struct schema *schema, const void *value, struct
 		}
 	if (report->approved.count == 0)
 		json_remove(node, "approved");
+	if (!report->database.directory)
+		json_remove(node, "database");
 	if (!report->failure)
 		json_remove(node, "failure");
 	if (!report->reads_input)
@@ -136,6 +168,12 @@ const char *finding_text(struct arena *arena, const struct finding *finding)
 {
 	return arena_format(arena, "%s:%u: %s (%s, %s): %s", finding->file, finding->line, finding->rule,
 			    finding->scanner, word_name(severity_words, finding->severity), finding->message);
+}
+
+const char *database_text(struct arena *arena, const struct advisory_database *database)
+{
+	return arena_format(arena, "%s, updated %s (%u day%s ago)", database->directory, database->updated,
+			    database->age_days, plural(database->age_days));
 }
 
 const char *verdict_reason(struct arena *arena, const struct scan_report *report)

@@ -38,13 +38,20 @@ struct approval {
 };
 struct approvals LIST(struct approval);
 
+/* The age is that of the oldest archive that was needed. */
+struct advisory_database {
+	const char *directory, *updated;
+	uint32_t age_days;
+};
+
 struct scan_report {
 	uint32_t verdict;
 	bool cached;
 	struct findings findings;
 	struct LIST(struct scanned_file) files;
-	struct strings skipped;	   /* one sentence for each piece of code that was not scanned */
-	struct approvals approved; /* the entries of scan.approved that kept code from the scanners */
+	struct strings skipped;		   /* one sentence for each piece of code that was not scanned */
+	struct approvals approved;	   /* the entries of scan.approved that kept code from the scanners */
+	struct advisory_database database; /* zeroed unless dependencies were checked */
 	/* Set if the scan could not finish: why, and what to do. No sandbox level then runs the code. */
 	const char *failure;
 	uint64_t wall_ms; /* as the runtime saw it */
@@ -60,7 +67,7 @@ struct scanner_state {
 struct scanner_states LIST(struct scanner_state);
 
 extern const struct word verdict_words[], severity_words[];
-extern const struct schema finding_schema, scan_report_schema, scanner_state_schema;
+extern const struct schema approval_schema, finding_schema, scan_report_schema, scanner_state_schema;
 
 enum verdict verdict_of(const struct scan_report *report);
 /* What counts of a report on a program that running code started. Tools start interpreters for their own
@@ -70,5 +77,7 @@ struct scan_report report_on_start(struct arena *arena, const struct scan_report
 const struct finding *verdict_finding(const struct scan_report *report);
 /* "job.py:3: B602 (bandit, high): subprocess call with shell=True" */
 const char *finding_text(struct arena *arena, const struct finding *finding);
+/* "/srv/osv, updated 2026-01-02 (3 days ago)" */
+const char *database_text(struct arena *arena, const struct advisory_database *database);
 /* The finding or the gap that decided the verdict. */
 const char *verdict_reason(struct arena *arena, const struct scan_report *report);

@@ -5,7 +5,6 @@
 #include "base/redact.h"
 #include "container/events.h"
 #include "image/image.h"
-#include "policy/scan_approved.h"
 #include "policy/secrets.h"
 
 /* The config's hash still covers a longer command. */

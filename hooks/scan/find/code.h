@@ -52,6 +52,7 @@ struct code {
 	bool is_on_host; /* A user asked about these files, so there is more room, and any limit fails the
 			    scan. */
 	enum watch watch;
+	bool wants_packages;
 	struct sources sources;
 	struct strings skipped; /* code that is there, and that the scanners do not get */
 	const char *failure;	/* the one of those that made us give up, if any did */

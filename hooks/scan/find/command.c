@@ -1,7 +1,6 @@
 #include "find/command.h"
 #include "base/path.h"
 #include "find/listing.h"
-#include "find/notebook.h"
 #include "policy/interpreters.h"
 
 /* Of wrappers, scripts and `#!` lines. */
