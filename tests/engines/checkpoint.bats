@@ -55,7 +55,7 @@ events_of() { "$MAISBX" audit log --json | jq -r --arg id "$1" 'select(.containe
 }
 
 @test "Podman is told why a sandbox cannot be checkpointed, and it runs on" {
-	PROGRAM=$ENGINE/maisbx-trusted
+	export PROGRAM=$ENGINE/maisbx-trusted
 	podman run -d --name idle box sleep 600
 	run ! podman container checkpoint idle
 	output_has "trust level trusted refuses a checkpoint"

@@ -101,3 +101,9 @@ teardown() {
 	run -137 podman run --pod lasting box sleep 600
 	expect "$(podman inspect --format '{{.State.Status}}' "$(podman pod inspect --format '{{.InfraContainerID}}' lasting)")" running
 }
+
+@test "a scan leaves nothing for conmon to wait for" {
+	PROGRAM=$ENGINE/maisbx-unknown run -0 podman run --rm --name scanned "${HOST_PYTHON[@]}" box python3 -c "import os; print(os.getpid() * 0 + $$)"
+	output_is $$
+	eventually no_process_matches 'conmon .* -n scanned '
+}

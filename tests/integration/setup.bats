@@ -190,8 +190,8 @@ write() {
 	cp more.toml more.original
 	run -0 register containerd
 	output_lacks "may not work"
-	containerd --config file config dump >dump
-	expect "$(toml '[.plugins[].containerd.runtimes | values | keys, .maisbx.options.BinaryName]' dump)" "[[\"maisbx\",\"runc\"],\"$MAISBX\"]"
+	containerd --config file config dump >merged
+	expect "$(toml '[.plugins[].containerd.runtimes | values | keys, .maisbx.options.BinaryName]' merged)" "[[\"maisbx\",\"runc\"],\"$MAISBX\"]"
 	register containerd --undo
 	unchanged
 	cmp more.toml more.original
