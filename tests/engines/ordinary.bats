@@ -67,7 +67,8 @@ explain() { "$MAISBX" explain "${@:2}" "$(field "$1" .Id | cut -c -12)"; }
 	output_has 'raise `file_size` for the trust level unknown'
 	docker_run --detach --name idle job sleep infinity
 	echo "$BLOCKED_CODE" | docker exec -i idle tee main.py
-	run -126 docker exec idle python main.py
+	run docker exec idle python main.py
+	[[ $status == @(126|128) ]]
 	output_has "main.py:3: maisbx.python.decode-and-run"
 	docker restart idle
 	expect "$(docker exec idle cat main.py)" "$(<"$ENGINE/job/app/main.py")"

@@ -12,6 +12,7 @@
 #include "base/signals.h"
 #include "base/syscalls.h"
 #include "base/utf8.h"
+#include "linux/process_stat.h"
 #include "tools/confine.h"
 
 #define PYTHON "/usr/bin/python3"
@@ -188,7 +189,8 @@ void resident_start(const struct job *job, const struct memo *memo, const struct
 {
 	const char *path = socket_path(job, memo);
 
-	if (file_exists(AT_FDCWD, path) || !suits(job))
+	/* conmon would adopt it, and Podman cleans up only when all of conmon's children have gone. */
+	if (file_exists(AT_FDCWD, path) || !suits(job) || has_ancestor_named("conmon"))
 		return;
 	struct strings python = python_for(job);
 	scoped_fd int listener = python.count > 0 ? bind_unix(path, SOCK_STREAM) : -1;
