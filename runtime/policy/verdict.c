@@ -141,6 +141,11 @@ enum verdict verdict_of(const struct scan_report *report)
 	return verdict;
 }
 
+bool counts_at_start(const struct finding *finding)
+{
+	return finding->severity == SEVERITY_HIGH || after_prefix(finding->rule, "maisbx.");
+}
+
 struct scan_report report_on_start(struct arena *arena, const struct scan_report *whole)
 {
 	struct scan_report report = *whole;
@@ -148,7 +153,7 @@ struct scan_report report_on_start(struct arena *arena, const struct scan_report
 	report.findings = (struct findings){ 0 };
 	report.skipped = (struct strings){ 0 };
 	for_each(finding, whole->findings)
-		if (finding->severity == SEVERITY_HIGH || after_prefix(finding->rule, "maisbx."))
+		if (counts_at_start(finding))
 			*list_add(arena, &report.findings) = *finding;
 	if (report.failure)
 		*list_add(arena, &report.skipped) = report.failure;

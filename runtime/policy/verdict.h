@@ -73,6 +73,7 @@ enum verdict verdict_of(const struct scan_report *report);
 /* What counts of a report on a program that running code started. Tools start interpreters for their own
  * work, so that is only what blocks, and what our rules for hostile code have found. */
 struct scan_report report_on_start(struct arena *arena, const struct scan_report *whole);
+bool counts_at_start(const struct finding *finding);
 /* The finding that decided the verdict, or NULL. */
 const struct finding *verdict_finding(const struct scan_report *report);
 /* "job.py:3: B602 (bandit, high): subprocess call with shell=True" */

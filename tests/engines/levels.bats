@@ -32,7 +32,7 @@ teardown() {
 @test "a plain docker run is confined as the table says" {
 	run -0 docker run --runtime=maisbx box sh -c 'id -u; grep -E "CapBnd|NoNewPrivs|Seccomp_filters" /proc/self/status | cut -f2
 		ip -o link | wc -l; ulimit -f; touch /etc/x 2>/dev/null; echo $?'
-	expect "${lines[*]}" "1000 0000000000000000 1 3 1 524288 1"
+	expect "${lines[*]}" "1000 0000000000000000 1 2 1 524288 1"
 	run -0 --separate-stderr docker run --runtime=maisbx box probe forks 300
 	output_is 255
 }

@@ -40,11 +40,11 @@ start_session() {
 	printf '#!/bin/sh\nf() { :; }\nset -- python3 "$@"\nexec "$@"\n' >"$WORK/job/entry"
 	printf '#!/usr/bin/env python3\n%s\n' "$BAD" >"$WORK/job/script"
 	chmod +x "$WORK/job/entry"
-	while read -r command; do
+	while read -r -u 5 command; do
 		echo "$command"
 		run in_job --json -- sh -c "$command" </dev/null
 		was_stopped
-	done <<-'COMMANDS'
+	done 5<<-'COMMANDS'
 		cp /job/bad.txt a.py; python3 a.py
 		make -f /job/Makefile
 		python3 -c 'import subprocess; subprocess.run(["python3", "/job/bad.txt"])'
@@ -72,14 +72,14 @@ start_session() {
 }
 
 @test "what cannot be known ahead runs at its level with no message, and is unscanned where no execve is seen" {
-	while read -r command; do
+	while read -r -u 5 command; do
 		echo "$command"
 		run -0 maisbx sandbox --json -- bash -c "$command" </dev/null
 		ran_quietly '1\n'
 		echo "$command" >"$WORK/command.sh"
 		run -0 maisbx scan --json "$WORK/command.sh"
 		json_is .verdict '"unscanned"'
-	done <<-'COMMANDS'
+	done 5<<-'COMMANDS'
 		python3 -m venv --without-pip v; source v/bin/activate; python -c 'print(1)'
 		echo 'int main(){puts("1");}' >m.c; make -s CFLAGS=-w m && ./m
 		echo 'print(1)' >a.py && python3 a.py
@@ -124,6 +124,19 @@ start_session() {
 	expect "$(records 'select(.event == "decision") | .code[].file' | xargs -n 1 | grep ^/ | sort | xargs)" \
 		"/job/node_modules/outer/index.js /job/package/__init__.py"
 	run -123 maisbx sandbox --ro "$PWD/job:/job" -- sh -c "cd /job && python3 -c 'import package.tests.bad'"
+}
+
+@test "in the tests that a runner finds, only what would count at a start counts" {
+	use_policy <<<'scan: {grades: {B101: medium}}'
+	mkdir job
+	echo 'assert True' >job/test_a.py
+	echo 'def' >job/broken_test_data.py
+	run maisbx sandbox --json --ro "$PWD/job:/job" -- sh -c 'cd /job && python3 -m unittest'
+	json_is '[.trust, .scan.verdict, (.scan.findings | map(.rule))]' '["unknown","low",["B101"]]'
+	run -0 maisbx sandbox --json --ro "$PWD/job:/job" -- python3 /job/test_a.py
+	json_is .scan.verdict '"high"'
+	echo "$BAD" >job/test_b.py
+	run -123 maisbx sandbox --ro "$PWD/job:/job" -- sh -c 'cd /job && python3 -m unittest'
 }
 
 @test "code on standard input is scanned whole, also when its writer waits for the start, and shell code is not" {

@@ -22,6 +22,8 @@ void code_skip(struct code *code, const char *format, ...)
 {
 	va_list args;
 
+	if (code->is_below)
+		return;
 	va_start(args, format);
 	scoped_mem char *text = xvformat(format, args);
 
@@ -36,9 +38,11 @@ void code_skip(struct code *code, const char *format, ...)
 
 static void note_limit(struct code *code, enum role role, const char *sentence)
 {
-	code_skip(code, "%s", sentence);
-	if ((role == AS_SCRIPT || code->is_on_host) && !code->failure)
+	if ((role == AS_SCRIPT || code->is_on_host) && !code->failure) {
 		code->failure = printable(code->arena, sentence);
+		code->is_below = false;
+	}
+	code_skip(code, "%s", sentence);
 }
 
 bool code_step(struct code *code)
@@ -86,6 +90,7 @@ const struct source *code_add(struct code *code, struct source source, enum role
 	if (!has_room(code, source.length, role))
 		return NULL;
 	source.text = arena_copy(code->arena, source.text, source.length);
+	source.is_below = code->is_below;
 	source.needs_no_parse = source.language == SCAN_SHELL &&
 				(code->watch == WATCH_START || (code->watch && source.name[0] == '/'));
 	source.sha256 = arena_format(code->arena, "%s", digest.hex);

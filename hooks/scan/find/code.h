@@ -31,6 +31,7 @@ struct source {
 	/* Shell code that is no gap if only Semgrep cannot parse it, as with `configure`: what it starts is
 	 * seen. */
 	bool needs_no_parse;
+	bool is_below; /* A test runner finds it, so only as much counts against it as would at a start. */
 };
 struct sources LIST(const struct source *);
 
@@ -57,6 +58,7 @@ struct code {
 	struct strings skipped; /* code that is there, and that the scanners do not get */
 	const char *failure;	/* the one of those that made us give up, if any did */
 	bool has_unlisted;	/* more were skipped than the list may hold */
+	bool is_below;		/* as in the sources that are added meanwhile */
 	bool reads_input;	/* as in the report */
 	size_t bytes, steps;
 

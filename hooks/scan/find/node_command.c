@@ -11,7 +11,7 @@ static const char *const plain_node_options[] = {
 
 /* These run no other code in this process. */
 #define TOOL_OPTIONS \
-	"-c --check --cpu-prof --heap-prof --prof --inspect --inspect-brk --run --watch --test --test-only " \
+	"-c --check --cpu-prof --cpu-prof-dir --cpu-prof-name --heap-prof --heap-prof-dir --prof --inspect --inspect-brk --run --watch --test --test-only " \
 	"--test-name-pattern --test-reporter --test-concurrency --test-timeout --env-file"
 
 static void follow_node(struct search *s, const struct source *source, const char *path,

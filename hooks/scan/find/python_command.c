@@ -61,7 +61,7 @@ static const char *top_module(struct arena *arena, const char *module)
 static void run_python_module(struct search *s, const char *module, const char *const *args);
 
 /* A test runner finds its own code, in the working directory and wherever its arguments point. */
-void examine_test_runner(struct search *s, const char *const *args)
+static void add_tests(struct search *s, const char *const *args)
 {
 	struct strings places = strings_from(s->code->arena, s->directories.items);
 
@@ -88,6 +88,13 @@ void examine_test_runner(struct search *s, const char *const *args)
 			    code_add_file(s->code, *file, SCAN_PYTHON, AS_MODULE))
 				run_file(s, python_interpreter, *file, NULL);
 	}
+}
+
+void examine_test_runner(struct search *s, const char *const *args)
+{
+	s->code->is_below = s->code->watch == WATCH_AHEAD;
+	add_tests(s, args);
+	s->code->is_below = false;
 }
 
 /*

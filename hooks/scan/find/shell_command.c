@@ -158,7 +158,7 @@ void examine_source(struct search *s, const char *const *args)
 			run_file(s, shell_interpreter, path, NULL);
 	}
 	/* No execve shows this. A file that a tool makes, as `venv` does, is left at what it starts. */
-	if (s->code->watch && args[1] && search_writes_unseen(s, args[1]))
+	if (s->code->watch && args[1] && is_known(base_name(args[1])) && search_writes_unseen(s, args[1]))
 		search_skip(s, "%s is written when this runs: run it with `sh`, or in a later command",
 			    base_name(args[1]));
 	struct strings paths = args[1] ? find_script(s, args[1], SCAN_SHELL) : (struct strings){ 0 };
