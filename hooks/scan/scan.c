@@ -83,6 +83,14 @@ static const char *gap_text(const struct job *job, const struct gap *gap)
 			    source ? printable(job->arena, source->name) : "the code", gap->reason);
 }
 
+static bool gap_counts(const struct job *job, const struct gap *gap)
+{
+	const struct source *source = job_source(job, gap->file);
+
+	return !source ||
+	       !(source->is_below || (source->needs_no_parse && after_prefix(gap->reason, SYNTAX_ERROR)));
+}
+
 static void report_job(const struct job *job, struct scan_report *report)
 {
 	for_each(found, job->results.findings) {
@@ -96,12 +104,9 @@ static void report_job(const struct job *job, struct scan_report *report)
 		finding.line += source->lines_before;
 		*list_add(job->arena, &report->findings) = finding;
 	}
-	for_each(gap, job->results.gaps) {
-		const struct source *source = job_source(job, gap->file);
-
-		if (!source || !source->needs_no_parse || !after_prefix(gap->reason, SYNTAX_ERROR))
+	for_each(gap, job->results.gaps)
+		if (gap_counts(job, gap))
 			*list_add(job->arena, &report->skipped) = gap_text(job, gap);
-	}
 	if (job->failure.reason)
 		scan_note_failure(job->arena, job->policy, report, gap_text(job, &job->failure),
 				  job->advice ? job->advice : SCAN_USUAL_ADVICE);
@@ -169,6 +174,15 @@ static void grade_findings(struct findings *findings, struct grades of_level, st
 		if (grades_apply(of_level, of_policy, finding))
 			findings->items[kept++] = *finding;
 	findings->count = kept;
+}
+
+static void lower_findings_below(struct findings findings, struct sources sources)
+{
+	for_each(source, sources)
+		if ((*source)->is_below)
+			for_each(finding, findings)
+				if (finding->file == (*source)->name && !counts_at_start(finding))
+					finding->severity = SEVERITY_LOW;
 }
 
 /* The sources from `first` on that make one batch, which has at least one. */
@@ -271,6 +285,7 @@ struct scan_report scan_code(const struct code *code, const struct settings *set
 		done += batch.count;
 	}
 	grade_findings(&report.findings, grades, policy->grades);
+	lower_findings_below(report.findings, sources);
 	sort_findings(&report.findings);
 	report.verdict = verdict_of(&report);
 	return report;

@@ -86,7 +86,7 @@ rules:
     message: Runs text from outside as a command
     pattern-regex: |-
       (?x) \A (?![\s\S]{4000}) [\s\S]*? \K
-      (?: \beval\h+"?\$\{?[1-9]\b
+      (?: \beval\h+"?\$\{?[1-9]\b (?!\}?\+?=)
         | (?| \bread\h [^\n;|<]{0,80}? \b(\w+)\h*(?:$|;) | \b(\w+)="?\$\{?[1-9]\b ) {{soon}} (?: \beval\h+(?:"?echo\h[^\n]{0,20}?)? | sh\h+-c\h+ ) "?\$\{?\1\b (?!\}?=) )
 
   - id: maisbx.shell.process-sweep
