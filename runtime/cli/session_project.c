@@ -2,13 +2,13 @@
 #include <stdio.h>
 
 #include "base/log.h"
-#include "base/utf8.h"
 #include "cli/project.h"
 #include "cli/session.h"
 #include "container/events.h"
 #include "project/apply.h"
 #include "project/discard.h"
 #include "project/patch.h"
+#include "project/print.h"
 #include "project/project.h"
 #include "session/session.h"
 #include "store/settle.h"
@@ -69,51 +69,6 @@ static int open_review(const struct invocation *call, struct session *s, struct 
 	return find(call, s, comparison->store, err) < 0 ? -1 : review(comparison, &request, err);
 }
 
-static void print_changes(const struct comparison *comparison, bool (*wanted)(const struct change *change))
-{
-	for_each(change, comparison->changes) {
-		scoped_arena struct arena arena = { 0 };
-
-		if (change->is_implied || (wanted && !wanted(change)))
-			continue;
-		printf("%-9s %s%s\n", change_kind(change), printable(&arena, change_path(&arena, change)),
-		       change->left_out
-			       ? printable(&arena, arena_format(&arena, "  (left out: %s)", change->left_out))
-		       : change->is_conflict ? "  (conflict: it changed on the host too)"
-					     : "");
-	}
-}
-
-/* The code wrote this, and must not be able to hide a line from whoever reviews it. */
-static void print_for_terminal(const char *text)
-{
-	scoped_arena struct arena arena = { 0 };
-
-	while (*text) {
-		const char *piece = text_before(&arena, text, "\t\n");
-
-		fputs(printable(&arena, piece), stdout);
-		text += strlen(piece);
-		if (*text)
-			putchar(*text++);
-	}
-}
-
-static int print_patch(const struct comparison *comparison, struct error *err)
-{
-	for_each(change, comparison->changes) {
-		scoped_buffer struct buffer patch = { 0 };
-
-		if (patch_add(comparison, change, &patch, err) < 0)
-			return -1;
-		if (patch.data && isatty(STDOUT_FILENO))
-			print_for_terminal(patch.data);
-		else if (patch.data)
-			fputs(patch.data, stdout);
-	}
-	return 0;
-}
-
 static struct json *begin_json(const struct store *store)
 {
 	struct json *node = json_new(store->arena, JSON_OBJECT);
@@ -137,7 +92,7 @@ static int diff(const struct invocation *call, struct error *err)
 	if (!values->as_json && values->as_patch)
 		return print_patch(&comparison, err);
 	if (!values->as_json) {
-		print_changes(&comparison, NULL);
+		print_changes(&comparison, NULL, call->line.operands.count == 1);
 		return 0;
 	}
 	struct json *node = begin_json(&store);
@@ -161,9 +116,9 @@ static void tell_outcome(const struct comparison *comparison)
 	size_t conflicts = count_changes(comparison, is_conflict),
 	       left_out = count_changes(comparison, is_left_out);
 
-	print_changes(comparison, is_applicable);
-	print_changes(comparison, is_left_out);
-	print_changes(comparison, is_conflict);
+	print_changes(comparison, is_applicable, true);
+	print_changes(comparison, is_left_out, false);
+	print_changes(comparison, is_conflict, false);
 	fflush(stdout);
 	if (left_out > 0)
 		tell_user("left out %zu change%s%s", left_out, plural(left_out),

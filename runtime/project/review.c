@@ -83,6 +83,14 @@ static void screen_changes(struct comparison *c, bool includes_autorun)
 	}
 }
 
+/* That is how a crash leaves a file that was just written. */
+static void distrust_empty_files(struct comparison *c)
+{
+	for_each(change, c->changes)
+		if (!change->left_out && S_ISREG(change->copy.mode) && change->copy.size == 0 && change->host.mode)
+			change->left_out = "a crash of the host may have emptied it: give its path to apply it";
+}
+
 static const char *repository_of(struct arena *arena, const char *path)
 {
 	const char *rest = within_git(path);
@@ -156,6 +164,8 @@ int review(struct comparison *c, const struct review_request *request, struct er
 	if (c->changes.count > 0) {
 		qsort(c->changes.items, c->changes.count, sizeof(*c->changes.items), compare_paths);
 		screen_changes(c, request->includes_autorun);
+		if (request->paths.count == 0 && store_may_be_torn(c->store))
+			distrust_empty_files(c);
 		keep_repositories_whole(c, request->includes_autorun);
 	}
 	return request->paths.count > 0 ? select_paths(c, request->paths, err) : 0;

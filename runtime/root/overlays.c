@@ -9,7 +9,7 @@
 #include "policy/level.h"
 #include "root/copy_up.h"
 
-/* Without these the kernel assumes that the host's directory never changes. */
+/* With an index or xino, the kernel assumes that the host's directory never changes. */
 #define OPTIONS "userxattr,index=off,xino=off"
 
 const struct overlay *overlay_of(struct overlays overlays, const struct mount *mount)
@@ -104,6 +104,8 @@ int overlay_build(struct arena *arena, const struct overlay *overlay, const stru
 		add_layer(&options, ",lowerdir=", hiding_fd);
 	add_layer(&options, hiding_fd >= 0 ? ":" : ",lowerdir=", site->bind_fd);
 	if (upper_fd >= 0) {
+		/* Or the sandbox could not end until the host's whole filesystem had been synced. */
+		buffer_add_text(&options, ",volatile");
 		add_layer(&options, ",upperdir=", upper_fd);
 		add_layer(&options, ",workdir=", work_fd);
 	}

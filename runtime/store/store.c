@@ -16,6 +16,7 @@
 
 #define RECORD_FILE "store.json"
 #define KEPT_FILE "kept"
+#define UNSYNCED_FILE "unsynced"
 #define DISK_FILE "disk"
 /* For this long, a directory with no record may be one that is being made. */
 #define GRACE_SECONDS 60
@@ -150,6 +151,13 @@ static int unmount_disk(const struct store *store, struct error *err)
 	return is_mount_point(fd) ? mount_detach(fd, err) : 0;
 }
 
+static bool is_of_this_boot(const struct store *store)
+{
+	const char *boot = NULL;
+
+	return boot_id(store->arena, &boot, &(struct error){ 0 }) == 0 && same(boot, store->record.boot_id);
+}
+
 int store_keep(struct store *store, struct error *err)
 {
 	struct strings layers = { 0 };
@@ -158,10 +166,15 @@ int store_keep(struct store *store, struct error *err)
 	for_each(layer, layers)
 		if (consists_of(*layer, DIGITS) && purge(store->files_fd, *layer) < 0)
 			return fail_errno(err, "remove %s/" STORE_FILES "/%s", store->path, *layer);
+	if (store_is_kept(store))
+		return 0;
+	if (syncfs(store->files_fd) < 0)
+		return fail_errno(err, "sync %s", store->path);
 	if (unmount_disk(store, err) < 0)
 		return -1;
-	if (create_file(store->dir_fd, KEPT_FILE, 0600, "", 0) < 0 && errno != EEXIST)
-		return fail_errno(err, "create %s/" KEPT_FILE, store->path);
+	if ((!is_of_this_boot(store) && replace_file(store->dir_fd, UNSYNCED_FILE, "new", 0600, "", 0) < 0) ||
+	    create_file(store->dir_fd, KEPT_FILE, 0600, "", 0) < 0)
+		return fail_errno(err, "mark %s as kept", store->path);
 	return 0;
 }
 
@@ -181,17 +194,19 @@ bool store_is_kept(const struct store *store)
 	return file_exists(store->dir_fd, KEPT_FILE) && file_exists(store->dir_fd, RECORD_FILE);
 }
 
+bool store_may_be_torn(const struct store *store)
+{
+	return file_exists(store->dir_fd, UNSYNCED_FILE);
+}
+
 /* The lock can be seen from any mount namespace. The container is there until its last process has ended. */
 bool store_is_in_use(const struct store *store)
 {
 	scoped_fd int fd = openat(store->dir_fd, RECORD_FILE, O_RDONLY | O_CLOEXEC);
-	const char *boot = NULL;
 
 	if (store_is_kept(store))
 		return false;
-	return (file_exists(AT_FDCWD, store->record.container) &&
-		boot_id(store->arena, &boot, &(struct error){ 0 }) == 0 &&
-		same(boot, store->record.boot_id)) ||
+	return (file_exists(AT_FDCWD, store->record.container) && is_of_this_boot(store)) ||
 	       (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) < 0);
 }
 

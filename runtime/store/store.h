@@ -4,6 +4,7 @@
  *     store.json       the record. It is written first and removed first
  *     ledger           see ledger.h
  *     kept             is there once the sandbox has gone and left changes
+ *     unsynced         too, if it went with the host
  *     disk             with `--disk SIZE`, the filesystem that is mounted on `files`
  *     files/project    the upper layer of the project
  *     files/NUMBER     of each other directory that is on disk
@@ -57,6 +58,8 @@ int store_keep(struct store *store, struct error *err);
 int store_remove(struct store *store, struct error *err);
 
 bool store_is_kept(const struct store *store);
+/* The host stopped while the sandbox ran, so its last writes may not have reached the disk. */
+bool store_may_be_torn(const struct store *store);
 bool store_is_in_use(const struct store *store);
 /* The path of each. This also clears away what a killed maisbx left of one. */
 struct strings store_list(struct arena *arena);

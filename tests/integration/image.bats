@@ -4,6 +4,7 @@
 
 load ../lib/helpers
 load ../lib/project
+load ../lib/sessions
 load ../engines/lib
 load ../hosts/user
 
@@ -132,6 +133,18 @@ stored() { find "$MAISBX_DATA_DIR/images" -mindepth 1 -maxdepth 1 -type d -print
 	expect "$(<"$WORK/said")" shipped
 	maisbx image list
 	expect "$(stored)" "${second#*:}"
+}
+
+@test "a session in an image keeps its working directory's files, and holds the image" {
+	use_data_directory
+	open_session --image "$APP"
+	in_session 'greet >>data'
+	run -0 in_session 'cat /app/data'
+	output_is $'shipped\nhello latest'
+	run -125 maisbx image remove "$APP"
+	output_has "a sandbox is using it"
+	maisbx session close "$SESSION"
+	maisbx image remove "$APP"
 }
 
 @test "a killed pull leaves nothing, and pulls at once unpack once" {

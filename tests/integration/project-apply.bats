@@ -157,6 +157,12 @@ commit='git add -A; git -c user.name=T -c user.email=t@example.com commit -qm'
 	change "echo new >src/a.txt; git branch config; $commit Second; git config core.fsmonitor 'touch $WORK/ran'; mkdir .vscode
 		echo x | tee .git/hooks/post-checkout .git/commondir .git/objects/info/alternates tools/check hooks/pre-push \
 			.envrc .vscode/tasks.json docs/.git docs/HEAD bare/config; rm .git/commondir"
+	run -0 maisbx session diff "$KEPT"
+	output_has "changed   .git/  ("
+	output_has "added     .git/hooks/post-checkout  (left out: git would run it"
+	output_lacks .git/refs
+	run -0 maisbx session diff "$KEPT" .git
+	output_has "added     .git/refs/heads/config"
 	run -0 --separate-stderr apply --json
 	paths_are left_out ".envrc .git/config .git/hooks/post-checkout .git/objects/info/alternates .vscode/tasks.json bare/config docs/.git docs/HEAD hooks/pre-push tools/check"
 	expect "$(git status -s)$(git log --format=%s | xargs)" "Second First"

@@ -153,7 +153,7 @@ teardown_file() { if [[ -d $TMPDIR/network ]]; then NET=$TMPDIR/network stop_ser
 	make_project && add_loop_devices
 	open_project && in_session 'touch src/a.txt'
 	open_session --disk 16m && in_session 'touch file'
-	open_project --disk 16m && in_session 'echo code >src/a.txt; echo scratch >~/file'
+	open_project --disk 16m && in_session 'echo code >src/a.txt; : >src/b.txt; echo scratch >~/file'
 	# As a reboot does: each process at once, then the mounts and the state.
 	mapfile -t ours < <(pgrep -f -- "--root $STATE .*session open")
 	kill -STOP "${ours[@]}" && kill -KILL "${ours[@]}"
@@ -161,12 +161,16 @@ teardown_file() { if [[ -d $TMPDIR/network ]]; then NET=$TMPDIR/network stop_ser
 	unmount_below "$MAISBX_DATA_DIR"
 	find /sys/fs/cgroup -depth -type d -path '*/session-????????????????*' -delete
 	rm -r "$STATE"
+	sed -i 's/"boot_id":"/&earlier/' "$MAISBX_DATA_DIR"/sandboxes/*/store.json
 	expect "$(stores | wc -l)" 3
 	run -0 maisbx session list --json
 	json_is 'map([.id, .status])' "[[\"$SESSION\",\"closed\"]]"
 	expect "$(stores)" "$SESSION"
-	maisbx session apply "$SESSION"
-	expect "$(<src/a.txt)" code
+	run -0 maisbx session apply "$SESSION"
+	output_has "src/b.txt  (left out: a crash of the host may have emptied it"
+	expect "$(cat src/* | xargs)" "code two"
+	maisbx session apply "$SESSION" src/b.txt
+	[[ ! -s src/b.txt ]]
 	no_stores
 }
 
@@ -182,4 +186,15 @@ teardown_file() { if [[ -d $TMPDIR/network ]]; then NET=$TMPDIR/network stop_ser
 	user close "$id"
 	user apply "$id"
 	expect "$(xargs <"$USER_HOME/notes/old/a") $(user list --json)" "one two []"
+}
+
+@test "the manual's examples print what it shows" {
+	make_project
+	for start in "maisbx sandbox --project . -- " "maisbx sandbox --project . --apply" "maisbx session open" \
+		"maisbx session exec" "maisbx session diff job" "maisbx session diff --patch" "maisbx session apply" \
+		"maisbx session discard" "maisbx session close"; do
+		run_example docs/projects.md "$start"
+	done
+	expect "$(<src/a.txt)" three
+	no_stores
 }
