@@ -59,6 +59,11 @@ static int find(const struct invocation *call, struct session *s, struct store *
 	return policy_choose(c->arena, call->settings.policy_path, &c->policy, err);
 }
 
+static bool is_closed(const struct session *s)
+{
+	return s->use_fd < 0;
+}
+
 static int open_review(const struct invocation *call, struct session *s, struct comparison *comparison,
 		       struct error *err)
 {
@@ -140,7 +145,7 @@ static int apply(const struct invocation *call, struct error *err)
 
 	if (open_review(call, &s, &comparison, err) < 0 ||
 	    apply_changes(&s.container, &comparison, err) < 0 ||
-	    (store_is_kept(&store) && store_settle(&store, err) < 0))
+	    (is_closed(&s) && store_settle(&store, err) < 0))
 		return -1;
 	store_unlock(&store);
 	int status = count_changes(&comparison, is_conflict) > 0 ? EXIT_CONFLICT : 0;
@@ -165,9 +170,8 @@ static int discard(const struct invocation *call, struct error *err)
 	if (find(call, &s, &store, err) < 0)
 		return -1;
 	/* A disk that is damaged can still be thrown away. */
-	if ((store_lock(&store, err) < 0 && !store_is_kept(&store)) ||
-	    (store_is_kept(&store) ? store_remove(&store, err) : discard_changes(&s.container, &store, err)) <
-		    0)
+	if ((store_lock(&store, err) < 0 && !is_closed(&s)) ||
+	    (is_closed(&s) ? store_remove(&store, err) : discard_changes(&s.container, &store, err)) < 0)
 		return -1;
 	record_event(&s.container, "discard", begin_json(&store));
 	return 0;

@@ -41,7 +41,8 @@ static void end_fold(struct fold *fold)
 	fold->count = 0;
 }
 
-void print_changes(const struct comparison *comparison, bool (*wanted)(const struct change *change), bool folds)
+void print_changes(const struct comparison *comparison, bool (*wanted)(const struct change *change),
+		   bool folds)
 {
 	struct fold fold = { 0 };
 

@@ -110,7 +110,8 @@ struct kept_projects project_list_kept(struct arena *arena)
 	for_each(path, paths) {
 		scoped_store struct store store = store_new(arena);
 
-		if (open_project(*path, &store) && store_is_kept(&store))
+		/* Also one that could not be settled, as on a full disk. */
+		if (open_project(*path, &store) && !store_is_in_use(&store))
 			*list_add(arena, &kept) = store.record;
 	}
 	return kept;
@@ -154,7 +155,7 @@ int project_open_kept(const char *wanted, struct store *store, struct error *err
 	    store_open(store, path_join(store->arena, top, ids.count ? ids.items[0] : wanted), err) < 0 &&
 	    err->errnum != ENOENT)
 		return -1;
-	if (!store_is_kept(store))
+	if (!store->record.project || store_is_in_use(store))
 		return fail(err, "%s is no open session, and left no changes: see `maisbx session list`",
 			    wanted);
 	return 0;

@@ -87,8 +87,10 @@ static void screen_changes(struct comparison *c, bool includes_autorun)
 static void distrust_empty_files(struct comparison *c)
 {
 	for_each(change, c->changes)
-		if (!change->left_out && S_ISREG(change->copy.mode) && change->copy.size == 0 && change->host.mode)
-			change->left_out = "a crash of the host may have emptied it: give its path to apply it";
+		if (!change->left_out && S_ISREG(change->copy.mode) && change->copy.size == 0 &&
+		    change->host.mode)
+			change->left_out =
+				"a crash of the host may have emptied it: give its path to apply it";
 }
 
 static const char *repository_of(struct arena *arena, const char *path)

@@ -168,7 +168,9 @@ int store_keep(struct store *store, struct error *err)
 			return fail_errno(err, "remove %s/" STORE_FILES "/%s", store->path, *layer);
 	if (store_is_kept(store))
 		return 0;
-	if (syncfs(store->files_fd) < 0)
+	scoped_fd int fd = open_directory(store->files_fd, ".");
+
+	if (fd < 0 || syncfs(fd) < 0)
 		return fail_errno(err, "sync %s", store->path);
 	if (unmount_disk(store, err) < 0)
 		return -1;

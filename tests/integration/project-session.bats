@@ -160,7 +160,7 @@ teardown_file() { if [[ -d $TMPDIR/network ]]; then NET=$TMPDIR/network stop_ser
 	eventually no_process_matches "maisbx.* --root $STATE"
 	unmount_below "$MAISBX_DATA_DIR"
 	find /sys/fs/cgroup -depth -type d -path '*/session-????????????????*' -delete
-	rm -r "$STATE"
+	rm -r "$STATE"/session-*
 	sed -i 's/"boot_id":"/&earlier/' "$MAISBX_DATA_DIR"/sandboxes/*/store.json
 	expect "$(stores | wc -l)" 3
 	run -0 maisbx session list --json
