@@ -30,6 +30,10 @@ static int status_without(const char *call)
 
 static void held_fds(struct arena *arena)
 {
+	if (seccomp_api_get() < 2) {
+		skip_test("an emulator has no seccomp: the native build runs it");
+		return;
+	}
 	CHECK(status_without("sync") == WENT_ON);
 	CHECK(status_without("close_range") == 1);
 }

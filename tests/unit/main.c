@@ -8,6 +8,12 @@ DECLARE_REGISTRY(unit_tests, struct test);
 
 static unsigned failures;
 static uint64_t random_state;
+static const char *skipped;
+
+void skip_test(const char *reason)
+{
+	skipped = reason;
+}
 
 void check_that(bool holds, const char *what, const char *file, int line)
 {
@@ -39,10 +45,12 @@ int main(int argc, char **argv)
 		if (argc > 1 && !strstr(test->sentence, argv[1]))
 			continue;
 		failures = 0;
+		skipped = NULL;
 		random_state = 1;
 		test->run(&arena);
 		failed_tests += failures > 0;
-		printf("%sok %u %s\n", failures ? "not " : "", ++count, test->sentence);
+		printf("%sok %u %s%s%s\n", failures ? "not " : "", ++count, test->sentence,
+		       skipped ? " # skip " : "", skipped ? skipped : "");
 		fflush(stdout);
 	}
 	printf("1..%u\n", count);

@@ -17,6 +17,9 @@ void check_text(const char *got, const char *wanted, const char *file, int line)
 #define CHECK(condition) check_that(condition, #condition, __FILE__, __LINE__)
 #define CHECK_TEXT(got, wanted) check_text(got, wanted, __FILE__, __LINE__)
 
+/* The test must then return. */
+void skip_test(const char *reason);
+
 /* Below `bound`. Every test starts from the same seed. */
 uint64_t random_below(uint64_t bound);
 #define PICK(...) \
