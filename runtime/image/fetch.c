@@ -14,6 +14,7 @@
 
 /* Relative to the directory, whose own path may hold a colon. */
 #define LAYOUT FETCH_WORK "/layout:image"
+#define LAYOUT_FOR_SKOPEO ("oci:" LAYOUT)
 #define UNPACKED FETCH_WORK "/rootfs"
 
 struct streams {
@@ -80,7 +81,7 @@ static int read_settings(struct fetch *f, struct error *err)
 	scoped_buffer struct buffer text = { 0 };
 	struct json *root;
 
-	if (run(f, (const char *[]){ "skopeo", "inspect", "--config", "oci:" LAYOUT, NULL }, &text, err) <
+	if (run(f, (const char *[]){ "skopeo", "inspect", "--config", LAYOUT_FOR_SKOPEO, NULL }, &text, err) <
 		    0 ||
 	    json_parse(f->arena, text.data, text.length, &root, err) < 0)
 		return fail_while(err, "read its config");
@@ -111,7 +112,7 @@ int fetch_files(struct fetch *f, struct error *err)
 			       "--remove-signatures",
 			       tls_flag(f, "src-"),
 			       reference_pin(f->arena, &f->reference, f->digest),
-			       "oci:" LAYOUT,
+			       LAYOUT_FOR_SKOPEO,
 			       NULL };
 	/* Even for root: every file is then ours, and none is a device. */
 	const char *unpack[] = { "umoci", "raw", "unpack", "--rootless", "--image", LAYOUT, UNPACKED, NULL };

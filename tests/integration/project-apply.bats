@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2011,SC2016,SC2154
 # What `apply` promises: it loses nothing of the host's, and hands the host nothing to run.
 
 load ../lib/helpers

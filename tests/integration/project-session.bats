@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2011,SC2016,SC2154
 # A project in a session: review, apply and undo while it runs, and what is left when it ends.
 
 load ../lib/helpers
@@ -38,11 +38,11 @@ teardown_file() { if [[ -d $TMPDIR/network ]]; then NET=$TMPDIR/network stop_ser
 	commit_all
 
 	open_session --project . --allow pip --allow "$WEB"
-	in_session 'python3 -m venv ~/venv && ~/venv/bin/pip install -r requirements.txt'
-	run -1 in_session '~/venv/bin/python -m unittest'
+	in_session 'python3 -m venv $HOME/venv && $HOME/venv/bin/pip install -r requirements.txt'
+	run -1 in_session '$HOME/venv/bin/python -m unittest'
 	output_has "FAILED (failures="
 	in_session 'sed -i s,1.0/4.0,1.0/3.0, colorsys.py'
-	run -0 in_session '~/venv/bin/python -m unittest && ~/venv/bin/pip freeze && git status -s && ! test -e .env' --json
+	run -0 in_session '$HOME/venv/bin/python -m unittest && $HOME/venv/bin/pip freeze && git status -s && ! test -e .env' --json
 	json_is '[.stdout, .trust, .message]' '["greeting==1.0\n M colorsys.py\n","unknown",null]'
 	changes_are "modified colorsys.py"
 	run -0 maisbx session diff --patch "$SESSION"

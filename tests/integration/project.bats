@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2011,SC2016,SC2154
 # `sandbox --project`, --hide, --workdir and --disk. project-apply.bats has the guarantees of `apply`.
 
 load ../lib/helpers
