@@ -43,6 +43,8 @@ def test_cells_keep_variables_and_return_values_and_errors(box):
     assert (failed.ok, failed.error.name, failed.error.value) == (False, "ZeroDivisionError", "division by zero")
     assert box.python("x", restart=True).error.name == "NameError"
     assert box.python("import os; os._exit(0)").variables_lost
+    box.exec("python3 -m venv --without-pip own")
+    assert box.python("import sys; print(sys.prefix)", interpreter="own/bin/python").stdout == "/work/own\n"
 
 
 @pytest.mark.parametrize("name", ["a/b/c.bin", "-", "--json", "sp ace\n$(é)"])
@@ -75,9 +77,10 @@ def test_file_errors_are_the_built_in_kinds(box):
 
 
 def test_directories_go_in_and_out(box, project, tmp_path):
-    box.put(project)
-    box.exec("echo two >>project/a.txt")
-    box.get("project", tmp_path / "back")
+    assert box.put(project) == []
+    box.exec("echo two >>project/a.txt; mkfifo project/fifo")
+    (left_out,) = box.get("project", tmp_path / "back")
+    assert "fifo" in left_out
     assert (tmp_path / "back/a.txt").read_text() == "one\ntwo\n"
 
 

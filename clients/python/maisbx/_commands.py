@@ -56,11 +56,14 @@ def python(
     timeout: Time | None = None,
     max_output: Size | None = None,
     restart: bool = False,
+    interpreter: Path | None = None,
     on_stdout: OnText | None = None,
     on_stderr: OnText | None = None,
 ) -> Call[Result]:
-    """Runs a cell. Its variables last until one has `restart`."""
-    args = session.args("python", "-", events=True, timeout=timeout, max_output=max_output, restart=restart)
+    """Runs a cell. Its variables last until one has `restart`. That one, or the first, can name an `interpreter`."""
+    args = session.args(
+        "python", "-", events=True, timeout=timeout, max_output=max_output, restart=restart, interpreter=interpreter
+    )
     return Call(args, Events(on_stdout, on_stderr), code)
 
 
@@ -106,7 +109,11 @@ def kill(session: Handle, task: str) -> Call[None]:
 
 def write(session: Handle, path: Path, data: str | bytes) -> Call[None]:
     """Writes a file in the session, and makes the directories above it. Text is written as UTF-8."""
-    return Call(session.args("put", "-", _operand(path), json=True), _copied(path), data)
+
+    def convert(output: bytearray, end: Exit) -> None:
+        checked(output, end, path)
+
+    return Call(session.args("put", "-", _operand(path), json=True), Whole(convert), data)
 
 
 def read(session: Handle, path: Path, *, limit: int | None = None) -> Call[bytes]:
@@ -114,13 +121,13 @@ def read(session: Handle, path: Path, *, limit: int | None = None) -> Call[bytes
     return Call(session.args("get", _operand(path), "-", json=True), _Contents(os.fspath(path), limit))
 
 
-def put(session: Handle, source: Path, destination: Path = ".") -> Call[None]:
-    """Copies a file or a directory from the host into the session, as `cp -r` would."""
+def put(session: Handle, source: Path, destination: Path = ".") -> Call[list[str]]:
+    """Copies a file or a directory from the host into the session, as `cp -r` would. Returns what it left out."""
     return Call(session.args("put", _operand(source), _operand(destination), json=True), _copied(source))
 
 
-def get(session: Handle, source: Path, destination: Path = ".") -> Call[None]:
-    """Copies a file or a directory from the session to the host, as `cp -r` would."""
+def get(session: Handle, source: Path, destination: Path = ".") -> Call[list[str]]:
+    """Copies a file or a directory from the session to the host, as `cp -r` would. Returns what it left out."""
     return Call(session.args("get", _operand(source), _operand(destination), json=True), _copied(source))
 
 
@@ -168,11 +175,8 @@ def _operand(path: Path) -> str:
     return "./-" if os.fspath(path) == "-" else os.fspath(path)
 
 
-def _copied(path: Path) -> Whole[None]:
-    def convert(output: bytearray, end: Exit) -> None:
-        checked(output, end, path)
-
-    return Whole(convert)
+def _copied(source: Path) -> Whole[list[str]]:
+    return Whole(lambda output, end: list(checked(output, end, source)["left_out"]))
 
 
 class _Contents:
