@@ -100,19 +100,23 @@ def draw(figure: Any) -> bytes:
     return image.getvalue()
 
 
-def shorten(text: str) -> str:
+def shorten(text: str, room: int = 0) -> str:
+    """Keeps a long text whole only if its JSON fits in `room`."""
     half = MAX_ERROR_CHARACTERS // 2
-    text = text.replace("\0", "\\x00")
-    return as_text(text if len(text) <= 2 * half else f"{text[:half]}\n[...]\n{text[-half:]}")
+    text = as_text(text.replace("\0", "\\x00"))
+    if len(text) <= 2 * half or len(json.dumps(text)) <= room:
+        return text
+    return f"{text[:half]}\n[...]\n{text[-half:]}"
 
 
-def describe(error: BaseException) -> dict[str, str]:
+def describe(error: BaseException, room: int) -> dict[str, str]:
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if frame.filename != OWN_FILE]
     value = ""
     with suppress(Exception):
         value = str(error)
-    return {"name": type(error).__name__, "value": shorten(value), "traceback": shorten("".join(report.format()))}
+    # The value is not only for reading: smolagents returns its final answer in one.
+    return {"name": type(error).__name__, "value": shorten(value, room), "traceback": shorten("".join(report.format()))}
 
 
 class Interpreter:
@@ -206,7 +210,7 @@ class Interpreter:
         except BaseException as raised:
             code = raised.code if isinstance(raised, SystemExit) else 1
             exit_code = code % 256 if isinstance(code, int) else int(code is not None)
-            error = describe(raised) if exit_code else None
+            error = describe(raised, self.room) if exit_code else None
         self.is_in_cell = False
         for stream in (sys.stdout, sys.stderr):
             with suppress(Exception):

@@ -48,6 +48,8 @@ ZeroDivisionError: division by zero'
 	run -0 cell 'raise SystemExit'
 	run -1 cell 'raise ValueError("a\0\ud800")' --json
 	json_is .error.name '"ValueError"'
+	run -1 cell 'raise ValueError("x" * 10**6)' --json
+	json_is '[(.error.value | length), (.error.traceback | length) < 70000]' '[1000000,true]'
 	run -0 cell '(y, input())' <<<typed
 	output_is "(2, 'typed')"
 }
