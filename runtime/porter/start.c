@@ -1,6 +1,5 @@
 #include "porter/start.h"
 
-#include <elf.h>
 #include <limits.h>
 #include <linux/audit.h>
 #include <seccomp.h>
@@ -142,22 +141,32 @@ static bool compiled_program_needs_verdict(struct arena *arena, struct start *st
 	return start->language != SCAN_SHELL || !is_build_recipe(arena, args);
 }
 
+static bool is_script(struct arena *arena, int place_fd, const char **head)
+{
+	scoped_fd int fd = open(own_link(arena, place_fd), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char *bytes = arena_alloc(arena, HEAD_BYTES + 1);
+
+	*head = bytes;
+	return read(fd, bytes, HEAD_BYTES) > 0 && after_prefix(bytes, "#!");
+}
+
 /* What cannot be opened, the kernel will not run either. */
 static bool program_needs_verdict(struct arena *arena, struct start *start)
 {
 	scoped_fd int place_fd = open_in_root(start->root_fd, start->path, O_PATH);
-	char head[HEAD_BYTES + 1] = "";
+	const char *head;
 	struct stat info;
 
 	if (place_fd < 0 || fstat(place_fd, &info) < 0 || !S_ISREG(info.st_mode) || !(info.st_mode & 0111))
 		return false;
 	const char *real = follow(arena, start, own_link(arena, place_fd));
-	scoped_fd int fd = open(own_link(arena, place_fd), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
-	if (read(fd, head, HEAD_BYTES) < 0 || after_prefix(head, ELFMAG))
-		return compiled_program_needs_verdict(arena, start, real);
-	return is_test_runner(start->path) ||
-	       (after_prefix(head, "#!") && !is_installed_path(real) && !leaves_it_to_env(arena, head));
+	if (is_test_runner(start->path))
+		return true;
+	/* An installed tool may as well be compiled, and most starts are of one. */
+	return !is_installed_path(real) && is_script(arena, place_fd, &head)
+		       ? !leaves_it_to_env(arena, head)
+		       : compiled_program_needs_verdict(arena, start, real);
 }
 
 struct start start_look(struct arena *arena, int listener, const struct seccomp_notif *call)
