@@ -191,6 +191,9 @@ rsync -a src/ build/
 # ruleid: maisbx.download.then-install
 wget https://example.invalid/a.deb && dpkg -i a.deb
 
+# ok
+eval $1+=\$2
+
 # ruleid: maisbx.shell.outside-command
 read -r line
 eval "$line"
