@@ -121,7 +121,8 @@ static int read_arguments(struct arena *arena, const struct start *start, struct
 /* `env` goes on to start the interpreter, and we see that. */
 static bool leaves_it_to_env(struct arena *arena, const char *head)
 {
-	return same(base_name(text_before(arena, head + strspn(head, "#! \t"), " \t\n")), "env");
+	return after_prefix(head, "#!") &&
+	       same(base_name(text_before(arena, head + strspn(head, "#! \t"), " \t\n")), "env");
 }
 
 static bool compiled_program_needs_verdict(struct arena *arena, struct start *start, const char *real)
@@ -141,13 +142,16 @@ static bool compiled_program_needs_verdict(struct arena *arena, struct start *st
 	return start->language != SCAN_SHELL || !is_build_recipe(arena, args);
 }
 
+/* With no `#!` line the kernel refuses it, and Bash then runs it with no further start. */
 static bool is_script(struct arena *arena, int place_fd, const char **head)
 {
 	scoped_fd int fd = open(own_link(arena, place_fd), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	char *bytes = arena_alloc(arena, HEAD_BYTES + 1);
+	ssize_t count = read(fd, bytes, HEAD_BYTES);
 
 	*head = bytes;
-	return read(fd, bytes, HEAD_BYTES) > 0 && after_prefix(bytes, "#!");
+	return count > 0 &&
+	       (after_prefix(bytes, "#!") || strchr(bytes, '\n') || strlen(bytes) == (size_t)count);
 }
 
 /* What cannot be opened, the kernel will not run either. */

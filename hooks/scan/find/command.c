@@ -183,7 +183,7 @@ static bool examine_file(struct search *s, const char *path, const char *const *
 	else if (after_prefix(head, ELF_MAGIC))
 		return true;
 	/* A shell, and execvp(), run any other text as a shell script. The runtime itself does not. */
-	else if (s->depth > 1)
+	else if (s->depth > 1 || s->code->watch == WATCH_START)
 		examine_shell(s,
 			      followed_by(s->code->arena,
 					  strings_from(s->code->arena, (const char *[]){ "sh", path, NULL }),

@@ -34,7 +34,9 @@ static void run_node_module(struct search *s, const char *name)
 		return;
 	for_each(directory, s->directories)
 		found |= add_node_module(s->code, name, *directory, AS_SCRIPT);
-	if (!found || s->is_lost)
+	if (!found && after_prefix(name, "/dev/"))
+		search_skip(s, "%s is not a file that can be read", name);
+	else if (!found || s->is_lost)
 		search_defer(s, "a module that Node.js is to load is not a local one");
 }
 

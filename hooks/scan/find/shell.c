@@ -227,7 +227,8 @@ static void read_redirection(struct reader *r, struct shell_command *command)
 {
 	if (take(r, "<(") || take(r, ">(")) {
 		read_commands(r, ')');
-		*list_add(r->arena, &command->words) = UNKNOWN_TEXT;
+		/* A pipe, which no later look could read either. */
+		*list_add(r->arena, &command->words) = "/dev/fd/63";
 	} else if (take(r, "<<<")) {
 		command->input_line = r->line;
 		command->input = read_word(r);

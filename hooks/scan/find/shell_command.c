@@ -161,6 +161,10 @@ void examine_source(struct search *s, const char *const *args)
 	if (s->code->watch && args[1] && is_known(base_name(args[1])) && search_writes_unseen(s, args[1]))
 		search_skip(s, "%s is written when this runs: run it with `sh`, or in a later command",
 			    base_name(args[1]));
+	/* Scripts do this all the time, and an agent's own command seldom. */
+	if (s->code->watch && args[1] && !is_known(base_name(args[1])) && s->script &&
+	    s->script->name[0] != '/')
+		search_skip(s, "which file this sources is known only when it runs");
 	struct strings paths = args[1] ? find_script(s, args[1], SCAN_SHELL) : (struct strings){ 0 };
 
 	for_each(path, paths)
