@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "container/events.h"
+#include "project/autorun.h"
 
 #define MAX_RECORDED_PATHS 100
 #define ACCESS_LIST "system.posix_acl_access"
@@ -242,10 +243,11 @@ enum phase {
 
 static enum phase phase_of(const struct change *change)
 {
-	return !change->copy.mode   ? DELETING
-	       : change->needs_room ? REPLACING
-	       : change->host.mode  ? MODIFYING
-				    : ADDING;
+	const char *in_git = within_git(change->path);
+
+	if (!change->copy.mode || change->needs_room)
+		return change->copy.mode ? REPLACING : DELETING;
+	return change->host.mode || (in_git && !strstr(in_git, "objects/")) ? MODIFYING : ADDING;
 }
 
 static int make_changes(struct comparison *c, struct error *err)
@@ -253,7 +255,7 @@ static int make_changes(struct comparison *c, struct error *err)
 	const char *temporary = arena_format(c->store->arena, TEMPORARY_PREFIX "%s", c->store->record.id);
 	int result = 0;
 
-	for (enum phase phase = 0; phase < PHASES; phase++)
+	for (enum phase phase = 0; phase < PHASES; phase++) {
 		for (size_t i = 0; i < c->changes.count; i++) {
 			/* A directory is deleted after what is in it. */
 			struct change *change =
@@ -264,7 +266,10 @@ static int make_changes(struct comparison *c, struct error *err)
 				continue;
 			if (result < 0 || (result = try_change(c, change, temporary, err)) < 0)
 				change->left_out = "apply stopped before it";
+			change->is_made = is_applicable(change);
 		}
+		leave_out_dependents(c);
+	}
 	return result;
 }
 

@@ -64,6 +64,10 @@ static bool is_history(struct strings parts)
 
 	if (strcasestr(name, "alternates") && has_part_among((const char *[]){ "info", NULL }, parts))
 		return false;
+	/* With these, git gives one object in place of another. */
+	for (size_t i = 1; i < parts.count; i++)
+		if (same(parts.items[i - 1], "refs") && strcasecmp(parts.items[i], "replace") == 0)
+			return false;
 	/* A branch can have any name. Further down is a submodule, which can too. */
 	if (strings_contain(history_directories, parts.items[0]) || ends_with(name, ".sample"))
 		return true;

@@ -1,5 +1,6 @@
 #include "project/review.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/path.h"
@@ -100,29 +101,75 @@ static const char *repository_of(struct arena *arena, const char *path)
 	return rest && *rest ? arena_copy(arena, path, (size_t)(rest - path) - 1) : rest ? path : NULL;
 }
 
-/* Half of a repository's changes could corrupt it. Its index is only a cache, which editors keep rewriting.
- */
-static void keep_repositories_whole(struct comparison *c, bool includes_autorun)
+static void spare_repositories(struct comparison *c)
 {
 	scoped_arena struct arena arena = { 0 };
-	scoped_set struct set diverged = { 0 }, deleted = { 0 };
+	scoped_set struct set deleted = { 0 };
 
+	for_each(change, c->changes)
+		if (same(within_git(change->path), "HEAD") && !change->copy.mode)
+			set_add(&deleted, repository_of(&arena, change->path));
 	for_each(change, c->changes) {
 		const char *repository = repository_of(&arena, change->path);
 
-		if (repository && is_conflict(change) && !same(base_name(change->path), "index"))
-			set_add(&diverged, repository);
-		if (!includes_autorun && same(within_git(change->path), "HEAD") && !change->copy.mode)
-			set_add(&deleted, repository);
-	}
-	for_each(change, c->changes) {
-		const char *repository = repository_of(&arena, change->path);
-
-		if (repository && is_applicable(change) && set_has(&diverged, repository))
-			change->left_out = "its repository changed on the host too";
 		if (repository && is_applicable(change) && set_has(&deleted, repository))
 			change->is_autorun = (change->left_out = "it would delete a git repository");
 	}
+}
+
+static bool is_pending(const struct change *change)
+{
+	return is_applicable(change) && !change->is_made;
+}
+
+/* Half of a repository's changes could corrupt it. Its index is only a cache, which editors keep rewriting.
+ */
+static void keep_repositories_whole(struct comparison *c)
+{
+	scoped_arena struct arena arena = { 0 };
+	scoped_set struct set diverged = { 0 }, blocked = { 0 };
+
+	for_each(change, c->changes) {
+		const char *repository = repository_of(&arena, change->path);
+
+		if (repository && !is_applicable(change) && !change->is_autorun && !change->is_implied &&
+		    !same(base_name(change->path), "index"))
+			set_add(change->is_conflict ? &diverged : &blocked, repository);
+	}
+	for_each(change, c->changes) {
+		const char *repository = is_pending(change) ? repository_of(&arena, change->path) : NULL;
+
+		if (repository && set_has(&diverged, repository))
+			change->left_out = "its repository changed on the host too";
+		else if (repository && set_has(&blocked, repository))
+			change->left_out = "another file of its repository is left out";
+	}
+}
+
+/* A move keeps both. */
+static const char *size_and_time(struct arena *arena, const struct version *version)
+{
+	return arena_format(arena, "%" PRIu64 " %" PRIu64, version->size, version->modified_ns);
+}
+
+static void keep_moves_whole(struct comparison *c)
+{
+	scoped_arena struct arena arena = { 0 };
+	scoped_set struct set stuck = { 0 };
+
+	for_each(change, c->changes)
+		if (!is_applicable(change) && S_ISREG(change->copy.mode))
+			set_add(&stuck, size_and_time(&arena, &change->copy));
+	for_each(change, c->changes)
+		if (stuck.root && is_pending(change) && !change->copy.mode && S_ISREG(change->host.mode) &&
+		    set_has(&stuck, size_and_time(&arena, &change->host)))
+			change->left_out = "it was moved to a path that is not applied";
+}
+
+void leave_out_dependents(struct comparison *c)
+{
+	keep_repositories_whole(c);
+	keep_moves_whole(c);
 }
 
 static int select_paths(struct comparison *c, struct strings paths, struct error *err)
@@ -168,7 +215,9 @@ int review(struct comparison *c, const struct review_request *request, struct er
 		screen_changes(c, request->includes_autorun);
 		if (request->paths.count == 0 && store_may_be_torn(c->store))
 			distrust_empty_files(c);
-		keep_repositories_whole(c, request->includes_autorun);
+		if (!request->includes_autorun)
+			spare_repositories(c);
+		leave_out_dependents(c);
 	}
 	return request->paths.count > 0 ? select_paths(c, request->paths, err) : 0;
 }

@@ -11,6 +11,9 @@ struct review_request {
 /* Locks the store, and leaves in `comparison` the changes that were asked for, sorted by path. */
 int review(struct comparison *comparison, const struct review_request *request, struct error *err);
 
+/* Those not yet made that would do harm without one that cannot be applied. */
+void leave_out_dependents(struct comparison *comparison);
+
 /* "added", "modified" or "deleted". */
 const char *change_kind(const struct change *change);
 /* That of a directory ends in a slash. */

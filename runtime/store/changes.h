@@ -17,6 +17,7 @@ struct change {
 	bool is_conflict;     /* the host's file changed too */
 	bool is_implied;      /* a directory that comes or goes with the changes in it */
 	bool needs_room;      /* a deletion must come first, as a file and a directory change places */
+	bool is_made;	      /* by this `apply` */
 	bool is_autorun;      /* it is left out only because the host would act on it by itself */
 	const char *left_out; /* why it cannot be applied */
 };

@@ -189,6 +189,29 @@ commit='git add -A; git -c user.name=T -c user.email=t@example.com commit -qm'
 	expect "$(<src/a.txt)" code
 }
 
+@test "a branch does not move to a commit whose objects could not be written" {
+	make_project && commit_all
+	change "echo code >src/a.txt; $commit Code; git branch new; git replace HEAD HEAD~"
+	run -0 strace -o /dev/null -e inject=sendfile:error=EACCES:when=1 "${RUNTIME[@]}" session apply "$KEPT"
+	output_has "another file of its repository is left out"
+	git fsck
+	expect "$(git log --all --format=%s)" First
+	apply
+	expect "$(git log --format=%s new | xargs) $(git replace)" "Code First "
+}
+
+@test "a file that was moved to a path that is not applied stays where it was" {
+	make_project
+	touch -d @1 src/a.txt && touch -d @2 src/b.txt
+	change 'mkdir .claude; mv src/a.txt .claude; mv src/b.txt taken; rm docs/c.txt'
+	echo host >taken
+	run -1 apply --json
+	paths_are left_out ".claude/a.txt src/a.txt src/b.txt"
+	paths_are applied docs/c.txt
+	run -1 apply --include-autorun
+	expect "$(cat .claude/a.txt src/* | xargs)" "one two"
+}
+
 @test "no flag applies a change to maisbx's own files, or a name that is not plain text" {
 	make_project
 	mkdir settings && echo 'version: 1' >settings/policy.yaml && ln -s settings current
