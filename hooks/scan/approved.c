@@ -12,20 +12,27 @@ static void forget_skipped(struct arena *arena, struct scan_report *report, cons
 	report->skipped = rest;
 }
 
+/* Code that is written inside a script has the script's name. So has text that was only passed to it. */
+static bool is_inside(struct sources scripts, const struct source *source)
+{
+	for_each(script, scripts)
+		if (same((*script)->name, source->name) && strstr((*script)->text, source->text))
+			return true;
+	return false;
+}
+
 struct sources set_approved_aside(const struct code *code, struct approvals approved,
 				  struct scan_report *report)
 {
-	/* Code that is written inside a script comes after the script, and has its name. */
 	scoped_set struct set names = { 0 };
-	struct strings approved_files = { 0 };
-	struct sources rest = { 0 };
+	struct sources scripts = { 0 }, rest = { 0 };
 
 	for_each(each, code->sources) {
 		const struct source *source = *each;
 		const struct approval *approval = approval_find(approved, source->sha256);
 		bool is_whole_file = set_add(&names, source->name);
 
-		if (!approval && !strings_contain(strings_or_none(approved_files), source->name)) {
+		if (!approval && !is_inside(scripts, source)) {
 			sources_add(code->arena, &rest, source);
 			continue;
 		}
@@ -35,7 +42,7 @@ struct sources set_approved_aside(const struct code *code, struct approvals appr
 		if (approval && !approval_find(report->approved, source->sha256))
 			*list_add(code->arena, &report->approved) = *approval;
 		if (is_whole_file) {
-			*list_add(code->arena, &approved_files) = source->name;
+			sources_add(code->arena, &scripts, source);
 			forget_skipped(code->arena, report, source->name);
 		}
 	}

@@ -255,8 +255,9 @@ static struct sources scan_packages(const struct code *code, struct sources sour
 	for_each(list, lists)
 		*list_add(code->arena, &report->files) =
 			(struct scanned_file){ (*list)->name, (*list)->sha256, .left_out = "it is no code" };
-	if (code->wants_packages && (lists.count > 0 || code->is_on_host) &&
-	    advisories_check(code->arena, &settings->policy->scan, lists, report) && lists.count > 0)
+	if (code->wants_packages && (lists.count > 0 || code->is_on_host))
+		lists = advisories_cover(code->arena, &settings->policy->scan, lists, report);
+	if (lists.count > 0)
 		scan_lists(code->arena, lists, settings, cache_fd, report);
 	return rest;
 }

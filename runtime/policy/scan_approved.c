@@ -33,7 +33,11 @@ bool is_about_file(const char *skipped, const char *name)
 const char *approval_advice(struct arena *arena, const struct scan_report *report)
 {
 	const char *sha256 = hash_to_blame(arena, report);
+	const struct finding *finding = verdict_finding(report);
 
+	/* In that directory, the command that would mend it is refused too. */
+	if (finding && same(finding->scanner, "osv-scanner"))
+		return ". Remove or upgrade that package, with a command that starts in another directory";
 	return sha256 ? arena_format(
 				arena,
 				". Change the code, or have someone read it and add this to scan.approved in the policy: "

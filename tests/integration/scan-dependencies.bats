@@ -29,7 +29,7 @@ scan() { maisbx scan --dependencies --database ../osv "$@"; }
 
 @test "packages in requirements, lock files and a virtualenv are reported beside the code, with the database's age" {
 	enter_project
-	printf '\xef\xbb\xbfdusty==1.0\r\nolder==1.0\r\nold==1.0 # pinned\r\n-r more.in\r\n' >requirements-dev.txt
+	printf '\xef\xbb\xbfdusty==1.0\r\nolder==1.0\r\nold==1.0 # pinned\r\n -rmore.in\r\n' >requirements-dev.txt
 	echo old==1.5 >more.in
 	echo '{"lockfileVersion": 3, "packages": {"node_modules/snare": {"version": "1.0.0"}}}' >web/package-lock.json
 	echo '[[IgnoredVulns]]
@@ -65,8 +65,10 @@ id = "MAL-2"' >web/osv-scanner.toml
 	run -1 maisbx scan --database ../absent .
 	output_has "--download-offline-databases"
 	touch Cargo.lock
+	echo old==1.0 >requirements.txt
 	run -1 scan .
 	output_has "crates.io/all.zip"
+	output_has TEST-1
 }
 
 @test "a lock file or an archive that cannot be read is an error, and the rest is still reported" {
@@ -91,6 +93,7 @@ id = "MAL-2"' >web/osv-scanner.toml
 	add_venv
 	run -123 run_there
 	output_has "/project/.venv/lib/python3.11/site-packages:1: MAL-1"
+	output_has "starts in another directory"
 	use_policy <<<"scan: {database: $WORK/osv}"
 	run -0 run_there
 }

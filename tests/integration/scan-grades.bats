@@ -72,6 +72,12 @@ offered() { grep -o '{sha256: .*}' <<<"$output"; }
 	output_has "helper.py:3: maisbx.python.decode-and-run"
 }
 
+@test "approval does not cover other text on the same command line" {
+	use_policy <<<"scan: {approved: [{sha256: $(printf x=1 | sha256sum | cut -c 1-64), reason: read}]}"
+	run -123 maisbx sandbox -- python3 -m timeit -n1 -r1 x=1 "$BLOCKED_CODE"
+	output_has maisbx.python.decode-and-run
+}
+
 @test "code that cannot be read can be approved too" {
 	run -123 maisbx sandbox --trust untrusted -c 'print('
 	use_policy <<<"scan: {approved: [$(offered)]}"

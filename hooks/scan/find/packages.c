@@ -68,14 +68,16 @@ static void add_included(struct code *code, const struct source *source)
 	struct strings lines = split(code->arena, source->text, "\r\n");
 
 	for_each(line, lines) {
-		struct strings words =
-			**line == '-' ? split(code->arena, *line, " \t=") : (struct strings){ 0 };
+		const char *option = *line + strspn(*line, " \t");
+		const char *rest = after_prefix(option, after_prefix(option, "--") ? "--requirement" : "-r");
 
-		if (words.count >= 2 && (same(words.items[0], "-r") || same(words.items[0], "--requirement")))
-			add_list(code,
-				 path_normalise(code->arena,
-						path_join(code->arena, path_parent(code->arena, source->name),
-							  words.items[1])));
+		if (!rest)
+			continue;
+		const char *name = text_before(code->arena, rest + strspn(rest, " \t="), " \t");
+
+		add_list(code, path_normalise(
+				       code->arena,
+				       path_join(code->arena, path_parent(code->arena, source->name), name)));
 	}
 }
 

@@ -47,35 +47,39 @@ static bool note_age(struct arena *arena, const struct scan_policy *policy, cons
 	return true;
 }
 
-static bool note_missing(struct arena *arena, const struct scan_policy *policy, const char *ecosystem,
+static void note_missing(struct arena *arena, const struct scan_policy *policy, const char *ecosystem,
 			 struct scan_report *report)
 {
 	const char *reason =
 		printable(arena, arena_format(arena, "there is no database of advisories at %s/%s/all.zip",
 					      advisories_directory(arena, policy), ecosystem));
 
-	*list_add(arena, &report->skipped) = reason;
+	add_once(arena, &report->skipped, reason);
 	scan_note_failure(arena, policy, report, reason, ADVICE);
-	return false;
 }
 
-bool advisories_check(struct arena *arena, const struct scan_policy *policy, struct sources lists,
-		      struct scan_report *report)
+struct sources advisories_cover(struct arena *arena, const struct scan_policy *policy, struct sources lists,
+				struct scan_report *report)
 {
 	time_t now = time(NULL), oldest = now;
-	bool has_any = lists.count > 0;
+	struct sources covered = { 0 };
 	char date[sizeof("YYYY-MM-DD")] = "";
 
-	for_each(list, lists)
-		if (!note_age(arena, policy, package_list_of(*list)->ecosystem, &oldest))
-			return note_missing(arena, policy, package_list_of(*list)->ecosystem, report);
+	for_each(list, lists) {
+		if (note_age(arena, policy, package_list_of(*list)->ecosystem, &oldest))
+			sources_add(arena, &covered, *list);
+		else
+			note_missing(arena, policy, package_list_of(*list)->ecosystem, report);
+	}
+	bool has_any = covered.count > 0;
+
 	for (const struct package_list *list = package_lists; lists.count == 0 && list->format; list++)
 		has_any |= note_age(arena, policy, list->ecosystem, &oldest);
-	if (!has_any)
-		return note_missing(arena, policy, package_lists->ecosystem, report);
-	strftime(date, sizeof(date), "%F", gmtime(&oldest));
-	report->database = (struct advisory_database){ advisories_directory(arena, policy),
-						       arena_format(arena, "%s", date),
-						       (uint32_t)((now - oldest) / DAY_SECONDS) };
-	return true;
+	if (!has_any && lists.count == 0)
+		note_missing(arena, policy, package_lists->ecosystem, report);
+	if (has_any && strftime(date, sizeof(date), "%F", gmtime(&oldest)) > 0)
+		report->database = (struct advisory_database){ advisories_directory(arena, policy),
+							       arena_format(arena, "%s", date),
+							       (uint32_t)((now - oldest) / DAY_SECONDS) };
+	return covered;
 }

@@ -8,8 +8,8 @@ const char *advisories_directory(struct arena *arena, const struct scan_policy *
 /* NULL if the database has none. */
 const char *advisories_archive(struct arena *arena, const struct scan_policy *policy, const char *ecosystem);
 /*
- * Says whether the database covers these lists of packages. It adds to the report either its age, or a
- * failure that says how to get one. With no lists, any archive will do.
+ * Those of the lists of packages that the database covers. It adds to the report the database's age, and for
+ * any other list a failure that says how to get one. With no lists, any archive will do.
  */
-bool advisories_check(struct arena *arena, const struct scan_policy *policy, struct sources lists,
-		      struct scan_report *report);
+struct sources advisories_cover(struct arena *arena, const struct scan_policy *policy, struct sources lists,
+				struct scan_report *report);
