@@ -6,6 +6,7 @@
 #include "base/hex.h"
 #include "base/path.h"
 #include "base/utf8.h"
+#include "project/autorun.h"
 #include "root/guards.h"
 
 /* Gives `path` with no link in it. */
@@ -64,7 +65,10 @@ static const char *judge(const struct unpacker *u, struct arena *arena, const st
 	if ((kind == PARCEL_FILE ? guards_check_file : guards_check_directory)(arena, host->guards,
 									       spot->path, &refusal) < 0)
 		return arena_format(arena, "%s", refusal.text);
-	return NULL;
+	/* Whoever names such a file means to have it. */
+	return same(spot->path, u->top) ? NULL
+					: autorun_by_name(arena, base_name(u->top) - u->top + spot->path,
+							  kind == PARCEL_DIRECTORY);
 }
 
 /* None is made executable, and one that was private stays so. */

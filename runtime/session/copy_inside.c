@@ -2,7 +2,10 @@
 
 #include <linux/magic.h>
 
+#include "base/draft.h"
 #include "base/file.h"
+#include "base/hex.h"
+#include "base/path.h"
 #include "session/pack.h"
 #include "session/unpack.h"
 
@@ -13,26 +16,57 @@ static int not_a_file(const char *path, struct error *err)
 	return -1;
 }
 
-/* In place, as the code would write it: a file keeps its mode and its links, and needs no room for a copy. */
-static int write_file(struct unpacker *u, const struct spot *spot, struct error *err)
+/* Leaves `fd` at -1 if there is no such file. Opening it proves that the code may write it. */
+static int open_existing(const struct spot *spot, int *fd, struct stat *info, struct error *err)
 {
-	bool is_new = !file_exists(spot->dir_fd, spot->name);
-	scoped_fd int fd = openat(spot->dir_fd, spot->name,
-				  O_WRONLY | O_CREAT | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, spot->mode);
-	struct stat info;
-
-	if (fd < 0 || fstat(fd, &info) < 0)
+	*fd = openat(spot->dir_fd, spot->name, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (*fd < 0 && errno == ENOENT && !file_exists(spot->dir_fd, spot->name))
+		return 0;
+	/* A link to nothing yet. */
+	if (*fd < 0 && errno == ENOENT)
+		*fd = openat(spot->dir_fd, spot->name, O_WRONLY | O_CREAT | O_NONBLOCK | O_NOCTTY | O_CLOEXEC,
+			     spot->mode);
+	if (*fd < 0 || fstat(*fd, info) < 0)
 		return errno == ENXIO ? not_a_file(spot->path, err) : fail_errno(err, "write %s", spot->path);
 	/* Through /proc, a link could have us write to our own memory. */
-	if (!S_ISREG(info.st_mode) || is_on_filesystem(fd, PROC_SUPER_MAGIC))
-		return not_a_file(spot->path, err);
+	return S_ISREG(info->st_mode) && !is_on_filesystem(*fd, PROC_SUPER_MAGIC)
+		       ? 0
+		       : not_a_file(spot->path, err);
+}
+
+/* For a file that another cannot replace: it has other names, is a share, or is in a closed directory. */
+static int write_in_place(struct unpacker *u, int fd, const char *path, struct error *err)
+{
 	if (ftruncate(fd, 0) < 0)
+		return fail_errno(err, "write %s", path);
+	return unpack_bytes(u, fd, path, err) < 0 ? fail_while(err, "the file's old contents are lost") : 0;
+}
+
+/* Whole or not at all. */
+static int write_file(struct unpacker *u, const struct spot *spot, struct error *err)
+{
+	scoped_arena struct arena arena = { 0 };
+	scoped_fd int old_fd = -1;
+	struct stat old;
+
+	if (open_existing(spot, &old_fd, &old, err) < 0)
+		return -1;
+	bool replaces = old_fd >= 0;
+	const char *real = replaces ? resolve_path(&arena, spot->path) : spot->path;
+	scoped_fd int dir_fd = open(path_parent(&arena, real), O_PATH | O_DIRECTORY | O_CLOEXEC);
+	scoped_draft struct draft draft = NO_DRAFT;
+
+	if ((replaces && (old.st_nlink > 1 || is_mount_point(old_fd))) ||
+	    draft_begin(&draft, dir_fd, arena_format(&arena, ".maisbx-%s", random_hex(&arena, 8)),
+			spot->mode) < 0)
+		return replaces ? write_in_place(u, old_fd, spot->path, err)
+				: fail_errno(err, "write %s", spot->path);
+	if (unpack_bytes(u, draft.fd, spot->path, err) < 0)
+		return -1;
+	if ((replaces && fchmod(draft.fd, old.st_mode & ACCESSPERMS) < 0) ||
+	    draft_publish(&draft, base_name(real)) < 0)
 		return fail_errno(err, "write %s", spot->path);
-	if (unpack_bytes(u, fd, spot->path, err) == 0)
-		return 0;
-	if (is_new)
-		unlinkat(spot->dir_fd, spot->name, 0);
-	return -1;
+	return 0;
 }
 
 static int receive_all(struct wire *wire, const struct copy_order *order, struct error *err)

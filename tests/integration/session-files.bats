@@ -147,16 +147,56 @@ get() { maisbx session get "$SESSION" "$@"; }
 	run -1 put - big --json < <(head -c 100M /dev/zero)
 	json_is '[.errno, .closed]' '["ENOSPC",false]'
 	output_has 'count toward --memory'
+	in_session '[[ ! -e big ]]'
 }
 
 @test "a put that is interrupted leaves no part of a new file, and is recorded" {
 	open_session
 	mkfifo input
 	"${RUNTIME[@]}" session put "$SESSION" - part <>input 3>&- &
-	echo begun >input
-	eventually in_session 'grep begun part'
+	# More than the FIFO holds, so the put has begun.
+	head -c 1M /dev/zero >input
 	kill $!
 	wait $! || expect $? 143
 	in_session '[[ ! -e part ]]'
 	expect "$(records 'select(.event == "put") | .error')" '"interrupted by SIGTERM"'
+}
+
+@test "a put that fails leaves the old file, and one that works keeps its mode and its links" {
+	open_session --file-size 1m
+	in_session 'echo precious | tee file >linked; chmod 751 file; ln -s file alias; ln linked second; ln -s later dangling'
+	local name
+	for name in file alias; do
+		run -1 put - "$name" < <(head -c 3M /dev/zero)
+		expect "$(get file -)" precious
+	done
+	for name in alias linked dangling; do put - "$name" <<<new; done
+	run -0 in_session 'cat file second later; stat -c %a file; readlink alias; ls -A | xargs'
+	output_is $'new\nnew\nnew\n751\nfile\nalias dangling file later linked second'
+	run -1 put - linked < <(head -c 3M /dev/zero)
+	output_has "the file's old contents are lost"
+}
+
+@test "get leaves out of a directory what the host would run by itself, unless it is named" {
+	mkdir -p here/.git
+	echo ours >here/.git/config
+	open_session
+	in_session 'mkdir -p made/.git/hooks; cd made; echo theirs | tee .git/config .git/hooks/pre-commit >plain'
+	run -0 get made/. here
+	output_has "left out $BUNDLE/here/.git/config"
+	get made/.git here 2>/dev/null
+	expect "$(cat here/.git/config here/plain; find here -name pre-commit)" $'ours\ntheirs'
+	get made/.git/config here/.git/config
+	expect "$(<here/.git/config)" theirs
+}
+
+@test "put writes into shares and into a project's copy" {
+	mkdir "$WORK"/{share,project}
+	echo old | tee "$WORK"/{single,share/file} >"$WORK/project/file"
+	open_session --rw "$WORK/share:/share" --rw "$WORK/single:/single" --project "$WORK/project"
+	local path
+	for path in /single /share/file /share/new file new; do put - "$path" <<<changed; done
+	expect "$(cat "$WORK"/{single,share/file,share/new,project/file} | xargs)" "changed changed changed old"
+	expect "$(maisbx session diff "$SESSION" | xargs)" "modified file added new"
+	maisbx session discard "$SESSION"
 }
