@@ -8,7 +8,7 @@
 
 /* "maisbxi" and the version, which also tells a file of the other byte order. */
 #define FORMAT UINT64_C(0x6d61697362786901)
-#define BLOCK_BYTES (64 * KIB)
+#define BLOCK_BYTES (32 * KIB)
 
 static const char *const indexed_members[] = { "container", "run", "session" };
 

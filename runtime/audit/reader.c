@@ -6,7 +6,8 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#define CHUNK_BYTES 65536
+/* Small, so that whoever wants only one block pays for little more. */
+#define CHUNK_BYTES 16384
 
 struct reader {
 	struct log_line line;
