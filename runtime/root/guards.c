@@ -29,7 +29,8 @@ static const struct user_file {
 };
 
 /* Where a build tree has the programs that maisbx runs. */
-static const char *const helper_directories[] = { "hooks", "runtime/egress", "runtime/systemd" };
+static const char *const helper_directories[] = { "hooks", "runtime/egress", "runtime/report",
+						  "runtime/systemd" };
 
 struct finder {
 	struct arena *arena;
