@@ -93,6 +93,7 @@ async def test_each_failure_is_a_result_with_the_reason(client):
     assert "no such file" in await text_of(client, "read_file", path="absent", fails=True)
     assert "read-only" in await text_of(client, "write_file", path="/usr/new", content="", fails=True)
     assert "neither UTF-8 text" in await text_of(client, "read_file", path="/usr/bin/env", fails=True)
+    assert "\nmaisbx: " in await text_of(client, "run_command", command="touch /usr/new", fails=True)
     assert "null byte" in await text_of(client, "run_command", command="echo \0", fails=True)
 
 

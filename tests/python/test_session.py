@@ -34,6 +34,20 @@ def test_the_session_goes_on_after_a_timeout_and_a_refusal(box):
     assert box.read("kept") == b"yes"
 
 
+def test_a_model_is_told_the_next_step(box):
+    result = box.exec(["touch", "/usr/new"])
+    (notice,) = result.notices
+    assert "read-only" in notice
+    assert result.stderr_with_message == f"{result.stderr}maisbx: {notice}\n"
+    stopped = box.exec(["sleep", "60"], timeout=0.2)
+    assert stopped.remarks == "maisbx: stopped at the timeout of 200 ms: raise it with --timeout\n"
+
+
+def test_a_value_that_claims_to_be_an_image_and_is_none_is_no_image(box):
+    result = box.python("class Odd:\n    def _repr_png_(self): return 'é?'\nOdd()")
+    assert result.ok and result.results and result.images == []
+
+
 def test_cells_keep_variables_and_return_values_and_errors(box):
     printed = []
     assert box.python("x = 41; print('set')", on_stdout=printed.append).results == []

@@ -1,6 +1,7 @@
 """What the program's JSON becomes. The fields have the names of its keys."""
 
 import base64
+import contextlib
 import dataclasses
 from typing import Any, Literal, TypeVar
 
@@ -99,6 +100,8 @@ class Result:
     """As a shell would have it: also 123 if refused, 124 at the timeout, 127 if not found, or 128 plus the signal."""
     message: str | None
     """What maisbx refused, stopped or took away, and why."""
+    notices: list[str]
+    """What the code ran into, each with the next step."""
     stdout: str
     stderr: str
     stdout_bytes: bytes = dataclasses.field(repr=False)
@@ -123,17 +126,29 @@ class Result:
         return self.status == "ok"
 
     @property
+    def remarks(self) -> str:
+        """The notices and the message, as the command line prints them."""
+        # A notice about the ending is the message, with the next step added.
+        is_new = self.message and not any(notice.startswith(self.message) for notice in self.notices)
+        return "".join(f"maisbx: {line}\n" for line in ([*self.notices, self.message] if is_new else self.notices))
+
+    @property
     def stderr_with_message(self) -> str:
         """For a model, which should learn what maisbx took away."""
-        if not self.message:
+        if not self.remarks:
             return self.stderr
         gap = "\n" if self.stderr and not self.stderr.endswith("\n") else ""
-        return f"{self.stderr}{gap}maisbx: {self.message}\n"
+        return self.stderr + gap + self.remarks
 
     @property
     def images(self) -> list[bytes]:
         """A cell's figures, as PNG files."""
-        return [base64.b64decode(shown["image/png"]) for shown in self.results if "image/png" in shown]
+        images = []
+        for shown in self.results:
+            # The code chooses what is there.
+            with contextlib.suppress(KeyError, TypeError, ValueError):
+                images.append(base64.b64decode(shown["image/png"], validate=True))
+        return images
 
 
 def load(kind: type[T], report: dict[str, Any], **others: Any) -> T:
@@ -153,6 +168,7 @@ def load_result(report: dict[str, Any], returncode: int, stdout: bytes, stderr: 
         Result,
         report,
         returncode=returncode,
+        notices=report.get("notices", []),
         stdout=stdout.decode(errors="replace"),
         stderr=stderr.decode(errors="replace"),
         stdout_bytes=stdout,

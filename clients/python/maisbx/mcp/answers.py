@@ -54,7 +54,7 @@ async def for_result(session: AsyncSession, result: Result) -> CallToolResult:
     )
     notes = (
         await shortened(session, "\n".join(part.removesuffix("\n") for part in printed if part)),
-        result.message and f"maisbx: {result.message}",
+        result.remarks.removesuffix("\n"),
         result.denied and f"[Denied: {', '.join(result.denied)}]",
         result.truncated and "[There was more output than is kept.]",
         result.variables_lost and "[The interpreter ended, and its variables are gone.]",
