@@ -83,9 +83,10 @@ int image_open_to_namespace(const struct criu_job *job, struct error *err)
 
 	if (!id_on_host(job->container->spec->os.gid_mappings, 0, &group))
 		return 0;
-	if (fstat(job->image_fd, &info) < 0 ||
-	    (!(info.st_mode & S_IXOTH) &&
-	     (fchown(job->image_fd, (uid_t)-1, group) < 0 || fchmod(job->image_fd, S_IRWXU | S_IXGRP) < 0)))
+	/* One that was opened to anyone else is as its owner wants it. */
+	if (fstat(job->image_fd, &info) < 0 || (info.st_mode & ((S_IRWXG & ~S_IXGRP) | S_IRWXO)))
+		return 0;
+	if (fchown(job->image_fd, (uid_t)-1, group) < 0 || fchmod(job->image_fd, info.st_mode | S_IXGRP) < 0)
 		return fail_errno(err, "let the container's root search %s", job->image_path);
 	return 0;
 }

@@ -134,6 +134,10 @@ static int add_options(struct criu_job *job, struct error *err)
 
 	if (!spec_namespace(job->container->spec, CLONE_NEWNS))
 		return fail(err, "checkpoints need a mount namespace in linux.namespaces");
+	for_each(mount, job->container->spec->mounts)
+		if (mount->kind & MOUNT_IDMAP)
+			return fail(err, "checkpoints cannot keep the id mapping of the mount on %s",
+				    mount->destination);
 	for_each_row(row, numbers)
 		wire_add_number(&job->request, row->field, row->value);
 	if (o->cgroups_mode)

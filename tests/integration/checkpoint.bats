@@ -256,6 +256,10 @@ has_outcomes() { (($(records 'select(.event == "outcome")' | wc -l) == $1)); }
 	refuses "holds no checkpoint" restore --image-path empty
 	echo '[1]' >empty/descriptors.json
 	refuses "is not a list of the standard streams" restore --image-path empty
+	bind "$WORK" /mapped bind,idmap
+	edit_config '.mounts[-1] += ([{containerID: 0, hostID: 7, size: 1}] | {uidMappings: ., gidMappings: .})'
+	refuses "cannot keep the id mapping of the mount on /mapped" restore --image-path empty
+	edit_config 'del(.mounts[-1])'
 	edit_config '.annotations["org.criu.config"] = "/tmp/criu.conf"'
 	set_command sleep 600
 	create
