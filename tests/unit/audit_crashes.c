@@ -132,18 +132,18 @@ static void with_writers(struct arena *arena, void (*act)(struct audit_log *log,
 static void write_at_once(struct audit_log *log, struct acknowledged *acks)
 {
 	pid_t writers[WRITERS];
-	int status;
+	int status, count = rounds(WRITERS);
 
-	for_each_row(writer, writers)
-		*writer = start_writer(log, acks, 10);
-	for_each_row(writer, writers)
-		CHECK(waitpid(*writer, &status, 0) > 0 && status == 0);
-	CHECK(check_acknowledged(log, acks) == 10 * (uint64_t)WRITERS);
+	for (int i = 0; i < count; i++)
+		writers[i] = start_writer(log, acks, 10);
+	for (int i = 0; i < count; i++)
+		CHECK(waitpid(writers[i], &status, 0) > 0 && status == 0);
+	CHECK(check_acknowledged(log, acks) == 10 * (uint64_t)count);
 }
 
 static void write_and_die(struct audit_log *log, struct acknowledged *acks)
 {
-	for (int round = 0; round < KILLS / 2; round++) {
+	for (int round = 0; round < rounds(KILLS / 2); round++) {
 		uint64_t before = acks->last, deadline = now_ms() + MINUTE_MS;
 		const pid_t writers[] = { start_writer(log, acks, 20), start_writer(log, acks, 20) };
 		int status;
@@ -160,7 +160,7 @@ static void write_and_die(struct audit_log *log, struct acknowledged *acks)
 			CHECK(waitpid(*writer, &status, 0) > 0 && (WIFSIGNALED(status) || status == 0));
 		}
 	}
-	CHECK(check_acknowledged(log, acks) >= KILLS / 2);
+	CHECK(check_acknowledged(log, acks) >= (uint64_t)rounds(KILLS / 2));
 }
 
 static void concurrency(struct arena *arena)

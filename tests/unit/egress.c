@@ -54,7 +54,7 @@ static void ranges(struct arena *arena)
 
 static void wrapped_addresses(struct arena *arena)
 {
-	for (int round = 0; round < 2000; round++) {
+	for (int round = 0; round < rounds(2000); round++) {
 		uint32_t high = (uint32_t)(PICK(10, 127, 169, 172, 192, 11) << 8) |
 				(uint32_t)random_below(256),
 			 low = (uint32_t)random_below(65536);

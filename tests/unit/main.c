@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "unit.h"
 
@@ -26,6 +27,11 @@ void check_text(const char *got, const char *wanted, const char *file, int line)
 	scoped_mem char *what = xformat("expected \"%s\", got \"%s\"", wanted, got ? got : "(none)");
 
 	check_that(same(got, wanted), what, file, line);
+}
+
+int rounds(int all)
+{
+	return getenv("FEW_ROUNDS") ? all / 10 : all;
 }
 
 uint64_t random_below(uint64_t bound)

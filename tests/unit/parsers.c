@@ -156,7 +156,7 @@ static void long_errors(struct arena *arena)
 static void damaged_inputs(struct arena *unused)
 {
 	for_each_registered(target, fuzz_targets) {
-		for (int round = 0; round < 2000; round++) {
+		for (int round = 0; round < rounds(2000); round++) {
 			scoped_arena struct arena arena = { 0 };
 			size_t length = strlen(target->seed);
 			char *text = arena_copy(&arena, target->seed, length);

@@ -134,7 +134,7 @@ static struct freedom freedom_of(const struct spec *spec)
 
 static void only_tightens(struct arena *unused)
 {
-	for (int round = 0; round < 1000; round++) {
+	for (int round = 0; round < rounds(1000); round++) {
 		scoped_arena struct arena arena = { 0 };
 		struct policy policy = random_policy(&arena);
 		struct level level = random_level(&policy);
@@ -205,7 +205,7 @@ static void check_no_looser(const struct level *after, const struct level *befor
 
 static void narrowing(struct arena *unused)
 {
-	for (int round = 0; round < 2000; round++) {
+	for (int round = 0; round < rounds(2000); round++) {
 		scoped_arena struct arena arena = { 0 };
 		struct policy policy = random_policy(&arena);
 		struct level before = random_level(&policy), level = before;

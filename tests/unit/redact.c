@@ -64,7 +64,7 @@ static const char *masked_slowly(struct arena *arena, struct strings secrets, co
 
 static void any_chunks(struct arena *unused)
 {
-	for (int round = 0; round < 3000; round++) {
+	for (int round = 0; round < rounds(3000); round++) {
 		scoped_arena struct arena arena = { 0 };
 		scoped_redactor struct redactor redactor = { 0 };
 		scoped_buffer struct buffer out = { 0 };
@@ -128,7 +128,7 @@ static void spellings(struct arena *arena)
 
 static void any_quoting(struct arena *unused)
 {
-	for (int round = 0; round < 3000; round++) {
+	for (int round = 0; round < rounds(3000); round++) {
 		scoped_arena struct arena arena = { 0 };
 		scoped_buffer struct buffer text = { 0 };
 		char secret[9] = "";

@@ -20,6 +20,8 @@ void check_text(const char *got, const char *wanted, const char *file, int line)
 /* The test must then return. */
 void skip_test(const char *reason);
 
+/* How many rounds a seeded test runs: all, or a tenth if $FEW_ROUNDS is set, as under an emulator. */
+int rounds(int all);
 /* Below `bound`. Every test starts from the same seed. */
 uint64_t random_below(uint64_t bound);
 #define PICK(...) \
