@@ -39,7 +39,7 @@ bool apparmor_restricts_user_namespaces(void)
 
 void apparmor_explain(struct error *err)
 {
-	if ((err->errnum == EPERM || err->errnum == EACCES) && apparmor_restricts_user_namespaces())
+	if (err->kind == ERROR_RUNTIME && apparmor_restricts_user_namespaces())
 		error_prefix(err,
 			     "AppArmor keeps ordinary users from using user namespaces here (" APPARMOR_FIX
 			     ")");

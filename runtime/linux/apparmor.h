@@ -8,5 +8,5 @@ int apparmor_set_on_exec(int proc_fd, const char *profile, struct error *err);
 #define APPARMOR_FIX "run `sudo maisbx setup apparmor && sudo systemctl reload apparmor`"
 /* Ubuntu's does that to an ordinary user, unless the program has a profile. */
 bool apparmor_restricts_user_namespaces(void);
-/* Names that as the cause, if it is the likely one. */
+/* If so, names that as the cause of a failure to set up a container. */
 void apparmor_explain(struct error *err);

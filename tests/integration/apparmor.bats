@@ -18,7 +18,7 @@ as_restricted_user() {
 	make_user
 	apparmor_parser --replace <<-PROFILE
 		abi <abi/4.0>,
-		profile restricted flags=(attach_disconnected) { /** rwlkm, / r, /** pix, network, unix, signal, userns, mount, deny capability, }
+		profile restricted flags=(attach_disconnected, mediate_deleted) { /{,**} rwlkm, /{,**} pix, network, unix, signal, userns, mount, deny capability, }
 	PROFILE
 	run -1 as_restricted_user "$USER_MAISBX" doctor --policy /dev/null
 	output_has "AppArmor takes the capabilities"
