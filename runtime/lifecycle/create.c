@@ -165,7 +165,8 @@ static int guide_init(struct launch *l, struct error *err)
 
 int container_abandon(struct launch *l, struct error *cause)
 {
-	apparmor_explain(cause);
+	if (l->task.pidfd >= 0)
+		apparmor_explain(cause);
 	launch_abort(l, cause);
 	container_discard(l->container);
 	return -1;
