@@ -114,13 +114,13 @@ os.spawnlp(os.P_WAIT, "env", "env", "-i", "/usr/bin/python3", "made.py")'
 	output_has "1 | print(6 * 7, '[REDACTED]')"
 }
 
-@test "each file has its own copy, also when one of them is approved" {
+@test "an approved file is left out, and the other has its own copy" {
 	mkdir "$WORK/job"
 	echo 'import helper' >"$WORK/job/main.py"
 	echo "$HIGH_CODE" >"$WORK/job/helper.py"
 	use_policy <<<"scan: {approved: [{sha256: $(sha256sum <"$WORK/job/helper.py" | cut -c -64), reason: read by me}]}"
 	maisbx sandbox --ro "$WORK/job" "$WORK/job/main.py"
-	expect "$(records 'select(.seq == 1) | [.code[] | .kept == .sha256]')" '[true,true]'
+	expect "$(records 'select(.seq == 1) | [.code[] | .left_out // .kept == .sha256]')" '["it is approved",true]'
 	expect_in "$(maisbx audit show 1)" "approved   read by me"
 }
 
