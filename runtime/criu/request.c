@@ -150,9 +150,12 @@ static int add_options(struct criu_job *job, struct error *err)
 /* A dump names the mount for its place, and a restore says what to bind under that name. */
 static void add_external_mount(struct criu_job *job, int root_fd, const char *destination, const char *source)
 {
-	const char *place = rootfs_resolve(job->container->arena, root_fd, destination);
+	struct arena *arena = job->container->arena;
+	const char *place = rootfs_resolve(arena, root_fd, destination);
 
-	add_texts(job, EXTERNAL_MOUNT, place, job->action == CRIU_RESTORE ? source : place);
+	/* CRIU cannot find the mount of a source that has a "." in it. */
+	add_texts(job, EXTERNAL_MOUNT, place,
+		  job->action == CRIU_RESTORE ? resolve_path(arena, source) : place);
 }
 
 static void add_external_mounts(struct criu_job *job, int root_fd)

@@ -1,5 +1,6 @@
 #include "lifecycle/checkpoint.h"
 
+#include "base/aside.h"
 #include "base/fd.h"
 #include "base/log.h"
 #include "container/config.h"
@@ -64,11 +65,9 @@ static int dump(struct criu_job *job, struct error *err)
 	pid_t pid = process_spawn(0, -1, err);
 
 	if (pid == 0) {
-		close_fds_except(STDERR_FILENO + 1, &job->criu_end, 1);
 		/* If we are killed, it must live to let the container go on. */
-		setsid();
+		step_aside("criu", &job->criu_end, 1);
 		criu_become(job, err);
-		tell_user("%s", err->text);
 		_exit(1);
 	}
 	return pid < 0 ? -1 : criu_run(job, pid, stages, job, err);

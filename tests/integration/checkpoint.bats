@@ -74,6 +74,16 @@ has_outcomes() { (($(records 'select(.event == "outcome")' | wc -l) == $1)); }
 	expect "$(findmnt -rn -o TARGET | grep "^$WORK/")" ""
 }
 
+@test "a bind of a shared mount is restored, however its source is spelled, and still follows the host's" {
+	mount --mkdir -t tmpfs --make-shared tmpfs "$WORK/shared"
+	mkdir -p "$WORK/shared/volume/later"
+	bind "$WORK/shared/./volume/" /volume rbind,rslave
+	start_counter
+	round_trip
+	mount -t tmpfs arrived "$WORK/shared/volume/later"
+	maisbx exec "$ID" grep -q arrived /proc/self/mountinfo
+}
+
 @test "with --leave-running it runs on, and a copy starts from the image in a fresh root and its own cgroup" {
 	bind "$WORK" /made/for/this rbind,ro
 	start_counter
