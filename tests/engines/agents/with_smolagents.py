@@ -4,7 +4,18 @@ import sys
 
 from smolagents import AgentLogger, DockerExecutor, FinalAnswerTool, LogLevel
 
-executor = DockerExecutor(additional_imports=[], logger=AgentLogger(LogLevel.ERROR))
+
+def connect(tries: int) -> DockerExecutor:
+    """The library gives its server ten seconds to start, which is too few on a loaded machine, under runc too."""
+    try:
+        return DockerExecutor(additional_imports=[], logger=AgentLogger(LogLevel.ERROR))
+    except RuntimeError as error:
+        if tries == 1 or "Connection" not in str(error):
+            raise
+        return connect(tries - 1)
+
+
+executor = connect(tries=4)
 try:
     executor.send_tools({"final_answer": FinalAnswerTool()})
     for code in sys.argv[1:]:
