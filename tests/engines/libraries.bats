@@ -110,7 +110,8 @@ is_png() { expect "$(head -c 4 "$1" | tail -c 3)" PNG; }
 
 @test "Inspect's Python tool, which sends the code on standard input, runs at its level and is refused hostile code" {
 	try inspect maisbx --python-tool "$BLOCKED_CODE" "$SNIPPET"
-	expect "$status ${lines[*]: -2} $levels" "0 uid 1000 42 unknown"
+	answered_as 1000
+	expect "$levels" unknown
 	output_has "refused by the scan (verdict blocked, trust level unknown): <stdin>:"
 	output_lacks "it ran"
 	output_lacks restricted
