@@ -68,7 +68,7 @@ teardown_file() { if [[ -d $TMPDIR/network ]]; then NET=$TMPDIR/network stop_ser
 	in_session 'rm -r docs src/b.txt; mkdir docs made; touch docs/other'
 	maisbx session discard "$SESSION"
 	diff_is ""
-	run -0 in_session "bash -c '$(declare -f tree_of | sed "s/'/'\\\\''/g"); tree_of'"
+	run -0 --separate-stderr in_session "bash -c '$(declare -f tree_of | sed "s/'/'\\\\''/g"); tree_of'"
 	output_is "$before"
 	in_session 'echo >~/go'
 	maisbx session wait "$SESSION" "$task"
