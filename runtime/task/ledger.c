@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "task/helpers.h"
+#include "task/symptoms.h"
 
 #define LEDGER_PREFIX "ledger-"
 /* Refusals cost the code nothing. The audit log has those that do not fit. */
@@ -85,9 +86,11 @@ struct strings ledger_notices(struct arena *arena, const struct task *task)
 {
 	struct entries entries = read_entries(arena, task);
 	struct strings notices = { 0 };
+	/* Under Podman the relay speaks before the task has ended, and has only the output to go by. */
+	bool has_failed = shell_status(task->outcome.exit) > 0 || (task->symptoms & SYMPTOM_NO_PTRACE);
 
 	for_each(entry, entries)
-		if (!entry->was_told && !(entry->only_on_failure && task->outcome.exit.code == 0))
+		if (!entry->was_told && (!entry->only_on_failure || has_failed))
 			add_once(arena, &notices, entry->notice);
 	return notices;
 }

@@ -19,6 +19,7 @@ static const struct phrase {
 	{ "emporary failure in name resolution", SYMPTOM_NO_NETWORK },
 	{ "ould not resolve host", SYMPTOM_NO_NETWORK },
 	{ "EAI_AGAIN", SYMPTOM_NO_NETWORK },
+	{ "LeakSanitizer has encountered a fatal error", SYMPTOM_NO_PTRACE },
 	{ "re you root", SYMPTOM_NEEDS_ROOT },
 	{ "must be root", SYMPTOM_NEEDS_ROOT },
 	{ "be run as root", SYMPTOM_NEEDS_ROOT },

@@ -11,7 +11,8 @@ enum symptom {
 	SYMPTOM_FILE_SIZE = 1,
 	SYMPTOM_READ_ONLY = 2,
 	SYMPTOM_NEEDS_ROOT = 4,
-	SYMPTOM_NO_NETWORK = 8
+	SYMPTOM_NO_NETWORK = 8,
+	SYMPTOM_NO_PTRACE = 16
 };
 
 /* Those that one read of a program's output shows. */
