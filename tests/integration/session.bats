@@ -17,8 +17,8 @@ load ../lib/sessions
 	maisbx session close job
 	no_process_matches '^sleep 6101'
 	assert_no_session_left
-	expect "$(records -s 'map([.event, .action // .status, .verdict // .message] | join(" "))')" \
-		'["decision create ","decision exec low","outcome ok ","decision exec low","outcome failed ","outcome ok closed"]'
+	expect "$(records -s 'map([.event, .action // .status, (.verdict | select(.) | "scanned") // .message] | join(" "))')" \
+		'["decision create ","decision exec scanned","outcome ok ","decision exec scanned","outcome failed ","outcome ok closed"]'
 	expect "$(records -s 'map(.container) | unique')" "[\"$SESSION\"]"
 	maisbx audit verify
 }

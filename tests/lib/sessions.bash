@@ -4,8 +4,18 @@
 # `list` also shows the changes to projects that are kept there.
 export MAISBX_DATA_DIR=$BATS_TEST_TMPDIR/data
 
+# The guest has no scanner for the shell, so by default each script there would be restricted.
+GUEST_POLICY='{scan: {scanners: [bandit], timeout: 5min}, levels: {unknown: {verdicts: {unscanned: run}}}}'
+
 # Leaves the ID in $SESSION.
-open_session() { SESSION=$(maisbx session open "$@"); }
+open_session() {
+	local flags=()
+	if [[ $MAISBX_TEST_HOST == guest ]]; then
+		echo "$GUEST_POLICY" | install -m 644 /dev/stdin "$TMPDIR/session-policy.yaml"
+		flags=(--policy "$TMPDIR/session-policy.yaml")
+	fi
+	SESSION=$(maisbx session open "${flags[@]}" "$@")
+}
 
 # in_session SCRIPT [FLAG...]
 in_session() { maisbx session exec --shell "${@:2}" "$SESSION" -- "$1"; }
