@@ -214,7 +214,7 @@ limits_of_init() {
 # bats test_tags=guest
 @test "a demotion that the container's memory does not fit changes nothing, and is recorded" {
 	add_python
-	use_policy <<<'levels: {unknown: {memory: 200m, verdicts: {high: demote}}, untrusted: {memory: 32m}}'
+	use_policy <<<'levels: {unknown: {memory: 200m, verdicts: {high: demote, unscanned: demote}}, untrusted: {memory: 32m}}'
 	add_mount '{destination: "/held", type: "tmpfs"}'
 	start_idle --trust unknown
 	maisbx exec "$ID" dd if=/dev/zero of=/held/file bs=1M count=48
