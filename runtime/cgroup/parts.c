@@ -173,6 +173,8 @@ void cgroup_unlimit_part(const struct cgroup *cgroup, const struct cgroup *part)
 	const struct resources none = { .memory.limit = -1, .pids.limit = &(int64_t){ -1 } };
 	struct error ignored;
 
+	/* The kernel forgets a removed group only later, and until then its quota would bind the whole's. */
+	cgroup_write(&quota, cgroup_v1.cpu_quota.file, "-1");
 	if (quota.dirs.count > 0 &&
 	    move_processes(&arena, &quota, cgroup_dir_for(cgroup, "cpu"), &ignored) == 0)
 		cgroup_remove(&quota, 0, &ignored);

@@ -55,7 +55,8 @@ quota_of() {
 	wait $! || expect $? 137
 	expect "$(grep -x '[0-9]*\|ok' "$WORK/told" | xargs)" "18 2048"
 	expect_in "$(<"$WORK/told")" "memory limit of 32 MiB. To allow more, change the code that the scan restricted it for."
-	expect "$(find /sys/fs/cgroup -path "*/$ID/*" -name 'exec-*')" ""
+	# On cgroup v1, a quota that stayed would keep the container's from being lowered.
+	maisbx update --cpu-quota 10000 "$ID"
 }
 
 @test "a restricted command has the timeout of untrusted" {
