@@ -6,10 +6,11 @@ load ../lib/helpers
 load ../hosts/user
 
 # That switch is in Ubuntu's kernel alone. Here the same profile is entered by hand, under a stand-in for the switch.
+# `env` comes between, as the program that aa-exec starts cannot get a profile of its own.
 as_restricted_user() {
 	unshare --mount bash -c 'cp -r /proc/sys/kernel/random "$0" && mount -t tmpfs tmpfs /proc/sys/kernel && mv "$0" /proc/sys/kernel/random &&
 		echo 1 >/proc/sys/kernel/apparmor_restrict_unprivileged_userns && "$@"' "$WORK/random" \
-		bash -c "$(declare -f as_user as_user_with_cgroup); as_user_with_cgroup \"\$@\"" - aa-exec --profile restricted -- "$@"
+		bash -c "$(declare -f as_user as_user_with_cgroup); as_user_with_cgroup \"\$@\"" - aa-exec --profile restricted -- env "$@"
 }
 
 # bats test_tags=guest

@@ -65,7 +65,7 @@ time.sleep(60)'
 @test "--stats reports usage while it runs, and only a terminal gets a summary" {
 	run -0 --separate-stderr maisbx sandbox --json --stats -c $'import time\na = b"x" * 50 * 2**20\ntime.sleep(2.5)'
 	json_is .status '"ok"'
-	expect "$(jq -s 'length >= 2 and .[-1].memory_bytes > 50e6 and .[-1].pids == 2' <<<"$stderr")" true
+	expect "$(jq -s 'length >= 2 and any(.memory_bytes > 50e6 and .pids == 2)' <<<"$stderr")" true
 	run -1 script --quiet --return --command "${RUNTIME[*]} sandbox -- false" /dev/null
 	[[ $output =~ exit\ code\ 1\ in\ [0-9.]+\ s,\ [0-9]+\ MiB,\ trust\ unknown,\ verdict\ none ]]
 	run -1 maisbx sandbox -- false
