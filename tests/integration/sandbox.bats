@@ -43,7 +43,7 @@ shell() { maisbx sandbox --trust trusted --lang shell "${@:2}" -c "$1"; }
 	run -0 maisbx sandbox --json -c 'import sys; print(42); sys.stderr.buffer.write(b"\0\xff")'
 	json_is 'del(.usage, .receipt)' '{"status":"ok","exit_code":0,"signal":null,"message":null,"stdout":"42\n",'\
 '"stderr":"\u0000�","truncated":false,"trust":"unknown","scan":{"verdict":"low","cached":false,"findings":[]},'\
-'"denied":[],"artifacts":[]}'
+'"denied":[],"artifacts":[],"changes":null}'
 	json_is '.usage | [keys, .wall_ms >= 0, .memory_peak_bytes > 1000000]' \
 		'[["cpu_ms","memory_peak_bytes","pids_peak","wall_ms"],true,true]'
 	json_is '.receipt | [.log, .seq, (.hash | length), (.signature | length)]' "[\"$AUDIT\",2,64,128]"
