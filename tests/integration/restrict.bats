@@ -14,6 +14,8 @@ FETCH='/bin/wget -q -O - http://good.test/hello'
 doubted() { maisbx exec "${@:2}" "$ID" sh -c "$1"$'\nexit\nif then ('; }
 plain() { maisbx exec "$ID" sh -c "$1"; }
 has_file() { [[ -e /proc/$(state_of pid)/root/tmp/$1 ]]; }
+# The last exec that was given --pid-file.
+has_ended() { ! grep -qs '^State:.[^Z]' "/proc/$(<"$WORK/pid")/status"; }
 make_file() { touch "/proc/$(state_of pid)/root/tmp/$1"; }
 await() { echo "until [ -e /tmp/$1 ]; do sleep 0.05; done"; }
 
@@ -71,19 +73,19 @@ quota_of() {
 	start_session
 	plain 'setsid sleep 701 >&- 2>&- &'
 	forget_traffic
-	doubted "setsid sleep 702 >&- 2>&- & $FETCH; touch /tmp/begun; $(await go)" --detach >"$WORK/told" 2>&1
+	doubted "setsid sleep 702 >&- 2>&- & $FETCH; touch /tmp/begun; $(await go)" --detach --pid-file "$WORK/pid" >"$WORK/told" 2>&1
 	eventually has_file begun
-	expect_in "$(<"$WORK/told")" "403 maisbx: the network is closed while a command that the scan restricted runs"
+	eventually grep -q "403 maisbx: the network is closed while a command that the scan restricted runs" "$WORK/told"
 	run -1 plain "$FETCH"
 	output_has "maisbx: the network is closed while a command that the scan restricted runs: connect again once that has ended."
 	servers_never_saw hello
-	pgrep -fx 'sleep 702'
+	eventually pgrep -fx 'sleep 702'
 	make_file go
-	eventually no_process_matches '^sh -c setsid'
+	eventually has_ended
 	run -0 plain "$FETCH"
 	output_is "hello from good.test"
 	run -1 pgrep -fx 'sleep 702'
-	pgrep -fx 'sleep 701'
+	eventually pgrep -fx 'sleep 701'
 }
 
 @test "a connection that was opened before it carries nothing more out" {
@@ -107,7 +109,7 @@ quota_of() {
 	kill -KILL "${watchers[@]}"
 	run -1 plain "$FETCH"
 	kill -KILL "$(<"$WORK/pid")"
-	eventually no_process_matches '^sleep 703'
+	eventually has_ended
 	plain "$FETCH"
 }
 
@@ -124,7 +126,7 @@ quota_of() {
 	run -1 pgrep -fx 'sleep 704'
 	plain "$FETCH; ($(await go); $start; echo \$? >/tmp/status) >&- 2>&- &"
 	make_file go
-	eventually has_file status
+	eventually test -s "/proc/$(state_of pid)/root/tmp/status"
 	run -0 plain "cat /tmp/status; $FETCH"
 	expect "${lines[*]}" "126 hello from good.test"
 	expect "$(records 'select(.event == "execve") | .decision' | xargs)" "restricted refused"
