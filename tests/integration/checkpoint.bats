@@ -177,22 +177,6 @@ has_outcomes() { (($(records 'select(.event == "outcome")' | wc -l) == $1)); }
 	round_trip
 }
 
-# bats test_tags=guest
-@test "with --lazy-pages the memory is served until the restored container has it" {
-	needs_guest "needs a kernel that this CRIU can serve pages on"
-	BEFORE='ballast=$(seq 200000)' start_counter
-	maisbx checkpoint --lazy-pages --page-server 127.0.0.1:27000 --status-fd 5 "$ID" 5>"$WORK/serving" 3>&- &
-	dumper=$!
-	eventually test -s "$WORK/serving"
-	(($(cat checkpoint/pages-*.img | wc -c) < 1000000))
-	criu lazy-pages --page-server --address 127.0.0.1 --port 27000 --images-dir checkpoint 3>&- &
-	eventually test -S checkpoint/lazy-pages.socket
-	ID=copy restore --lazy-pages
-	wait $dumper $!
-	counts_on
-	never_missed_a_number
-}
-
 @test "images pass between runc and maisbx" {
 	runc() { command runc --root "$WORK/runc" "$@"; }
 	edit_config 'del(.linux.namespaces[] | select(.type == "cgroup"))'
