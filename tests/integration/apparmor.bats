@@ -28,7 +28,8 @@ as_restricted_user() {
 	output_has "sudo maisbx setup apparmor"
 	"$USER_MAISBX" setup apparmor
 	apparmor_parser --replace /etc/apparmor.d/maisbx
-	run as_restricted_user "$USER_MAISBX" sandbox -- cat /proc/self/attr/apparmor/current
+	# Without the stand-in, as the kernel mounts no new /proc where a part of it is covered.
+	run as_user_with_cgroup aa-exec --profile restricted -- env "$USER_MAISBX" sandbox -- cat /proc/self/attr/apparmor/current
 	apparmor_parser --remove /etc/apparmor.d/maisbx
 	output_is "maisbx (unconfined)"
 	"$USER_MAISBX" setup apparmor --undo
