@@ -29,12 +29,12 @@ int hiding_check_pattern(const char *pattern, struct error *err)
 /* Without a slash it is a name, at any depth. */
 static bool pattern_matches(const char *given, const char *top, const char *path)
 {
-	char pattern[PATH_MAX];
+	char pattern[PATH_MAX] = "";
 	size_t length = strnlen(given, sizeof(pattern) - 1);
 
 	while (length > 0 && given[length - 1] == '/')
 		length--;
-	*(char *)mempcpy(pattern, given, length) = '\0';
+	memcpy(pattern, given, length);
 	if (!strchr(pattern, '/'))
 		return fnmatch(pattern, base_name(path), 0) == 0;
 
